@@ -1,0 +1,64 @@
+import type { JobReport, State } from '../state/report.ts';
+import type { LogLines } from '../support/log-lines.ts';
+
+/** The uid is null for a Job that was never created. */
+export type JobRef = { namespace: string; name: string; uid: string | null };
+
+export type LogOrigin = { pod: string; index: number | null; container: string; restart: number };
+
+/** How following one Job ended. */
+export type Ending = {
+  /** The last one seen; null for a Job that was never created. */
+  state: State | null;
+  reason: string;
+  message: string;
+  nextStep: string | null;
+  exitCode: number;
+  exitCodeSource: 'container' | 'kjob';
+  /** Parsed where it is JSON. */
+  result: unknown;
+  report: JobReport | null;
+};
+
+/** The engine's one stream, which every command and the live view read. */
+export type JobEvent =
+  | { type: 'created'; job: JobRef; reattached: boolean }
+  /** Anything about the Job changed. It comes before every other event of a Job that exists, but `created`. */
+  | { type: 'report'; job: JobRef; report: JobReport }
+  /** The Job is no longer in the cluster, or no longer matches the selector. */
+  | { type: 'removed'; job: JobRef }
+  /** The first lines of a container are about to come. `concurrent`: other containers of the Job can print meanwhile. */
+  | { type: 'logStart'; job: JobRef; origin: LogOrigin; concurrent: boolean }
+  | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
+  /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
+  | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
+  | { type: 'gap'; job: JobRef; origin: LogOrigin; message: string }
+  | { type: 'notice' | 'error'; job: JobRef | null; message: string }
+  /** A source that this user cannot read, or can again. */
+  | { type: 'access'; source: Source; readable: boolean }
+  /** `since` is when the data stopped being fresh, in milliseconds of the epoch. */
+  | { type: 'contact'; lost: boolean; since: number; message: string }
+  | { type: 'end'; job: JobRef; ending: Ending };
+
+export type Source = 'pods' | 'logs' | 'events' | 'workloads' | 'localqueues' | 'positions';
+
+/** A promise returned for a `log` event holds that container's stream back until it settles. */
+export type EventSink = (event: JobEvent) => void | Promise<void>;
+
+/** What the live view gets from the engine. Its actions reject with a `UserError`. */
+export type LiveSource = {
+  /** Sends a `report` of every Job known so far, and the state of access and contact, then all that follows. */
+  subscribe(sink: EventSink): () => void;
+  /** Sends the Job's log events, from its first line, until the signal aborts. */
+  readLogs(job: JobRef, sink: EventSink, signal: AbortSignal): void;
+  /** What `status` prints, without colour. */
+  describe(job: JobRef): Promise<string>;
+  yaml(job: JobRef): Promise<string>;
+  suspend(job: JobRef): Promise<void>;
+  resume(job: JobRef): Promise<void>;
+  delete(job: JobRef): Promise<void>;
+  /** Submits a copy, and resolves to the new Job. */
+  runAgain(job: JobRef): Promise<JobRef>;
+  /** The cluster's clock, in milliseconds of the epoch. */
+  now(): number;
+};

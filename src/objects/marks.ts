@@ -1,0 +1,32 @@
+/** The labels and annotations that kjob leaves on Jobs. They are a stored format: see docs/formats.md. */
+export const MARK = {
+  /** Annotation: random, and new for each create, so that a create whose reply was lost knows its own Job. */
+  nonce: 'kubectl-kjob/nonce',
+  /** Annotation: the versioned hash that `--reattach` compares. */
+  submission: 'kubectl-kjob/submission',
+  /** Annotation: the user name that the cluster knows the submitter by. */
+  submittedBy: 'kubectl-kjob/submitted-by',
+  /** Label: the sweep's name. */
+  sweep: 'kubectl-kjob/sweep',
+  /** Annotation: a `PointMark` as JSON. */
+  point: 'kubectl-kjob/point',
+  /** Annotation: a `ResultMark` as JSON. */
+  result: 'kubectl-kjob/result',
+  /** Annotation: the number of ranks of a `--nodes` run. */
+  nodes: 'kubectl-kjob/nodes',
+} as const;
+
+/** The container that `--result-via sidecar` adds. */
+export const RESULT_SIDECAR = 'kjob-result';
+
+/** A Job's place among the `size` Jobs of its sweep. With `--only-failed`, `index` is the array's old one. */
+export type PointMark = { version: 1; index: number; size: number; params: Record<string, string> };
+
+export type ResultMark = { version: 1; via: 'message' | 'sidecar'; path: string; container: string };
+
+export const KUEUE_LABEL = {
+  queue: 'kueue.x-k8s.io/queue-name',
+  priority: 'kueue.x-k8s.io/priority-class',
+  maxExecTime: 'kueue.x-k8s.io/max-exec-time-seconds',
+  jobUid: 'kueue.x-k8s.io/job-uid',
+} as const;

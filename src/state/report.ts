@@ -1,0 +1,124 @@
+export const STATES = ['queued', 'suspended', 'starting', 'running', 'stuck', 'succeeded', 'failed', 'deleted'] as const;
+export type State = (typeof STATES)[number];
+
+export const isEnd = (state: State): boolean => state === 'succeeded' || state === 'failed' || state === 'deleted';
+
+/**
+ * All that is known of one Job, ready to show. `status -o json` prints it as it is, so fields may be added and never
+ * changed. Times are RFC 3339, unknown values are null, and text from the cluster is not yet made printable.
+ */
+export type JobReport = {
+  name: string;
+  namespace: string;
+  uid: string;
+  state: State;
+  /** An open set of CamelCase words. */
+  reason: string;
+  /** Why it is in that state, without the state's name. Empty where there is nothing to add. */
+  message: string;
+  nextStep: string | null;
+  exitCode: number | null;
+  exitCodeSource: 'container' | 'kjob' | null;
+  createdAt: string | null;
+  /** When it was first free to run. */
+  startedAt: string | null;
+  finishedAt: string | null;
+  /** Who submitted it, where kjob did. */
+  submittedBy: string | null;
+  /** The sweep that it is a point of. */
+  sweep: { name: string; index: number; size: number } | null;
+  params: Record<string, string> | null;
+  /** The result as text, where it came whole in a termination message. */
+  result: string | null;
+  counts: PodCounts;
+  failedIndexes: number[];
+  /** For an Indexed Job, every index in exactly one group. */
+  indexes: IndexGroup[];
+  attempts: Attempt[];
+  /** Oldest first, each span ending where the next begins. */
+  timeline: Span[];
+  queue: QueueReport | null;
+  /** Oldest first. */
+  pods: PodReport[];
+  /** The latest events of the Job, its pods and its Workload, oldest first. */
+  events: EventReport[];
+};
+
+export type PodCounts = {
+  /** How many pods can run at once. */
+  parallelism: number;
+  completions: number | null;
+  running: number;
+  succeeded: number;
+  failed: number;
+};
+
+export type IndexGroup = {
+  outcome: 'succeeded' | 'failed' | 'running' | 'stuck' | 'pending';
+  cause: string | null;
+  count: number;
+  /** Inclusive, in order. */
+  ranges: [first: number, last: number][];
+};
+
+/** One stretch of being free to run, which an eviction, a suspension or the Job's end closes. */
+export type Attempt = {
+  startedAt: string | null;
+  endedAt: string | null;
+  reason: string | null;
+  preemptedBy: string | null;
+};
+
+export type Span = { state: State; reason: string; from: string; to: string | null };
+
+export type QueueReport = {
+  name: string;
+  clusterQueue: string | null;
+  /** From 1, in the LocalQueue. */
+  position: number | null;
+  evictions: number;
+  evictionReasons: { reason: string; count: number }[];
+  workload: string | null;
+  admitted: boolean;
+  flavors: string[];
+  priorityClass: string | null;
+  checks: { name: string; state: string; message: string | null }[];
+  /** The MultiKueue cluster that runs the pods. */
+  cluster: string | null;
+  /** The LocalQueue's own counts. */
+  admittedWorkloads: number | null;
+  pendingWorkloads: number | null;
+};
+
+export type PodReport = {
+  name: string;
+  phase: string | null;
+  index: number | null;
+  node: string | null;
+  createdAt: string | null;
+  /** Being deleted, or gone and only remembered. */
+  deleted: boolean;
+  stuck: boolean;
+  /** Why it waits, or why it failed. */
+  message: string | null;
+  containers: ContainerReport[];
+};
+
+export type ContainerReport = {
+  name: string;
+  role: 'init' | 'sidecar' | 'main';
+  state: 'waiting' | 'running' | 'terminated' | null;
+  reason: string | null;
+  exitCode: number | null;
+  restarts: number;
+};
+
+export type EventReport = {
+  time: string | null;
+  type: 'Normal' | 'Warning';
+  /** `job/NAME`, `pod/NAME` or `workload/NAME`. */
+  object: string;
+  reason: string;
+  message: string;
+  count: number;
+};
