@@ -1,0 +1,62 @@
+import { Cursor, NEWLINE } from './cursor.ts';
+import { MAX_DEPTH, refuseDepth, refuseLongNumber } from './limits.ts';
+import type { Document } from './read.ts';
+import { isExact } from './resolve.ts';
+
+type Span = { start: number; end: number; line: number };
+
+const STRING_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,19}(?![\d.eE])/g;
+
+/** JSON values one after another. Undefined where the text is something else, such as YAML in brackets. */
+export function parseJsonStream(text: string, file: string): Document[] | undefined {
+  const cursor = new Cursor(text, file, 1);
+  const spans = findValues(cursor);
+  if (!spans) return undefined;
+  const documents: Document[] = [];
+  for (const { start, end, line } of spans) {
+    try {
+      documents.push({ value: JSON.parse(text.slice(start, end)), line });
+    } catch (error) {
+      if (spans.length === 1) return undefined;
+      // The parser's own words quote the text, which may hold a secret.
+      const offset = Number(/at position (\d+)/.exec(String(error))?.[1] ?? 0);
+      cursor.fail('not valid JSON', 'Check its commas, quotes and brackets.', start + offset);
+    }
+  }
+  refuseLongNumbers(cursor);
+  return documents;
+}
+
+function findValues(cursor: Cursor): Span[] | undefined {
+  const { text } = cursor;
+  const spans: Span[] = [];
+  let span: Span | undefined;
+  let depth = 0;
+  let line = 1;
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (char === '{' || char === '[') {
+      if (depth === 0) spans.push((span = { start: at, end: text.length, line }));
+      if (++depth > MAX_DEPTH) refuseDepth(cursor, at);
+    } else if (char <= ' ') {
+      if (text.charCodeAt(at) === NEWLINE) line++;
+    } else if (depth === 0 || char === "'" || char === '#') return undefined;
+    else if (char === '"') at = closingQuote(text, at);
+    else if ((char === '}' || char === ']') && --depth === 0 && span) span.end = at + 1;
+  }
+  return spans;
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = opening + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}
+
+function refuseLongNumbers(cursor: Cursor): void {
+  const pattern = new RegExp(STRING_OR_LONG_INTEGER);
+  for (let found; (found = pattern.exec(cursor.text));) {
+    if (found[0] === '"') pattern.lastIndex = closingQuote(cursor.text, found.index) + 1;
+    else if (!isExact(BigInt(found[0]))) refuseLongNumber(cursor, found.index);
+  }
+}

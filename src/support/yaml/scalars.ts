@@ -1,0 +1,157 @@
+import { COLON, HASH, NEWLINE, SPACE, isBlank, isSpace, type Cursor } from './cursor.ts';
+
+/** Where a scalar stands. Finding it is apart from decoding it, so that limits can be checked in flat memory. */
+export type Scalar =
+  | { style: 'plain' | 'wrapped' | 'single' | 'double'; start: number; end: number }
+  | { style: 'literal' | 'folded'; start: number; end: number; indent: number; chomping: string };
+
+const QUOTE_IT = 'Put the value in quotes.';
+const BLOCK_HEADER = /[|>](?:([1-9])([+-])?|([+-])([1-9])?)?[ \t]*(?:#.*)?\n/y;
+const BACKSLASH = 0x5c;
+/** Escapes and line breaks, with the white space that a break swallows. */
+const IN_DOUBLE_QUOTES = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|\n[ \t\n]*|.)|[ \t\n]{2,}|\n/g;
+// prettier-ignore
+const ESCAPES: Record<string, string> = {
+  0: '\0', a: '\x07', b: '\b', t: '\t', '\t': '\t', n: '\n', v: '\v', f: '\f', r: '\r', e: '\x1b', ' ': ' ',
+  '"': '"', "'": "'", '/': '/', '\\': '\\', N: '\x85', _: '\xa0', L: '\u2028', P: '\u2029',
+};
+
+/** A plain scalar goes on over every line that is indented more than `indent`. */
+export function scanPlain(cursor: Cursor, indent: number, inFlow: boolean): Scalar {
+  const { text, at: start, char } = cursor;
+  if (',[]{}&*!|>%@`'.includes(char) || cursor.atIndicator('-')) {
+    cursor.fail(`a value cannot start with "${char}" here`, QUOTE_IT);
+  }
+  let end = start;
+  let lineStart = cursor.lineStart;
+  let style: 'plain' | 'wrapped' = 'plain';
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === NEWLINE) lineStart = at + 1;
+    if (isBlank(code)) continue;
+    if (code === HASH && at > end) break;
+    if (code === COLON && isBlank(text.charCodeAt(at + 1))) break;
+    if (inFlow && isFlowIndicator(code)) break;
+    if (lineStart > end) {
+      if (!inFlow && indentation(text, lineStart) <= indent) break;
+      style = 'wrapped';
+    }
+    end = at + 1;
+  }
+  if (style === 'plain') cursor.at = end;
+  else cursor.jumpTo(end);
+  return { style, start, end };
+}
+
+export function scanQuoted(cursor: Cursor): Scalar {
+  const { text } = cursor;
+  const style = cursor.char === '"' ? 'double' : 'single';
+  const quote = text.charCodeAt(cursor.at);
+  const start = cursor.at + 1;
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (style === 'double' ? code === BACKSLASH : code === quote && text.charCodeAt(at + 1) === quote) at++;
+    else if (code === quote) {
+      cursor.jumpTo(at + 1);
+      return { style, start, end: at };
+    }
+  }
+  return cursor.fail('a quote is never closed', `Add the closing ${cursor.char}.`);
+}
+
+/** Leaves the cursor at the start of the first line that is not part of the block. */
+export function scanBlock(cursor: Cursor, parentIndent: number): Scalar {
+  const { text } = cursor;
+  const style = cursor.char === '|' ? 'literal' : 'folded';
+  BLOCK_HEADER.lastIndex = cursor.at;
+  const header = BLOCK_HEADER.exec(text);
+  if (!header) cursor.fail(`text follows "${cursor.char}" on its line`, 'Start it on the next line, or quote it.');
+  const start = BLOCK_HEADER.lastIndex;
+  const stated = Number(header[1] ?? header[4] ?? 0);
+  const indent = stated ? Math.max(parentIndent, 0) + stated : Math.max(detectIndent(text, start), parentIndent + 1, 1);
+  let end = start;
+  while (end < text.length) {
+    const spaces = indentation(text, end);
+    if (spaces < indent && text.charCodeAt(end + spaces) !== NEWLINE) break;
+    end = text.indexOf('\n', end + spaces) + 1;
+  }
+  cursor.at = cursor.lineStart = end;
+  return { style, start, end, indent, chomping: header[2] ?? header[3] ?? '' };
+}
+
+export function scalarText(cursor: Cursor, scalar: Scalar): string {
+  const raw = cursor.text.slice(scalar.start, scalar.end);
+  switch (scalar.style) {
+    case 'plain':
+      return raw;
+    case 'wrapped':
+      return raw.replace(/[ \t\n]+/g, fold);
+    case 'single':
+      return raw.replace(/[ \t\n]{2,}|\n/g, fold).replaceAll("''", "'");
+    case 'double':
+      return raw.replace(IN_DOUBLE_QUOTES, (found, offset: number) =>
+        found.startsWith('\\') ? unescape(found, cursor, scalar.start + offset) : fold(found),
+      );
+    default:
+      return blockText(raw, scalar);
+  }
+}
+
+function isFlowIndicator(code: number): boolean {
+  return code === 0x2c || code === 0x5b || code === 0x5d || code === 0x7b || code === 0x7d;
+}
+
+function indentation(text: string, lineStart: number): number {
+  let at = lineStart;
+  while (text.charCodeAt(at) === SPACE) at++;
+  return at - lineStart;
+}
+
+/** The widest indentation up to the first line with text. */
+function detectIndent(text: string, start: number): number {
+  let widest = 0;
+  for (let at = start; ; at++) {
+    const spaces = indentation(text, at);
+    widest = Math.max(widest, spaces);
+    at += spaces;
+    if (text.charCodeAt(at) !== NEWLINE) return widest;
+  }
+}
+
+/** One line break reads as a space, and each further one as a newline. */
+function fold(whiteSpace: string): string {
+  if (!whiteSpace.includes('\n')) return whiteSpace;
+  return furtherBreaks(whiteSpace) || ' ';
+}
+
+function furtherBreaks(whiteSpace: string): string {
+  return whiteSpace.replace(/[^\n]+/g, '').slice(1);
+}
+
+function unescape(escape: string, cursor: Cursor, at: number): string {
+  if (escape[1] === '\n') return furtherBreaks(escape);
+  const simple = ESCAPES[escape.slice(1)];
+  if (simple !== undefined) return simple;
+  const code = parseInt(escape.slice(2), 16);
+  if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
+  return cursor.fail(`${escape} is not an escape`, 'Double the backslash, or use single quotes.', at);
+}
+
+function blockText(raw: string, { style, indent, chomping }: Extract<Scalar, { indent: number }>): string {
+  const parts: string[] = [];
+  let breaks = 0;
+  let lastFolds = false;
+  for (const indented of raw.split('\n')) {
+    const line = indented.slice(indent);
+    if (line !== '') {
+      const folds = style === 'folded' && !isSpace(line.charCodeAt(0));
+      parts.push(folds && lastFolds ? '\n'.repeat(breaks - 1) || ' ' : '\n'.repeat(breaks), line);
+      lastFolds = folds;
+      breaks = 0;
+    }
+    breaks++;
+  }
+  if (chomping === '+') parts.push('\n'.repeat(breaks - 1));
+  else if (chomping === '' && parts.length > 0) parts.push('\n');
+  return parts.join('');
+}
