@@ -1,0 +1,17 @@
+// npm run build: the script and the executable. npm run bundle: the script alone.
+import { relative } from 'node:path';
+import { bundle } from './bundle/chunks.ts';
+import { writeScript } from './bundle/script.ts';
+import { EXECUTABLE, SCRIPT } from './paths.ts';
+
+const program = await bundle();
+await writeScript(program, SCRIPT);
+console.error(`built ${relative('.', SCRIPT)}`);
+
+if (!process.argv.includes('--script-only')) {
+  const { writeExecutable } = await import('./bundle/executable.ts');
+  const { stripped } = await import('./bundle/strip.ts');
+  const node = process.platform === 'linux' ? await stripped(process.execPath) : process.execPath;
+  await writeExecutable(program, { platform: process.platform, arch: process.arch, node }, EXECUTABLE);
+  console.error(`built ${relative('.', EXECUTABLE)}`);
+}

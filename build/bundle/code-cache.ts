@@ -1,0 +1,15 @@
+// Writes FILE.cache beside each FILE given. It runs as a process of its own, since it changes V8's flags.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+
+for (const file of process.argv.slice(2)) {
+  const source = readFileSync(file, 'utf8');
+  // V8 caches only the functions that it has compiled, and by default compiles each at its first call.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source, { filename: basename(file) });
+  // It refuses a cache that was written under other flags than the reader's.
+  setFlagsFromString('--lazy');
+  writeFileSync(`${file}.cache`, script.createCachedData());
+}

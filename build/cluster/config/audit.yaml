@@ -1,0 +1,8 @@
+# Every request but the cluster's own, so that a test can count and check a client's calls.
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [ResponseStarted, ResponseComplete]
+rules:
+  - level: None
+    users: [admin, 'system:apiserver']
+  - level: Metadata

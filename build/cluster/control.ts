@@ -1,0 +1,43 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { ClusterAddress } from '../../test/support/cluster.ts';
+
+export type Provided = ClusterAddress & { release(): Promise<void> };
+
+/**
+ * The cluster of KJOB_TEST_KUBECONFIG, or else one of our own, which `release` takes down unless it was up before.
+ * Never the developer's current context. Rejects with the reason where no cluster can be had.
+ */
+export async function provideCluster(settings: Record<string, string> = {}): Promise<Provided> {
+  const existing = process.env.KJOB_TEST_KUBECONFIG;
+  return existing ? { kubeconfig: resolve(existing), release: async () => {} } : startCluster(settings);
+}
+
+export async function startCluster(settings: Record<string, string>): Promise<Provided> {
+  const kubeconfig = (await control(settings, 'kubeconfig')).trim();
+  const wasUp = existsSync(kubeconfig);
+  const release = async (): Promise<void> => {
+    if (!wasUp) await control(settings, 'down');
+  };
+  await control(settings, 'check');
+  await control(settings, 'up').catch(async (error: unknown) => {
+    await release();
+    throw error;
+  });
+  return { kubeconfig, control: settings, release };
+}
+
+/** Runs the `cluster` script beside this file, and resolves to what it printed. */
+export async function control(settings: Record<string, string>, ...args: string[]): Promise<string> {
+  const env = { ...process.env, ...settings };
+  const child = spawn('bash', [join(import.meta.dirname, 'cluster'), ...args], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  if (code !== 0) throw new Error(errors.trim().split('\n').slice(-3).join('\n'));
+  return output;
+}

@@ -1,0 +1,13 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export const ROOT = resolve(import.meta.dirname, '..');
+export const DIST = join(ROOT, 'dist');
+export const EXECUTABLE = join(DIST, process.platform === 'win32' ? 'kubectl-kjob.exe' : 'kubectl-kjob');
+export const SCRIPT = join(DIST, 'kubectl-kjob.cjs');
+
+/** Downloaded and derived programs, kept between checkouts. build/cluster/cluster has the same default. */
+export const TOOLS = process.env.CLUSTER_TOOLS ?? join(homedir(), '.cache', 'kjob-cluster');
+
+/** Where build/cluster installs kubectl and the other programs of its default version. */
+export const KUBERNETES_BIN = join(TOOLS, 'k8s-1.34.3', 'bin');

@@ -1,0 +1,35 @@
+import type { Json } from './resources.ts';
+
+export const IMAGE = 'busybox:1.35';
+export const QUEUED = { 'kueue.x-k8s.io/queue-name': 'main' };
+/** Preempts a Job that is merely QUEUED. */
+export const URGENT = { ...QUEUED, 'kueue.x-k8s.io/priority-class': 'high' };
+
+/** Fields that replace the defaults of the Job's spec, its pod's spec and its main container. */
+export type JobParts = { name?: string; labels?: Record<string, string>; spec?: Json; pod?: Json; container?: Json };
+
+export function shellContainer(name: string, script: string): Json {
+  return { name, image: IMAGE, command: ['sh', '-c', script] };
+}
+
+/** A Job named `job` that runs a script once. In a queue it asks for 100m CPU, a stage's whole quota. */
+export function shellJob(script: string, { name = 'job', labels, spec, pod, container }: JobParts = {}): Json {
+  const resources = labels?.['kueue.x-k8s.io/queue-name'] ? { requests: { cpu: '100m' } } : {};
+  const containers = [{ ...shellContainer('main', script), resources, ...container }];
+  const template = { spec: { restartPolicy: 'Never', terminationGracePeriodSeconds: 3, containers, ...pod } };
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name, labels },
+    spec: { backoffLimit: 0, template, ...spec },
+  };
+}
+
+/** Mounts a folder of the node at /scratch in every container, so that an attempt can tell what came before it. */
+export function mountScratch(job: Json, hostPath: string): void {
+  const pod = job.spec.template.spec;
+  pod.volumes = [...(pod.volumes ?? []), { name: 'scratch', hostPath: { path: hostPath, type: 'DirectoryOrCreate' } }];
+  for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
+    container.volumeMounts = [...(container.volumeMounts ?? []), { name: 'scratch', mountPath: '/scratch' }];
+  }
+}

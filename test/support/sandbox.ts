@@ -1,0 +1,77 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { EXECUTABLE, KUBERNETES_BIN } from '../../build/paths.ts';
+import { Run, type RunOptions } from './run.ts';
+import { Terminal, type TerminalOptions } from './terminal.ts';
+
+export const BINARY = resolve(process.env.KJOB_TEST_BINARY ?? EXECUTABLE);
+
+/** A user's home folder, in which programs run with none of the developer's settings. */
+export class Sandbox {
+  readonly dir = mkdtempSync(join(tmpdir(), 'kjob-test-'));
+  /** `kubectl kjob` and `$KJOB` are the binary under test. The kubeconfig is the file `kubeconfig`, if written. */
+  readonly env: NodeJS.ProcessEnv = {
+    PATH: [join(this.dir, '.bin'), KUBERNETES_BIN, process.env.PATH].join(delimiter),
+    HOME: this.dir,
+    LANG: 'C.UTF-8',
+    KUBECONFIG: join(this.dir, 'kubeconfig'),
+    KJOB: BINARY,
+  };
+  #cleanUps: (() => unknown)[] = [() => rmSync(this.dir, { recursive: true, force: true })];
+
+  constructor() {
+    mkdirSync(join(this.dir, '.bin'));
+    symlinkSync(BINARY, join(this.dir, '.bin', 'kubectl-kjob'));
+  }
+
+  /** Writes text or bytes as they are, and anything else as JSON. Returns the path. */
+  write(name: string, content: unknown, options?: { mode: number }): string {
+    const path = join(this.dir, name);
+    mkdirSync(dirname(path), { recursive: true });
+    const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+    writeFileSync(path, isRaw ? content : JSON.stringify(content), options);
+    return path;
+  }
+
+  read(name: string): string {
+    return readFileSync(join(this.dir, name), 'utf8');
+  }
+
+  kjob(args: string[], options?: RunOptions): Run {
+    return this.start(BINARY, args, options);
+  }
+
+  /** Runs a bash script that stops at its first failure. */
+  shell(script: string, options?: RunOptions): Run {
+    return this.start('bash', ['-eo', 'pipefail', '-c', script], options);
+  }
+
+  start(command: string, args: string[], { env, ...options }: RunOptions = {}): Run {
+    const run = new Run(command, args, { cwd: this.dir, env: { ...this.env, ...env }, ...options });
+    this.onClose(() => run.kill());
+    return run;
+  }
+
+  /** Runs a shell command in a real terminal. */
+  terminal(command: string, { env, ...options }: Partial<TerminalOptions> = {}): Terminal {
+    const terminal = new Terminal(command, {
+      columns: 120,
+      rows: 40,
+      cwd: this.dir,
+      ...options,
+      env: { ...this.env, ...env },
+    });
+    this.onClose(() => terminal.close());
+    return terminal;
+  }
+
+  /** Clean-ups run last to first. */
+  onClose(cleanUp: () => unknown): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  async close(): Promise<void> {
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
+  }
+}

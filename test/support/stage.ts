@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { control } from '../../build/cluster/control.ts';
+import type { Cluster } from './cluster.ts';
+import { type JobParts, mountScratch, shellContainer, shellJob } from './jobs.ts';
+import { type KubeconfigParts, loopbackKubeconfig } from './loopback.ts';
+import { makeQueue } from './queue.ts';
+import { Relay } from './relay.ts';
+import { type Json, finalCondition, resourcePath } from './resources.ts';
+import { type Rule, USUAL_RULES } from './rules.ts';
+import type { Run, RunOptions } from './run.ts';
+import { Sandbox } from './sandbox.ts';
+import { sleep, until } from './until.ts';
+
+/** A number is the least minor version of Kubernetes. */
+export type Need = 'kueue' | 'audit' | 'scratch' | 'restarts' | number;
+
+/** A sandbox with a namespace of its own, reached as a least-privilege user through a relay. */
+export class Stage extends Sandbox {
+  readonly namespace = `kjob-test-${randomBytes(4).toString('hex')}`;
+  readonly cluster: Cluster;
+  readonly relay: Relay;
+  token = '';
+  #skip: (reason: string) => never;
+  #auditOffset: number | undefined;
+
+  constructor(cluster: Cluster, skip: (reason: string) => never = assert.fail) {
+    super();
+    this.cluster = cluster;
+    this.relay = new Relay(cluster);
+    this.#skip = skip;
+    this.#auditOffset = cluster.auditOffset;
+  }
+
+  async open(): Promise<this> {
+    await this.createGlobal('/api/v1/namespaces', { metadata: { name: this.namespace } });
+    await this.create('roles', { metadata: { name: 'user' }, rules: USUAL_RULES });
+    await this.create('rolebindings', {
+      metadata: { name: 'user' },
+      roleRef: { kind: 'Role', name: 'user' },
+      subjects: [{ kind: 'Group', name: `system:serviceaccounts:${this.namespace}` }],
+    });
+    await this.exists('serviceaccounts/default');
+    this.token = await this.newToken('user');
+    await this.relay.open();
+    this.onClose(() => this.relay.close());
+    this.write('kubeconfig', this.kubeconfig());
+    return this;
+  }
+
+  /** Skips the test unless the cluster has all of these. The methods that depend on one ask for it themselves. */
+  needs(...needs: Need[]): void {
+    const { minor, hasKueue, nodes, address } = this.cluster;
+    const lacks = {
+      kueue: !hasKueue && 'needs Kueue',
+      audit: this.#auditOffset === undefined && 'needs the audit log of a cluster from build/cluster',
+      scratch: nodes !== 1 && 'needs a cluster of one node, for its hostPath',
+      restarts: !address.control && 'restarts components, which is not done to the cluster of KJOB_TEST_KUBECONFIG',
+    };
+    for (const need of needs) {
+      const reason = typeof need === 'number' ? minor < need && `needs Kubernetes 1.${need}` : lacks[need];
+      if (reason) this.#skip(reason);
+    }
+  }
+
+  // The administrator's calls in this namespace.
+  path = (what: string): string => resourcePath(this.namespace, what);
+  get = (what: string): Promise<Json> => this.cluster.api('GET', this.path(what));
+  list = async (what: string): Promise<Json[]> => (await this.get(what)).items;
+  create = (what: string, body: object): Promise<Json> => this.cluster.api('POST', this.path(what), body);
+  patch = (what: string, body: object): Promise<Json> => this.cluster.api('PATCH', this.path(what), body);
+  remove = (what: string, policy = 'Background'): Promise<Json> =>
+    this.cluster.api('DELETE', this.path(`${what}?propagationPolicy=${policy}`));
+  exists = (what: string): Promise<Json> => until(() => this.get(what).catch(() => false));
+  gone = (what: string): Promise<true> =>
+    until(() =>
+      this.get(what).then(
+        () => false,
+        (error) => /: 404 /.test(error.message),
+      ),
+    );
+  finished = (name = 'job'): Promise<Json> => until(async () => finalCondition(await this.exists(`jobs/${name}`)));
+
+  /** Creates an object outside any namespace, and deletes it when the stage closes. */
+  async createGlobal(collection: string, object: Json): Promise<void> {
+    await this.cluster.api('POST', collection, object);
+    this.onClose(() => this.cluster.api('DELETE', `${collection}/${object.metadata.name}`).catch(() => {}));
+  }
+
+  /** Replaces the user's permissions. */
+  async grant(rules: Rule[]): Promise<void> {
+    await this.patch('roles/user', { rules });
+    await sleep(1); // The authorizer reads a cache.
+  }
+
+  /** A token of a new service account with the user's permissions. */
+  async newToken(account: string): Promise<string> {
+    await this.create('serviceaccounts', { metadata: { name: account } });
+    return (await this.create(`serviceaccounts/${account}/token`, { spec: {} })).status.token;
+  }
+
+  kubeconfig({ user = { token: this.token }, cluster, namespace = this.namespace }: KubeconfigParts = {}): object {
+    const serverName = this.cluster.server.hostname === '127.0.0.1' ? undefined : 'kubernetes';
+    const parts = { user, namespace, cluster: { 'tls-server-name': serverName, ...cluster } };
+    return loopbackKubeconfig(this.relay.port, this.relay.authority, parts);
+  }
+
+  /** Makes LocalQueue `main`, with quota for one Job of 100m CPU. `spec` replaces fields of its ClusterQueue. */
+  async queue(spec: object = {}): Promise<void> {
+    this.needs('kueue');
+    await makeQueue(this, spec);
+  }
+
+  /** A Job that runs a shell script. If it mentions /scratch, that folder outlives its pods. */
+  job(script: string, parts?: JobParts): Json {
+    const job = shellJob(script, parts);
+    if (JSON.stringify(job).includes('/scratch')) {
+      this.needs('scratch');
+      mountScratch(job, `/var/lib/scratch/${this.namespace}`);
+    }
+    return job;
+  }
+
+  container = shellContainer;
+
+  /** `kjob run -f` on a manifest, with bare log lines and little patience for a stuck Job. */
+  follow(manifest: unknown, { flags = [], ...options }: RunOptions & { flags?: string[] } = {}): Run {
+    const file = this.write(`manifest-${randomBytes(3).toString('hex')}.yaml`, manifest);
+    return this.kjob(['run', '-f', file, '--prefix=never', '--stuck-timeout=8s', ...flags], options);
+  }
+
+  /** The audit events of all that the user has asked of the API server. */
+  requests(): Promise<Json[]> {
+    this.needs('audit');
+    return this.cluster.requestsBy(`system:serviceaccount:${this.namespace}:user`, Number(this.#auditOffset));
+  }
+
+  /** Kills a component, which comes back after `seconds`. Only for tests in a `*.alone.test.ts` file. */
+  async restart(component: 'apiserver' | 'kubelet' | 'kueue' | 'etcd', seconds = 0): Promise<void> {
+    this.needs('restarts');
+    await control({ ...this.cluster.address.control }, 'restart', component, String(seconds));
+    await sleep(seconds);
+    await until(() => this.cluster.api('GET', '/api/v1/nodes').catch(() => false));
+  }
+
+  /** What no command may ever ask for. Checked after every test, where there is an audit log. */
+  async checkRequests(): Promise<void> {
+    if (this.#auditOffset === undefined) return;
+    for (const { verb, objectRef: { resource = '', subresource = '' } = {} } of await this.requests()) {
+      assert.doesNotMatch(`${verb} ${resource}/${subresource}`, /^create pods\/|\/exec$| jobs\/status$/);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { delimiter } from 'node:path';
+import { defineConfig } from 'vitest/config';
+import { KUBERNETES_BIN } from './build/paths.ts';
+import { SkipReporter } from './test/support/skip-reporter.ts';
+
+// Some tests compare with kubectl itself.
+process.env.PATH = KUBERNETES_BIN + delimiter + process.env.PATH;
+
+const BINARY = ['test/support/set-up-binary.ts'];
+const CLUSTER = [...BINARY, 'test/support/set-up-cluster.ts'];
+const ALONE = 'test/cluster/**/*.alone.test.ts';
+
+const LAYERS = [
+  {
+    name: 'unit',
+    include: ['test/**/*.test.{ts,tsx}'],
+    exclude: ['test/{binary,cluster,release,soak}/**'],
+    testTimeout: 60_000,
+  },
+  { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
+  { name: 'cluster', include: ['test/cluster/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
+  { name: 'alone', include: [ALONE], globalSetup: CLUSTER, maxWorkers: 1 },
+  {
+    name: 'release',
+    include: ['test/release/**/*.test.ts'],
+    globalSetup: CLUSTER,
+    maxWorkers: 1,
+    testTimeout: 900_000,
+  },
+];
+
+export default defineConfig({
+  test: {
+    reporters: ['default', new SkipReporter()],
+    // One layer after the other. Cluster tests mostly wait, so up to 2 workers × 4 of them run side by side.
+    projects: LAYERS.map(({ concurrent = false, ...layer }, groupOrder) => ({
+      test: {
+        maxWorkers: 2,
+        maxConcurrency: 4,
+        testTimeout: 180_000,
+        hookTimeout: 180_000,
+        sequence: { groupOrder, concurrent },
+        ...layer,
+      },
+    })),
+  },
+});
