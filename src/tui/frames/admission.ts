@@ -1,0 +1,44 @@
+import { isEnd, type JobReport, type QueueReport } from '../../state/report.ts';
+import { counted } from '../../support/text.ts';
+import { joined, type Row, span } from '../text/row.ts';
+import { DIM, PLAIN } from '../text/style.ts';
+import { BAD, GOOD, WARNING } from './look.ts';
+
+/** Where the Job stands with Kueue, in one text to be wrapped. */
+export function admissionRow({ state }: JobReport, queue: QueueReport, canRead: boolean): Row {
+  const { name, priorityClass, admittedWorkloads, pendingWorkloads, cluster } = queue;
+  if (!canRead) return joined([[span(`queue ${name}`)], [span('no permission to read Workloads', DIM)]]);
+  const use = [
+    admittedWorkloads !== null && `${admittedWorkloads} admitted`,
+    pendingWorkloads !== null && `${pendingWorkloads} pending`,
+  ].filter(Boolean);
+  const evictions = queue.evictionReasons.map(({ reason, count }) => `${reason}${count > 1 ? ` ×${count}` : ''}`);
+  const facts = [
+    standing(queue, isEnd(state)),
+    cluster && `runs in cluster ${cluster}`,
+    priorityClass && `priority ${priorityClass}`,
+    `queue ${name}${use.length > 0 && !isEnd(state) ? `: ${use.join(', ')}` : ''}`,
+    queue.evictions > 0 &&
+      `${counted(queue.evictions, 'eviction')}${evictions.length > 0 ? ` (${evictions.join(', ')})` : ''}`,
+  ];
+  return joined(facts.flatMap((fact) => (fact ? [[span(fact)]] : [])));
+}
+
+export function checksRow({ checks }: QueueReport): Row {
+  return joined(
+    checks.map(({ name, state, message }) => [
+      span(`${name} `),
+      span(state, state === 'Ready' ? GOOD : state === 'Rejected' ? BAD : WARNING),
+      span(message && state !== 'Ready' ? `: ${message}` : '', PLAIN),
+    ]),
+  );
+}
+
+function standing({ admitted, clusterQueue, flavors, position, workload }: QueueReport, hasEnded: boolean): string {
+  const flavor = flavors.length > 0 ? `, ${flavors.length > 1 ? 'flavors' : 'flavor'} ${flavors.join(', ')}` : '';
+  if (admitted) return `admitted${clusterQueue ? ` by ${clusterQueue}` : ''}${flavor}`;
+  if (hasEnded) return '';
+  if (workload === null) return 'no Workload yet';
+  if (position !== null) return `position ${position}${clusterQueue ? ` for ${clusterQueue}` : ''}`;
+  return `not admitted${clusterQueue ? ` by ${clusterQueue}` : ''}${flavor}`;
+}

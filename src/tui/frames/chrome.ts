@@ -1,0 +1,81 @@
+import { formatDuration } from '../../support/duration.ts';
+import type { Message } from '../model/store.ts';
+import { type Action, queryOf, type Question, type Ui, type World } from '../model/ui.ts';
+import { clipped, indented, joined, padded, paragraph, type Row, rowWidth, spaces, span } from '../text/row.ts';
+import { BOLD, DIM, type Style } from '../text/style.ts';
+import { ACCENT, BAD, WARNING } from './look.ts';
+
+export const TONES: Record<Message['tone'], Style> = { info: ACCENT, warning: WARNING, error: BAD };
+const SHOWN_MS: Record<Message['tone'], number> = { info: 6000, warning: 15_000, error: 60_000 };
+
+const QUESTIONS: Record<Action, (job: string) => [question: string, consequence: string]> = {
+  suspend: (job) => [`Suspend ${job}?`, 'Its pods are stopped.'],
+  resume: (job) => [`Resume ${job}?`, ''],
+  delete: (job) => [`Delete ${job}?`, 'Its pods and their logs go with it.'],
+  runAgain: (job) => [`Run ${job} again?`, 'A copy is submitted.'],
+};
+
+const HINTS = {
+  list: '↑↓ select,enter open,/ filter,o order,d describe,e events,y yaml,S suspend,R run again,^D delete,q quit',
+  job: '↑↓ scroll,/ search,tab pod,f follow,w wrap,t times,e events,d describe,esc list,z zoom,^S save,q quit',
+  search: 'n next,N previous,& only matches,esc clear,f follow,↑↓ scroll,w wrap,q quit',
+  page: '↑↓ scroll,/ search,w wrap,esc back,q quit',
+};
+
+/** The rows above and below every view, and the height that they leave it. */
+export function chrome(ui: Ui, world: World): { above: Row[]; below: Row[]; bodyHeight: number } {
+  const { height } = world.size;
+  // In a window of a few rows, what asks for a key comes first.
+  const footer = footerRows(ui, world).slice(0, height > 1 || ui.question || ui.typing ? height : 0);
+  const above = banner(world).slice(0, height - footer.length);
+  const status = statusRows(ui, world).slice(0, Math.max(0, height - footer.length - above.length - 1));
+  return { above, below: [...status, ...footer], bodyHeight: height - above.length - status.length - footer.length };
+}
+
+function banner({ store: { lostContact }, now, size }: World): Row[] {
+  if (!lostContact) return [];
+  const style: Style = { ...BAD, inverse: true };
+  const age = formatDuration(now - lostContact.since);
+  const row = [
+    span(` Connection lost, retrying. This data is ${age} old.`, { ...style, bold: true }),
+    span(` ${lostContact.message}`, style),
+  ];
+  return [padded(clipped(row, size.width), size.width).map(({ text, style: own }) => span(text, { ...own, ...style }))];
+}
+
+function statusRows({ dismissed }: Ui, { store, now, size }: World): Row[] {
+  const message = store.messages.at(-1);
+  if (!message || message === dismissed || now - message.time > SHOWN_MS[message.tone]) return [];
+  const text = message.tone === 'error' ? `Error: ${message.text}` : message.text;
+  return paragraph([span(text, TONES[message.tone])], size.width - 2, 3).map(indented);
+}
+
+function footerRows(ui: Ui, { size: { width } }: World): Row[] {
+  if (ui.question) return paragraph(questionRow(ui.question), width - 2, 4).map(indented);
+  const pane = (ui.page ?? ui.job)?.pane;
+  if (ui.typing) {
+    const label = !pane ? 'filter /' : pane.onlyMatches ? 'only lines with &' : 'search /';
+    const typed = [span(` ${label}`, ACCENT), span(queryOf(ui)), span(' ', { inverse: true })];
+    return [[...typed, spaces(3), ...hints('enter accept,esc cancel', width - rowWidth(typed) - 3)]];
+  }
+  const place = !pane ? 'list' : pane.query !== '' ? 'search' : ui.page ? 'page' : 'job';
+  const help = hints('? help', width - 1);
+  const others = hints(HINTS[place], width - rowWidth(help) - 4);
+  return [indented(others.length > 0 ? [...others, spaces(2), ...help] : help)];
+}
+
+function questionRow({ action, job }: Question): Row {
+  const [question, consequence] = QUESTIONS[action](`job/${job.name} in ${job.namespace}`);
+  const style = action === 'delete' ? BAD : WARNING;
+  return [span(question, { ...style, bold: true }), span(consequence && ` ${consequence}`), span(' [y/N]', BOLD)];
+}
+
+/** As many as fit, from the first. */
+function hints(list: string, width: number): Row {
+  const parts = list.split(',').map((hint) => {
+    const at = hint.indexOf(' ');
+    return [span(hint.slice(0, at), ACCENT), span(hint.slice(at), DIM)];
+  });
+  while (parts.length > 0 && rowWidth(joined(parts, spaces(2))) > width) parts.pop();
+  return joined(parts, spaces(2));
+}

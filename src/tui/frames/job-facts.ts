@@ -1,0 +1,61 @@
+import { isEnd, type JobReport } from '../../state/report.ts';
+import { paramsOf, resultOf } from '../model/job-words.ts';
+import type { World } from '../model/ui.ts';
+import { indented, joined, paragraph, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
+import { BOLD, DIM, PLAIN } from '../text/style.ts';
+import { instant, roughDuration } from '../text/time.ts';
+import { admissionRow, checksRow } from './admission.ts';
+import { ACCENT, BAD, stateLabel, WARNING } from './look.ts';
+import { causeRows, gridRows, progressRows } from './progress.ts';
+import { timelineRows } from './timeline.ts';
+
+const LABEL_WIDTH = 9;
+
+export function headline(report: JobReport, { store, title, now, size }: World): Row {
+  const { name, namespace, state, exitCode, attempts } = report;
+  const age = roughDuration((instant(report.finishedAt) || now) - instant(report.createdAt));
+  const left = [
+    [span(` ${name}`, BOLD)],
+    [stateLabel(state)],
+    state === 'failed' && exitCode !== null && [span(`exit code ${exitCode}`, BAD)],
+    age !== '' && [span(report.finishedAt ? `after ${age}` : age)],
+    !store.jobs.has(report.uid) && [span('no longer listed', WARNING)],
+  ].filter((part) => part !== false);
+  const preemptions = attempts.filter(({ reason }) => reason === 'Preempted').length;
+  const history = [
+    attempts.length > 1 && `attempt ${attempts.length}`,
+    preemptions > 0 && `preempted ${['once', 'twice'][preemptions - 1] ?? `${preemptions} times`}`,
+  ].filter(Boolean);
+  const place = span(title.context ? `${title.context} / ${namespace}` : namespace, DIM);
+  const past = history.length > 0 ? [[span(history.join(', '), { color: 'magenta' })]] : [];
+  const row = joined(left, spaces(2));
+  const right = [joined([...past, [place]]), past[0] ?? [span(namespace, DIM)]];
+  return spread(row, right.find((one) => rowWidth(row) + rowWidth(one) + 3 <= size.width) ?? [], size.width - 1);
+}
+
+/** Everything between the headline and the pods, the most needed first. */
+export function factRows(report: JobReport, { store, now, size }: World): Row[] {
+  const { state, message, nextStep, queue, sweep } = report;
+  const tall = size.height >= 30;
+  const width = size.width - 2;
+  const room = width - LABEL_WIDTH;
+  const text = (row: Row, most: number): Row[] => (rowWidth(row) === 0 ? [] : paragraph(row, room, most));
+  const point = sweep ? [[span(`point ${sweep.index} of ${sweep.name} (${sweep.size} points)`, DIM)]] : [];
+  const params = report.params ? [[span(paramsOf(report))]] : [];
+  const isTrouble = state === 'stuck' || state === 'failed';
+  return [
+    ...labelled(isEnd(state) ? 'Outcome' : 'Why', text([span(message, isTrouble ? BAD : PLAIN)], tall ? 4 : 3)),
+    ...labelled('Next', text([span(nextStep ?? '', ACCENT)], 2)),
+    ...labelled('Timeline', timelineRows(report, now, room)),
+    ...labelled('Params', text(joined([...params, ...point]), 2)),
+    ...labelled('Result', text([span(resultOf(report))], 2)),
+    ...labelled('Kueue', queue ? text(admissionRow(report, queue, !store.unreadable.has('workloads')), 2) : []),
+    ...labelled('Checks', queue ? text(checksRow(queue), 2) : []),
+    ...labelled('Progress', progressRows(report, room)),
+    ...labelled('Indexes', [...gridRows(report, room, tall ? 4 : 2), ...causeRows(report).slice(0, tall ? 3 : 1)]),
+  ];
+}
+
+function labelled(label: string, rows: readonly Row[]): Row[] {
+  return rows.map((row, at) => indented([span((at === 0 ? label : '').padEnd(LABEL_WIDTH), DIM), ...row]));
+}

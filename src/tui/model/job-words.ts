@@ -1,0 +1,34 @@
+import { isEnd, type JobReport } from '../../state/report.ts';
+
+export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'result', 'why'] as const;
+export type Cells = Record<(typeof CELLS)[number], string>;
+
+/** No window is wider, and a result or a message can be kilobytes. */
+const LONGEST_CELL = 500;
+
+/** What the list says of a Job, apart from its times. */
+export function cellsOf(report: JobReport): Cells {
+  const { namespace, name, state, queue, counts } = report;
+  return {
+    namespace,
+    name,
+    state,
+    queue: queue ? `${queue.name}${queue.position === null ? '' : ` #${queue.position}`}` : '',
+    pods: isEnd(state) ? '-' : `${counts.running}/${counts.parallelism}`,
+    done: (counts.completions ?? 0) > 1 ? `${counts.succeeded}/${counts.completions}` : '',
+    params: paramsOf(report).slice(0, LONGEST_CELL),
+    result: resultOf(report).slice(0, LONGEST_CELL),
+    why: report.message.slice(0, LONGEST_CELL),
+  };
+}
+
+export function paramsOf({ params }: JobReport): string {
+  return Object.entries(params ?? {})
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+}
+
+/** On one line, however it was indented. */
+export function resultOf({ result }: JobReport): string {
+  return (result ?? '').replace(/\s+/g, ' ').trim();
+}

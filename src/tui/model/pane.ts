@@ -1,0 +1,142 @@
+import { clipped, type Row, rowWidth, type Size, spaces, split, wrapped } from '../text/row.ts';
+import { highlighted, searchPattern } from '../text/search.ts';
+import type { Style } from '../text/style.ts';
+
+/** Numbered lines, each read only when it is needed. */
+export type Document = {
+  first: number;
+  end: number;
+  has(number: number): boolean;
+  text(number: number): string;
+  line(number: number): { gutter: Row; content: Row };
+};
+
+/** A row of a line, which has several when it wraps. */
+export type Position = { line: number; row: number };
+
+/** How a document is looked at. */
+export type Pane = {
+  /** Undefined while it follows the end. */
+  top: Position | undefined;
+  left: number;
+  wrap: boolean;
+  query: string;
+  onlyMatches: boolean;
+  /** The line of the current match. */
+  match: number | undefined;
+};
+
+export const NEW_PANE: Pane = { top: undefined, left: 0, wrap: false, query: '', onlyMatches: false, match: undefined };
+
+const MATCH: Style = { color: 'yellow', inverse: true };
+const CURRENT_MATCH: Style = { color: 'magenta', inverse: true, bold: true, underline: true };
+
+/** A pane over a document, in a window. It answers questions and changes nothing. */
+export class Viewport {
+  readonly document: Document;
+  readonly pane: Pane;
+  readonly size: Size;
+  readonly #pattern: RegExp | undefined;
+
+  constructor(document: Document, pane: Pane, size: Size) {
+    this.document = document;
+    this.pane = pane;
+    this.size = size;
+    this.#pattern = pane.query === '' ? undefined : searchPattern(pane.query);
+  }
+
+  /** The rows on screen, and the first and last line among them. */
+  visible(): { rows: Row[]; first: number; last: number } {
+    const top = this.top();
+    const rows: Row[] = [];
+    let last = top.line;
+    for (const line of this.#lines(top.line, 1)) {
+      rows.push(...this.#rowsOf(line).slice(line === top.line ? top.row : 0));
+      last = line;
+      if (rows.length >= this.size.height) break;
+    }
+    return { rows: rows.slice(0, this.size.height), first: top.line, last };
+  }
+
+  /** Never so far down that the window has room to spare. */
+  top(): Position {
+    const lowest = this.#lowestTop();
+    const { top } = this.pane;
+    if (!top || !isBefore(top, lowest)) return lowest;
+    const [line = lowest.line] = this.#lines(top.line, 1);
+    return { line, row: line === top.line ? Math.min(top.row, this.#rowsOf(line).length - 1) : 0 };
+  }
+
+  /** The top after scrolling down by `rows`, or up. Undefined once that reaches the end. */
+  scrolled(rows: number, from = this.top()): Position | undefined {
+    const top = this.#moved(from, rows);
+    return isBefore(top, this.#lowestTop()) ? top : undefined;
+  }
+
+  /** The nearest line with a match, from `start` on, and then from the other end. */
+  find(start: number, step: 1 | -1): number | undefined {
+    const { first, end } = this.document;
+    for (const from of [start, step === 1 ? first : end - 1]) {
+      for (const line of this.#lines(from, step, true)) return line;
+    }
+    return undefined;
+  }
+
+  /** The column at which the line's first match ends, with its gutter. */
+  matchEnd(line: number): number {
+    const { gutter, content } = this.document.line(line);
+    const marked = this.#pattern ? highlighted(content, this.#pattern, MATCH) : [];
+    return rowWidth([...gutter, ...marked.slice(0, marked.findIndex(({ style }) => style === MATCH) + 1)]);
+  }
+
+  #lowestTop(): Position {
+    return this.#moved({ line: this.document.end, row: 0 }, -Math.max(1, this.size.height));
+  }
+
+  #moved(from: Position, rows: number): Position {
+    let { line } = from;
+    let row = from.row + rows;
+    if (row < 0) {
+      for (line of this.#lines(from.line - 1, -1)) {
+        row += this.#heightOf(line);
+        if (row >= 0) break;
+      }
+      return { line, row: Math.max(0, row) };
+    }
+    for (line of this.#lines(from.line, 1)) {
+      const height = this.#heightOf(line);
+      if (row < height) return { line, row };
+      row -= height;
+    }
+    return { line: this.document.end, row: 0 };
+  }
+
+  *#lines(from: number, step: 1 | -1, onlyMatches = this.pane.onlyMatches): Generator<number> {
+    const { document } = this;
+    const pattern = onlyMatches ? this.#pattern : undefined;
+    const start = step === 1 ? Math.max(from, document.first) : Math.min(from, document.end - 1);
+    for (let line = start; line >= document.first && line < document.end; line += step) {
+      if (document.has(line) && (!pattern || document.text(line).search(pattern) >= 0)) yield line;
+    }
+  }
+
+  #heightOf(line: number): number {
+    return this.pane.wrap ? this.#rowsOf(line).length : 1;
+  }
+
+  #rowsOf(line: number): Row[] {
+    const { gutter, content } = this.document.line(line);
+    const { wrap, left, match } = this.pane;
+    const marked = this.#pattern
+      ? highlighted(content, this.#pattern, line === match ? CURRENT_MATCH : MATCH)
+      : content;
+    const indent = rowWidth(gutter);
+    const width = this.size.width - indent;
+    if (!wrap) return [[...gutter, ...clipped(left > 0 ? split(marked, left)[1] : marked, width)]];
+    return wrapped(marked, width).map((row, at) => [...(at === 0 ? gutter : [spaces(indent)]), ...row]);
+  }
+}
+
+function isBefore(a: Position, b: Position): boolean {
+  return a.line < b.line || (a.line === b.line && a.row < b.row);
+}
