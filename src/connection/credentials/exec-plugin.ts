@@ -1,0 +1,89 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { UserError } from '../../support/errors.ts';
+import { listed, printable } from '../../support/text.ts';
+import type { ConnectOptions } from '../connect.ts';
+import type { Cluster, ExecPlugin } from '../kubeconfig/entries.ts';
+import type { CredentialSource } from './cache.ts';
+import { execInfo, readExecCredential } from './exec-credential.ts';
+
+const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
+const MODES = ['Never', 'IfAvailable', 'Always'];
+const MAX_OUTPUT_BYTES = 4 * 2 ** 20;
+/** A plugin that nobody can answer may hang on a dead link. A sign-in by device code fits within this. */
+const UNATTENDED_LIMIT_MS = 10 * 60_000;
+
+export function execPluginSource(plugin: ExecPlugin, cluster: Cluster, options: ConnectOptions): CredentialSource {
+  const { host, trace, withTerminal } = options;
+  const { command } = plugin;
+  if (!command) throw new UserError("the kubeconfig's exec has no command", { nextStep: 'Add one.' });
+  requireOneOf('apiVersion', plugin.apiVersion, API_VERSIONS);
+  requireOneOf('interactiveMode', plugin.interactiveMode ?? 'IfAvailable', MODES);
+
+  return async ({ signal }) => {
+    const interactive = mayPrompt(plugin, options);
+    // On Windows many plugins are .cmd files, which Node does not start by itself.
+    const start = host.platform === 'win32' ? (await import('cross-spawn')).default : spawn;
+    const how: SpawnOptions = {
+      env: { ...host.env, ...plugin.env, KUBERNETES_EXEC_INFO: execInfo(plugin, cluster, interactive) },
+      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
+    };
+    trace?.(`running the credential plugin ${command}`);
+    const output = await withTerminal(async () => {
+      signal.throwIfAborted();
+      return outputOf(start(command, plugin.args, how), plugin, interactive, signal);
+    });
+    return readExecCredential(output, plugin);
+  };
+}
+
+function requireOneOf(field: string, value: string | undefined, allowed: string[]): void {
+  if (allowed.includes(value ?? '')) return;
+  throw new UserError(`the kubeconfig's exec has ${value ? `the unknown ${field} "${value}"` : `no ${field}`}`, {
+    nextStep: `Write the kubeconfig again with a current tool, or pick from ${listed(allowed)}.`,
+  });
+}
+
+function mayPrompt({ command, interactiveMode }: ExecPlugin, { host, stdinTaken }: ConnectOptions): boolean {
+  if (interactiveMode === 'Never') return false;
+  const isAvailable = !stdinTaken && host.stdin.isTTY === true;
+  if (isAvailable || interactiveMode !== 'Always') return isAvailable;
+  const obstacle = stdinTaken ? 'carries the manifest' : 'is not a terminal';
+  throw new UserError(`the credential plugin ${command} must prompt, but stdin ${obstacle}`, {
+    nextStep: stdinTaken ? 'Pass the manifest as a file.' : 'Run this in a terminal.',
+  });
+}
+
+function outputOf(child: ChildProcess, plugin: ExecPlugin, interactive: boolean, signal: AbortSignal): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const fail = (fault: string, nextStep = 'Sign in again, or run it by hand to see why.'): void => {
+      release();
+      child.kill();
+      child.stdout?.destroy();
+      child.unref();
+      reject(new UserError(`the credential plugin ${plugin.command} ${fault}`, { nextStep }));
+    };
+    const stop = (): void => fail('did not finish');
+    const timer = interactive ? undefined : setTimeout(stop, UNATTENDED_LIMIT_MS);
+    const release = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+    };
+    signal.addEventListener('abort', stop);
+
+    const chunks: Buffer[] = [];
+    let length = 0;
+    child.stdout?.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      if ((length += chunk.length) > MAX_OUTPUT_BYTES) fail('printed more than 4 MiB');
+    });
+    child.on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (code !== 'ENOENT') return fail(`cannot be started (${code})`, 'Check that it is an executable file.');
+      fail('was not found', printable(plugin.installHint ?? 'Install it, or mend its path in the kubeconfig.').trim());
+    });
+    child.on('close', (code, killer) => {
+      if (code !== 0) return fail(killer ? `was ended by ${killer}` : `failed with exit code ${code}`);
+      release();
+      resolve(Buffer.concat(chunks));
+    });
+  });
+}

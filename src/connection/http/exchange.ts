@@ -1,0 +1,35 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { HttpRequest } from '../transport.ts';
+
+export type Headers = Record<string, string | string[]>;
+
+/** One request on its way, as the two versions of HTTP see it. */
+export type Exchange = Pick<HttpRequest, 'method' | 'path' | 'body' | 'lane' | 'answerWithinMs'> & {
+  headers: Headers;
+  /** Aborts when the caller gives up, and when no answer comes in time. */
+  signal: AbortSignal;
+  /** Set from the moment that bytes of the request may have left. */
+  isSent: boolean;
+};
+
+export type RawReply = {
+  status: number;
+  headers: IncomingHttpHeaders;
+  version: 'HTTP/1.1' | 'HTTP/2';
+  stream: Readable;
+  /** Harmless once the stream has ended. */
+  cancel(): void;
+  /** Once the stream has ended: whether it was the server that ended it. */
+  isWhole(): boolean;
+};
+
+/** Stops waiting when `signal` aborts. The work goes on, since others may share it. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

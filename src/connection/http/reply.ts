@@ -1,0 +1,37 @@
+import { pipeline, type Readable } from 'node:stream';
+import { NetworkError, type HttpReply } from '../transport.ts';
+import type { RawReply } from './exchange.ts';
+import { describeFailure } from './failures.ts';
+
+export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
+  const cancel = (): void => raw.cancel();
+  signal.addEventListener('abort', cancel);
+  raw.stream.once('close', () => signal.removeEventListener('abort', cancel));
+  if (signal.aborted) cancel();
+  const headers: HttpReply['headers'] = {};
+  for (const [name, value] of Object.entries(raw.headers)) {
+    if (!name.startsWith(':')) headers[name] = Array.isArray(value) ? value.join(', ') : value;
+  }
+  return { status: raw.status, headers, pinged: raw.version === 'HTTP/2', body: bodyOf(raw, signal) };
+}
+
+async function* bodyOf(raw: RawReply, signal: AbortSignal): AsyncGenerator<Buffer> {
+  try {
+    const source = raw.headers['content-encoding'] === 'gzip' ? await gunzipped(raw.stream) : raw.stream;
+    for await (const chunk of source.iterator({ destroyOnReturn: false })) {
+      signal.throwIfAborted();
+      yield chunk as Buffer;
+    }
+    if (!raw.isWhole()) throw new Error('the reply was cut short');
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new NetworkError(describeFailure(error), { mayHaveArrived: true, cause: error });
+  } finally {
+    raw.cancel();
+  }
+}
+
+async function gunzipped(stream: Readable): Promise<Readable> {
+  const { createGunzip } = await import('node:zlib');
+  return pipeline(stream, createGunzip(), () => {});
+}

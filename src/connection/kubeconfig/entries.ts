@@ -1,0 +1,103 @@
+import { sep } from 'node:path';
+import type { Fields } from './fields.ts';
+import type { PemSource } from './files.ts';
+
+export type Context = { cluster?: string; user?: string; namespace?: string };
+
+export type Cluster = {
+  server?: string;
+  authority?: PemSource;
+  tlsServerName?: string;
+  insecure?: boolean;
+  proxyUrl?: string;
+  disableCompression?: boolean;
+  /** What the cluster has to tell a credential plugin. */
+  pluginConfig?: unknown;
+};
+
+export type User = {
+  token?: string;
+  tokenFile?: string;
+  username?: string;
+  password?: string;
+  certificate?: PemSource;
+  key?: PemSource;
+  as?: string;
+  asUid?: string;
+  asGroups?: readonly string[];
+  asExtra?: ReadonlyMap<string, readonly string[]>;
+  exec?: ExecPlugin;
+  authProvider?: AuthProvider;
+};
+
+export type ExecPlugin = {
+  apiVersion: string | undefined;
+  command: string | undefined;
+  args: string[];
+  env: Record<string, string>;
+  installHint: string | undefined;
+  provideClusterInfo: boolean;
+  interactiveMode: string | undefined;
+};
+
+export type AuthProvider = { name: string | undefined; config: Fields };
+
+export function readContext(fields: Fields): Context {
+  return { cluster: fields.text('cluster'), user: fields.text('user'), namespace: fields.text('namespace') };
+}
+
+export function readCluster(fields: Fields): Cluster {
+  return {
+    server: fields.text('server'),
+    authority: readPemSource(fields, 'certificate-authority'),
+    tlsServerName: fields.text('tls-server-name'),
+    insecure: fields.isOn('insecure-skip-tls-verify'),
+    proxyUrl: fields.text('proxy-url'),
+    disableCompression: fields.isOn('disable-compression'),
+    pluginConfig: fields
+      .children('extensions')
+      .find((extension) => extension.text('name') === 'client.authentication.k8s.io/exec')
+      ?.raw('extension'),
+  };
+}
+
+export function readUser(fields: Fields): User {
+  const extra = fields.child('as-user-extra');
+  const provider = fields.child('auth-provider');
+  return {
+    token: fields.text('token'),
+    tokenFile: fields.path('tokenFile'),
+    username: fields.text('username'),
+    password: fields.text('password'),
+    certificate: readPemSource(fields, 'client-certificate'),
+    key: readPemSource(fields, 'client-key'),
+    as: fields.text('as'),
+    asUid: fields.text('as-uid'),
+    asGroups: fields.texts('as-groups'),
+    asExtra: new Map(extra.keys.map((key) => [key, extra.texts(key)])),
+    exec: fields.raw('exec') ? readExecPlugin(fields.child('exec')) : undefined,
+    authProvider: fields.raw('auth-provider')
+      ? { name: provider.text('name'), config: provider.child('config') }
+      : undefined,
+  };
+}
+
+export function readPemSource(fields: Fields, key: string): PemSource | undefined {
+  const file = fields.path(key);
+  const data = fields.text(`${key}-data`);
+  return file || data ? { file, data } : undefined;
+}
+
+function readExecPlugin(fields: Fields): ExecPlugin {
+  const command = fields.text('command');
+  return {
+    apiVersion: fields.text('apiVersion'),
+    // A bare name is looked up on PATH.
+    command: command?.includes(sep) ? fields.path('command') : command,
+    args: fields.texts('args'),
+    env: Object.fromEntries(fields.children('env').map((one) => [one.text('name') ?? '', one.text('value') ?? ''])),
+    installHint: fields.text('installHint'),
+    provideClusterInfo: fields.isOn('provideClusterInfo'),
+    interactiveMode: fields.text('interactiveMode'),
+  };
+}
