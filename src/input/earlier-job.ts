@@ -1,0 +1,31 @@
+import type { DraftJob, Resource } from '../manifest/draft.ts';
+import { headlessService } from '../manifest/edits/ranks.ts';
+import { ownedName } from '../manifest/names.ts';
+import { referencesOf, type Reference } from '../manifest/references.ts';
+import type { EarlierJob } from '../manifest/sources/earlier-job.ts';
+import { asDraftJob } from '../manifest/sources/shape.ts';
+import { nameOf, owningJobUid, uidOf } from '../objects/kubernetes.ts';
+import { KUEUE_LABEL, MARK } from '../objects/marks.ts';
+import type { PlanContext } from './context.ts';
+
+/** The Job of `--from job/NAME`, with its Workloads and those of the objects that it uses which it also owns. */
+export async function readEarlierJob(name: string, context: PlanContext): Promise<EarlierJob> {
+  const job = asDraftJob(await context.getObject('Job', name), `job/${name}`);
+  const [workloads, owned] = await Promise.all([
+    job.metadata.labels?.[KUEUE_LABEL.queue] ? context.workloadsOf(job) : [],
+    Promise.all(referencesOf(job.spec.template.spec).map((reference) => readIfOwned(job, reference, context))),
+  ]);
+  return { job, workloads, owned: owned.filter((object) => object !== undefined) };
+}
+
+async function readIfOwned(
+  job: DraftJob,
+  { kind, name }: Reference,
+  context: PlanContext,
+): Promise<Resource | undefined> {
+  if (kind === 'Service' && job.metadata.annotations?.[MARK.nodes]) return headlessService(job);
+  // What kjob made goes when the old Job does, so a copy that cannot have its own must not be submitted.
+  const isKjobs = name.startsWith(ownedName(nameOf(job), ''));
+  const object = await (isKjobs ? context.getObject(kind, name) : context.findObject(kind, name));
+  return object && (isKjobs || owningJobUid(object) === uidOf(job)) ? { ...object, apiVersion: 'v1', kind } : undefined;
+}

@@ -1,0 +1,45 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MAX_JOBS } from '../manifest/plan.ts';
+import { tooManyJobs, type Document } from '../manifest/sources/documents.ts';
+import { UserError } from '../support/errors.ts';
+import { parseDocuments } from '../support/yaml/read.ts';
+import { naming, readTextFile, type InputHost, type TextFile } from './read-file.ts';
+
+/** The kind of a document or of a List's item, as YAML and as compact JSON write it. */
+const JOB_KIND = /^(?:- | {2})?kind: *["']?Job["']?\r?$|^\{(?:"apiVersion": ?"batch\/v1", ?)?"kind": ?"Job"/gm;
+
+/** The documents of files, folders and stdin, in the order given. */
+export async function readManifests(paths: readonly string[], host: InputHost): Promise<Document[]> {
+  const files: TextFile[] = [];
+  let evidentJobs = 0;
+  for (const path of paths) {
+    for (const filePath of await filesAt(path)) {
+      const file = await readTextFile(filePath, host);
+      // Parsing that many takes seconds, so count the plain cases first.
+      for (const _ of file.text.matchAll(JOB_KIND)) if (++evidentJobs > MAX_JOBS) throw tooManyJobs();
+      files.push(file);
+    }
+  }
+  return files.flatMap(({ name, text }) =>
+    parseDocuments(text, name).map(({ value, line }) => ({ value, origin: `${name}:${line}` })),
+  );
+}
+
+/** As in kubectl, a folder stands for the manifests directly in it. */
+async function filesAt(path: string): Promise<string[]> {
+  if (/^https?:\/\//.test(path)) {
+    throw new UserError(`-f "${path}" is a URL, and kjob reads local files only`, {
+      nextStep: 'Download it, or pipe it into -f -.',
+    });
+  }
+  if (path === '-' || !(await naming(path, () => stat(path))).isDirectory()) return [path];
+  const entries = await naming(path, () => readdir(path, { withFileTypes: true }));
+  const names = entries
+    .filter((entry) => !entry.isDirectory() && /\.(json|ya?ml)$/.test(entry.name))
+    .map(({ name }) => name);
+  if (names.length > 0) return names.sort().map((name) => join(path, name));
+  throw new UserError(`the folder "${path}" holds no .yaml, .yml or .json file`, {
+    nextStep: 'Folders within it are not read: name each with its own -f.',
+  });
+}

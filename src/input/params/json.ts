@@ -1,0 +1,108 @@
+import { MAX_JOBS } from '../../manifest/plan.ts';
+import { badLine, type TextFile } from '../read-file.ts';
+import { checkNames, tooManyRows, type Row } from './rows.ts';
+
+const MAX_DEPTH = 100;
+const FORM = 'Write a list of objects, or one object a line, such as {"LR": 0.1}.';
+
+/** An object's text, and where its own colons and commas are in it. */
+type Span = { line: number; text: string; marks: number[] };
+
+/** A list of objects, or JSON Lines. Each value but a string is passed on as it was typed: `1.10`, `1e-4`, `[1, 2]`. */
+export function jsonRows(file: TextFile): Row[] {
+  const spans = findObjects(file);
+  const rows = spans.map((span) => toRow(span, file.name));
+  const [first] = rows;
+  if (!first) return [];
+  if (
+    spans.length === 1 &&
+    file.text.trimStart().startsWith('{') &&
+    Object.values(JSON.parse(file.text.slice(0, file.text.lastIndexOf('}') + 1)) as object).some(Array.isArray)
+  ) {
+    throw badLine(
+      file.name,
+      first.line,
+      'one object that holds lists could be one point or many',
+      `${FORM} For every combination, use --matrix.`,
+    );
+  }
+  for (const { line, params } of rows) {
+    const odd = Object.keys({ ...first.params, ...params }).find(
+      (name) => Object.hasOwn(params, name) !== Object.hasOwn(first.params, name),
+    );
+    if (odd)
+      throw badLine(
+        file.name,
+        line,
+        `only one of this point and the first has "${odd}"`,
+        'Give every point the same parameters.',
+      );
+  }
+  return rows;
+}
+
+function toRow({ line, text, marks }: Span, file: string): Row {
+  try {
+    JSON.parse(text);
+  } catch (cause) {
+    throw badLine(
+      file,
+      line,
+      `the object that starts here is not JSON: ${(cause as Error).message.replace(/ in JSON at .*/, '')}`,
+      FORM,
+    );
+  }
+  const pieces = [0, ...marks].map((start, index) => text.slice(start + 1, marks[index] ?? -1).trim());
+  if (pieces.length < 2) throw badLine(file, line, 'this point has no parameters', FORM);
+  const names = pieces.filter((_, index) => index % 2 === 0).map((piece) => JSON.parse(piece) as string);
+  checkNames(names, file, line);
+  const pairs = names.map((name, index) => {
+    const typed = pieces[2 * index + 1] ?? '';
+    if (typed === 'null')
+      throw badLine(file, line, `"${name}" is null`, 'Write "" for an empty value, or "null" for that word.');
+    return [name, typed.startsWith('"') ? (JSON.parse(typed) as string) : typed] as const;
+  });
+  return { line, params: Object.fromEntries(pairs) };
+}
+
+/** `JSON.parse` tells no lines, drops a repeated key in silence, and would build all of a file that is over the limit. */
+function findObjects({ name, text }: TextFile): Span[] {
+  const spans: Span[] = [];
+  const isList = text.trimStart().startsWith('[');
+  let brackets = '';
+  let open: { start: number; line: number; marks: number[] } | undefined;
+  for (let at = 0, line = 1, depth = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (character === '\n') line++;
+    else if (!open && character !== '{') {
+      if (character === ',' || character.trim() === '') continue;
+      brackets += character;
+      if (!isList || !'[]'.startsWith(brackets))
+        throw badLine(name, line, `"${character}" is not the start of an object`, FORM);
+    } else if (character === '"') at = endOfString(text, at);
+    else if (character === '{' || character === '[') {
+      open ??= { start: at, line, marks: [] };
+      if (++depth > MAX_DEPTH) throw badLine(name, line, `this is nested more than ${MAX_DEPTH} deep`, FORM);
+    } else if (open && depth === 1 && (character === ':' || character === ',')) open.marks.push(at - open.start);
+    else if (open && (character === '}' || character === ']') && --depth === 0) {
+      if (spans.push({ ...open, text: text.slice(open.start, at + 1) }) > MAX_JOBS) throw tooManyRows(name);
+      open = undefined;
+    }
+  }
+  if (open || brackets === '[') {
+    throw badLine(
+      name,
+      open?.line ?? spans.at(-1)?.line ?? 1,
+      'the file ends before a bracket is closed',
+      'Check that it was saved whole.',
+    );
+  }
+  return spans;
+}
+
+/** A string that is still open at the end of its line is left for `JSON.parse` to report. */
+function endOfString(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== '"' && text[at] !== '\n') at += text[at] === '\\' ? 2 : 1;
+  return text[at] === '\n' ? at - 1 : at;
+}

@@ -1,0 +1,19 @@
+import type { Params } from '../../manifest/settings/matrix.ts';
+import { UserError } from '../../support/errors.ts';
+import { badLine, withUnixNewlines, type TextFile } from '../read-file.ts';
+import { csvRows } from './csv.ts';
+import { jsonRows } from './json.ts';
+
+/** The points of a `--params` file, which is told to be JSON or CSV by its content. */
+export function parseParams({ name, text }: TextFile, notices: string[]): Params[] {
+  const file = { name, text: withUnixNewlines(text) };
+  const rows = /^\s*(\{|\[\s*([{[\]"\d]|$))/.test(text) ? jsonRows(file) : csvRows(file, notices);
+  if (rows.length === 0) {
+    throw new UserError(`${name} holds no points`, { nextStep: 'It needs a header, and one row for each Job.' });
+  }
+  for (const { line, params } of rows) {
+    const binary = Object.keys(params).find((key) => params[key]?.includes('\0'));
+    if (binary) throw badLine(name, line, `${binary} holds a NUL character`, 'Send binary data with --upload.');
+  }
+  return rows.map(({ params }) => params);
+}

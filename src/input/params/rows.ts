@@ -1,0 +1,31 @@
+import { MAX_JOBS } from '../../manifest/plan.ts';
+import type { Params } from '../../manifest/settings/matrix.ts';
+import { isVariableName, VARIABLE_NAME_RULE } from '../../manifest/settings/variables.ts';
+import { UserError } from '../../support/errors.ts';
+import { badLine } from '../read-file.ts';
+
+const LONGEST_QUOTED = 80;
+
+export type Row = { line: number; params: Params };
+
+export function checkNames(names: string[], file: string, line: number): void {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (!isVariableName(name)) {
+      throw badLine(
+        file,
+        line,
+        `"${name.slice(0, LONGEST_QUOTED)}" cannot be the name of a parameter`,
+        VARIABLE_NAME_RULE,
+      );
+    }
+    if (seen.has(name)) throw badLine(file, line, `the parameter "${name}" is there twice`, 'Rename or remove one.');
+    seen.add(name);
+  }
+}
+
+export function tooManyRows(file: string): UserError {
+  return new UserError(`${file} has more than ${MAX_JOBS} points, and one run can submit ${MAX_JOBS} Jobs`, {
+    nextStep: 'Split it into several sweeps.',
+  });
+}

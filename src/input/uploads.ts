@@ -1,0 +1,85 @@
+import { createReadStream } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { basename, join, resolve, sep } from 'node:path';
+import type { Upload, UploadFile } from '../manifest/edits/uploads.ts';
+import type { UploadRequest } from '../manifest/settings/files.ts';
+import { UserError } from '../support/errors.ts';
+import { naming, readUpTo, type InputHost } from './read-file.ts';
+
+/** What one ConfigMap holds. */
+const MAX_BYTES = 1024 * 1024;
+/** Each file is also an entry in the Job and in each of its pods. */
+const MAX_ENTRIES = 2000;
+const USE_A_VOLUME = 'Upload less, or put it in the image or in a volume for --mount.';
+
+type Walk = {
+  local: string;
+  root: string;
+  host: InputHost;
+  notices: string[];
+  files: UploadFile[];
+  bytes: number;
+  entries: number;
+};
+
+export async function readUpload(
+  { local, destination }: UploadRequest,
+  host: InputHost,
+  notices: string[],
+): Promise<Upload> {
+  const stats = await naming(local, () => stat(local)).catch((cause: unknown) => {
+    if (destination !== undefined || !basename(local).includes(':')) throw cause;
+    const nextStep = 'A path in the container starts with a slash: LOCAL:/PATH.';
+    throw new UserError(`--upload "${local}" names no file`, { nextStep, cause });
+  });
+  const isFolder = stats.isDirectory();
+  const name = basename(local) === '.' ? '.' : basename(resolve(local));
+  const root = isFolder ? await naming(local, () => realpath(local)) : local;
+  const walk: Walk = { local, root, host, notices, files: [], bytes: 0, entries: 0 };
+  if (isFolder) await addFolder(walk, '', [root]);
+  else await addFile(walk, local, name, stats.mode);
+  if (walk.files.length === 0)
+    throw new UserError(`--upload "${local}" holds no file`, { nextStep: 'Check the path.' });
+  return { name, destination, isFolder, files: walk.files };
+}
+
+/** `parents` are the real paths of the folders that lead here. */
+async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise<void> {
+  const folder = join(walk.local, prefix);
+  for (const name of (await naming(folder, () => readdir(folder))).sort()) {
+    const path = join(folder, name);
+    if (name === '.git') {
+      walk.notices.push(`${path} is left out of the upload`);
+      continue;
+    }
+    if (++walk.entries > MAX_ENTRIES) {
+      throw new UserError(`--upload "${walk.local}" holds more than ${MAX_ENTRIES} files and folders`, {
+        nextStep: USE_A_VOLUME,
+      });
+    }
+    const [real, stats] = await naming(path, () => Promise.all([realpath(path), stat(path)]));
+    const refusal = (why: string): UserError =>
+      new UserError(`"${path}" cannot be uploaded: ${why}`, {
+        nextStep: 'Move it out of the folder, or upload it alone.',
+      });
+    if (parents.includes(real)) throw refusal('it links to a folder that holds it');
+    if (!real.startsWith(join(walk.root, sep))) throw refusal(`it links to ${real}, outside the folder`);
+    if (prefix === '' && name.startsWith('..')) throw refusal('Kubernetes reserves names that start with ".."');
+    if (stats.isDirectory()) await addFolder(walk, `${prefix}${name}/`, [...parents, real]);
+    else if (stats.isFile()) await addFile(walk, path, prefix + name, stats.mode);
+    else throw refusal('it is not a regular file');
+  }
+}
+
+async function addFile(walk: Walk, localPath: string, path: string, mode: number): Promise<void> {
+  const bytes = await naming(localPath, () => readUpTo(createReadStream(localPath), MAX_BYTES - walk.bytes, walk.host));
+  if (!bytes) {
+    throw new UserError(`--upload "${walk.local}" is larger than 1 MiB, which is all that a ConfigMap holds`, {
+      nextStep: USE_A_VOLUME,
+    });
+  }
+  walk.bytes += bytes.length;
+  // Windows has no run bits.
+  const executable = walk.host.platform === 'win32' ? bytes.toString('latin1', 0, 2) === '#!' : (mode & 0o111) !== 0;
+  walk.files.push({ path, bytes, executable });
+}

@@ -1,0 +1,45 @@
+import type { Draft, Edit } from './draft.ts';
+import { editContainer, targetContainer } from './edits/container.ts';
+import { editCounts, editTimeLimits } from './edits/counts.ts';
+import { editFiles } from './edits/files.ts';
+import { overridden } from './edits/overrides.ts';
+import { checkUnqueued, editPlacement, editQueue } from './edits/placement.ts';
+import { editRanks } from './edits/ranks.ts';
+import { editResources } from './edits/resources.ts';
+import { editRestricted } from './edits/restricted.ts';
+import { editResult } from './edits/result.ts';
+import { changesRetries, editRetries } from './edits/retries.ts';
+import type { Upload } from './edits/uploads.ts';
+import { editVariables } from './edits/variables.ts';
+import { deepCopy } from './json.ts';
+import type { Settings } from './settings/settings.ts';
+
+export type Surroundings = { uploads: Upload[]; serverMinor: number; notices: Set<string> };
+
+export function needsServerVersion(settings: Settings): boolean {
+  return changesRetries(settings) || settings.result?.via === 'sidecar';
+}
+
+/** A copy of the draft with every flag applied. Later edits read what earlier ones wrote. */
+export function applySettings(draft: Draft, settings: Settings, { uploads, ...surroundings }: Surroundings): Draft {
+  const { job, owned, named } = deepCopy(draft);
+  const container = targetContainer(job, settings.container);
+  const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, ...surroundings };
+
+  editContainer(edit, settings);
+  editVariables(edit, settings);
+  editResources(edit, settings);
+  editFiles(edit, settings, uploads);
+  editPlacement(edit, settings);
+  editQueue(edit, settings);
+  editCounts(edit, settings);
+  editTimeLimits(edit, settings);
+  editRanks(edit, settings);
+  editRetries(edit, settings);
+  editResult(edit, settings);
+  editRestricted(edit, settings);
+
+  const result = { job: settings.overrides ? overridden(job, settings.overrides) : job, owned: edit.owned, named };
+  if (settings.noRerun) checkUnqueued(result);
+  return result;
+}

@@ -1,0 +1,73 @@
+import type { KubeObject } from '../objects/kubernetes.ts';
+import { quantityValue } from '../objects/quantity.ts';
+import type { Resource } from './draft.ts';
+import { isObject, mapValues, withoutKeys } from './json.ts';
+
+/**
+ * The first field in which `existing` is not what the manifest asks for, such as `data.url`, or undefined. It never
+ * holds a value. Fields that only `existing` has count as the server's defaults, but in data and selectors.
+ */
+export function companionDifference(planned: KubeObject, existing: KubeObject): string | undefined {
+  const [wanted, found] = [comparable(planned), comparable(existing)];
+  // A controller fills in the data of a service account's token.
+  const exactMaps = wanted.type === 'kubernetes.io/service-account-token' ? [] : (['data', 'binaryData'] as const);
+  for (const field of exactMaps) {
+    const key = differingKey(wanted[field], found[field]);
+    if (key !== undefined) return `${field}.${key}`;
+  }
+  if (planned.kind === 'Service') {
+    if (differingKey(wanted.spec?.selector, found.spec?.selector) !== undefined) return 'spec.selector';
+    if ((wanted.spec?.clusterIP === 'None') !== (found.spec?.clusterIP === 'None')) return 'spec.clusterIP';
+  }
+  return firstUnmet(wanted, found, '');
+}
+
+function comparable({ apiVersion: _version, kind, metadata, stringData, ...fields }: Resource): Resource {
+  // Cloud identities hang on a service account's annotations.
+  if (kind === 'ServiceAccount') {
+    const annotations = withoutKeys(metadata?.annotations, ['kubectl.kubernetes.io/last-applied-configuration']);
+    return { ...fields, metadata: { annotations } };
+  }
+  const encoded = (map: Record<string, string | null> | undefined, from: BufferEncoding): Record<string, string> =>
+    mapValues(map ?? {}, (value) => Buffer.from(value ?? '', from).toString('base64'));
+  if (kind === 'ConfigMap')
+    return { data: encoded(fields.data, 'utf8'), binaryData: encoded(fields.binaryData, 'base64') };
+  if (kind !== 'Secret') return fields;
+  return { type: fields.type || 'Opaque', data: { ...encoded(fields.data, 'base64'), ...encoded(stringData, 'utf8') } };
+}
+
+function differingKey(
+  a: Record<string, string> | undefined,
+  b: Record<string, string> | undefined,
+): string | undefined {
+  return Object.keys({ ...a, ...b }).find((key) => a?.[key] !== b?.[key]);
+}
+
+function firstUnmet(wanted: unknown, found: unknown, path: string): string | undefined {
+  if (Array.isArray(wanted)) {
+    const items: unknown[] = Array.isArray(found) ? found : [];
+    // Controllers add their own entries to a service account's lists.
+    const mayGrow = path === 'secrets' || path === 'imagePullSecrets';
+    const isMet = wanted.every((item) => items.some((candidate) => firstUnmet(item, candidate, path) === undefined));
+    return isMet && (mayGrow || items.length === wanted.length) ? undefined : path;
+  }
+  if (isObject(wanted)) {
+    const fields = isObject(found) ? found : {};
+    const unmet = Object.keys(wanted).map((key) => firstUnmet(wanted[key], fields[key], path ? `${path}.${key}` : key));
+    return unmet.find((field) => field !== undefined);
+  }
+  // The server leaves zero values out, or fills in its default for them.
+  const isDefault =
+    wanted == null || wanted === '' || wanted === 0 || (wanted === false && isOmittedWhenFalse(path, found));
+  if (isDefault || wanted === found) return undefined;
+  const isSameSize = path.endsWith('.storage') && sizeOf(wanted) !== undefined && sizeOf(wanted) === sizeOf(found);
+  return isSameSize ? undefined : path;
+}
+
+function isOmittedWhenFalse(path: string, found: unknown): boolean {
+  return found === undefined && path !== 'automountServiceAccountToken';
+}
+
+function sizeOf(value: unknown): number | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? quantityValue(value) : undefined;
+}

@@ -1,0 +1,38 @@
+import type { Container, Job, KubeObject, Metadata, PodSpec } from '../objects/kubernetes.ts';
+
+export type JobSpec = NonNullable<Job['spec']>;
+export type Volume = NonNullable<PodSpec['volumes']>[number];
+export type VolumeMount = NonNullable<Container['volumeMounts']>[number];
+export type EnvVar = NonNullable<Container['env']>[number];
+
+export type DraftPod = Omit<PodSpec, 'containers'> & { containers: Container[] };
+
+/** A Job whose shape was checked, so that the path to its containers is there. */
+export type DraftJob = Omit<Job, 'metadata' | 'spec'> & {
+  metadata: Metadata;
+  spec: Omit<JobSpec, 'template'> & { template: { metadata?: Metadata; spec: DraftPod } };
+};
+
+/** A ConfigMap, Secret, Service, claim or service account. */
+export type Resource = KubeObject & {
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+  stringData?: Record<string, string>;
+  type?: string;
+  spec?: { selector?: Record<string, string>; [field: string]: unknown };
+};
+
+/** A Job on its way into the plan. */
+export type Draft = { job: DraftJob; owned: Resource[]; named: boolean };
+
+/** What each group of flags changes in place: a private copy of the Job, with short cuts into it. */
+export type Edit = Draft & {
+  pod: DraftPod;
+  /** The one that container flags go to. */
+  container: Container;
+  /** Kubernetes' minor version. */
+  serverMinor: number;
+  notices: Set<string>;
+};
+
+export const allContainers = (pod: DraftPod): Container[] => [...(pod.initContainers ?? []), ...pod.containers];

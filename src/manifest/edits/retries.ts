@@ -1,0 +1,66 @@
+import { MARK } from '../../objects/marks.ts';
+import { UserError } from '../../support/errors.ts';
+import type { DraftJob, Edit, JobSpec } from '../draft.ts';
+import type { Settings } from '../settings/settings.ts';
+
+type Rule = NonNullable<NonNullable<JobSpec['podFailurePolicy']>['rules']>[number];
+
+/** The minor versions from which each is on by default. */
+const POD_FAILURE_POLICY = 26;
+const BACKOFF_LIMIT_PER_INDEX = 29;
+const KUBERNETES_DEFAULT_RETRIES = 6;
+
+export function changesRetries({ retries, noRerun, array }: Settings): boolean {
+  return retries !== undefined || noRerun || array !== undefined;
+}
+
+export function editRetries(edit: Edit, settings: Settings): void {
+  const { metadata, spec } = edit.job;
+  if (metadata.annotations?.[MARK.nodes]) {
+    if (!settings.retries) return;
+    throw new UserError(`--retries ${settings.retries} cannot be used on a copy of a distributed run`, {
+      nextStep: "One rank's failure ends all, so leave --retries out.",
+    });
+  }
+  if (!changesRetries(settings)) return;
+
+  const inherited = spec.backoffLimitPerIndex ?? spec.backoffLimit ?? KUBERNETES_DEFAULT_RETRIES;
+  const retries = settings.noRerun ? 0 : (settings.retries ?? inherited);
+  restartInNewPods(edit);
+  const isArray = spec.completionMode === 'Indexed';
+  if (isArray && edit.serverMinor >= BACKOFF_LIMIT_PER_INDEX) {
+    spec.backoffLimitPerIndex = retries;
+    delete spec.backoffLimit;
+  } else {
+    spec.backoffLimit = retries;
+    if (isArray)
+      edit.notices.add(
+        'before Kubernetes 1.29 the indexes share their retries, and one that fails for good stops the rest',
+      );
+  }
+
+  if (edit.serverMinor < POD_FAILURE_POLICY) return;
+  if (settings.noRerun) onDisruption(edit.job, 'FailJob');
+  else if (settings.retries !== undefined && !spec.podFailurePolicy?.rules?.some(isAboutDisruption)) {
+    onDisruption(edit.job, 'Ignore');
+  }
+}
+
+/** Under `OnFailure`, Kubernetes takes no failure policy, counts inexactly, and deletes the pod with its logs. */
+export function restartInNewPods({ pod, notices }: Edit): void {
+  if (pod.restartPolicy === 'OnFailure') notices.add('restartPolicy is now Never, so that each failure counts once');
+  pod.restartPolicy = 'Never';
+}
+
+/** The first rule that matches counts, and a disrupted pod also has an exit code that a later rule may match. */
+function onDisruption({ spec }: DraftJob, action: 'Ignore' | 'FailJob'): void {
+  const others = (spec.podFailurePolicy?.rules ?? []).filter((rule) => action === 'Ignore' || rule.action !== 'Ignore');
+  const rule = { action, onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] };
+  spec.podFailurePolicy = { rules: [rule, ...others.filter((other) => !isAboutDisruption(other))] };
+  // A failure policy allows only its own default.
+  delete spec.podReplacementPolicy;
+}
+
+function isAboutDisruption({ onPodConditions }: Rule): boolean {
+  return onPodConditions?.some(({ type }) => type === 'DisruptionTarget') ?? false;
+}

@@ -1,0 +1,86 @@
+import { nameOf, trueCondition } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
+import { UserError } from '../support/errors.ts';
+import type { Draft, DraftJob } from './draft.ts';
+import { COMPLETION_INDEX } from './edits/ranks.ts';
+import { literal, withVariables } from './edits/variables.ts';
+import { withoutKeys } from './json.ts';
+import { PARTIAL_ADMISSION } from './partial-admission.ts';
+import { MAX_JOBS } from './plan.ts';
+import { asPoint, mapContainers } from './sweep.ts';
+
+const INDEX_VARIABLE = 'JOB_COMPLETION_INDEX';
+
+/** Those of a finished array that did not succeed, which includes any that its failure kept from starting. */
+export function failedIndexes(job: DraftJob): number[] {
+  const name = `job/${nameOf(job)}`;
+  if (job.spec.completionMode !== 'Indexed' || job.metadata.annotations?.[MARK.nodes]) {
+    throw new UserError(`${name} is not an array`, { nextStep: 'Leave out --only-failed to run all of it again.' });
+  }
+  const hasFailed = trueCondition(job, 'Failed') !== undefined;
+  if (!hasFailed && !trueCondition(job, 'Complete')) {
+    throw new UserError(`${name} has not ended, so more of its indexes may yet fail or succeed`, {
+      nextStep: `Wait for it with: kubectl kjob wait ${nameOf(job)}`,
+    });
+  }
+  const ranges = hasFailed
+    ? gaps(parseRanges(job.status?.completedIndexes), job.spec.completions ?? 0)
+    : parseRanges(job.status?.failedIndexes);
+  const count = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  if (count === 0 || count > MAX_JOBS) {
+    const found = count === 0 ? 'no failed index' : `${count} failed indexes, and one run can submit ${MAX_JOBS} Jobs`;
+    throw new UserError(`${name} has ${found}`, { nextStep: 'Leave out --only-failed to run all of it again.' });
+  }
+  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
+}
+
+/** The array as a Job of one pod, with the retries that each index had. */
+export function asSinglePod(draft: Draft): Draft {
+  const { completionMode: _mode, maxFailedIndexes: _most, successPolicy: _success, ...indexed } = draft.job.spec;
+  const { backoffLimitPerIndex, backoffLimit, podFailurePolicy, ...spec } = indexed;
+  const rules = podFailurePolicy?.rules?.map((rule) =>
+    rule.action === 'FailIndex' ? { ...rule, action: 'FailJob' } : rule,
+  );
+  const counts = { completions: 1, parallelism: 1, backoffLimit: backoffLimitPerIndex ?? backoffLimit };
+  const annotations = withoutKeys(draft.job.metadata.annotations, PARTIAL_ADMISSION);
+  const metadata = { ...draft.job.metadata, annotations };
+  return {
+    ...draft,
+    job: { ...draft.job, metadata, spec: { ...spec, ...counts, podFailurePolicy: rules && { rules } } },
+  };
+}
+
+/** One Job for each index, which finds its number everywhere that the Job controller would have put it. */
+export function indexPoints(draft: Draft, indexes: number[]): Draft[] {
+  return indexes.map((index) => {
+    const text = String(index);
+    const point = asPoint(draft, { version: 1, index, size: indexes.length, params: { [INDEX_VARIABLE]: text } });
+    const job = mapContainers(point.job, (container) => ({
+      ...container,
+      env: withVariables(container.env, [literal(INDEX_VARIABLE, text)]),
+    }));
+    const { metadata } = job.spec.template;
+    job.spec.template.metadata = {
+      ...metadata,
+      labels: { ...metadata?.labels, [COMPLETION_INDEX]: text },
+      annotations: { ...metadata?.annotations, [COMPLETION_INDEX]: text },
+    };
+    return { ...point, job };
+  });
+}
+
+type Range = [first: number, last: number];
+
+/** From `1,3-5`, which Kubernetes keeps in order. */
+function parseRanges(text: string | undefined): Range[] {
+  return [...(text ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].map(([, first, last]) => [
+    Number(first),
+    Number(last ?? first),
+  ]);
+}
+
+function gaps(ranges: Range[], size: number): Range[] {
+  const starts = [0, ...ranges.map(([, last]) => last + 1)];
+  const between = starts.map((start, index): Range => [start, (ranges[index]?.[0] ?? size) - 1]);
+  return between.filter(([first, last]) => first <= last);
+}

@@ -1,0 +1,66 @@
+import type { Flag, FlagTable, FlagValues } from '../support/flags.ts';
+
+/** The flags of `run` that decide what is submitted. */
+// prettier-ignore
+export const SUBMIT_FLAGS = {
+  image: { kind: 'text', value: 'IMAGE', group: 'Source', describe: 'Image to run; with -f or --from, it replaces the image' },
+  filename: { kind: 'list', short: 'f', value: 'FILE', group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
+  from: { kind: 'text', value: 'KIND/NAME', group: 'Source', describe: 'Copy cronjob/NAME or job/NAME' },
+  container: { kind: 'text', short: 'c', value: 'NAME', group: 'Source', describe: 'Container that the flags and COMMAND go to' },
+
+  env: { kind: 'list', short: 'e', value: 'K[=V]', group: 'Container', describe: 'Environment variable; K alone takes your own value' },
+  'env-file': { kind: 'list', value: 'FILE', group: 'Container', describe: 'File of K=V lines' },
+  'secret-env': { kind: 'list', value: 'K[=V]', group: 'Container', describe: 'Like --env, but kept in a Secret that the Job owns' },
+  'env-from': { kind: 'list', value: 'KIND/NAME', group: 'Container', describe: 'Every key of secret/NAME or configmap/NAME' },
+  workdir: { kind: 'text', value: 'PATH', group: 'Container', describe: 'Working directory' },
+  'keep-entrypoint': { kind: 'switch', group: 'Container', describe: 'Pass COMMAND to the entrypoint as its arguments' },
+  'image-pull-policy': { kind: 'text', value: 'POLICY', choices: ['Always', 'IfNotPresent', 'Never'], group: 'Container', describe: 'When to pull the image' },
+  'image-pull-secret': { kind: 'list', value: 'NAME', group: 'Container', describe: 'Secret with credentials for the registry' },
+  restricted: { kind: 'switch', group: 'Container', describe: 'Meet the restricted Pod Security level' },
+
+  cpu: { kind: 'text', value: 'CORES', group: 'Resources', describe: 'CPU request, such as 2 or 500m' },
+  memory: { kind: 'text', value: 'SIZE', group: 'Resources', describe: 'Memory request and limit, such as 8Gi' },
+  gpu: { kind: 'text', value: 'N', group: 'Resources', describe: 'Number of nvidia.com/gpu for each pod' },
+  'shm-size': { kind: 'text', value: 'SIZE', group: 'Resources', describe: 'Size of /dev/shm' },
+  request: { kind: 'list', value: 'K=V', group: 'Resources', describe: 'Request for any resource' },
+  limit: { kind: 'list', value: 'K=V', group: 'Resources', describe: 'Limit on any resource' },
+
+  mount: { kind: 'list', value: 'KIND/NAME:/PATH', group: 'Files', describe: 'Mount pvc/NAME, secret/NAME or configmap/NAME; add :ro for read-only' },
+  upload: { kind: 'list', value: 'LOCAL[:/PATH]', group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
+
+  queue: { kind: 'text', value: 'NAME', group: 'Placement', describe: "Kueue's LocalQueue to wait in" },
+  priority: { kind: 'text', value: 'CLASS', group: 'Placement', describe: "Kueue's WorkloadPriorityClass" },
+  'pod-priority': { kind: 'text', value: 'CLASS', group: 'Placement', describe: "The pods' PriorityClass" },
+  'service-account': { kind: 'text', value: 'NAME', group: 'Placement', describe: 'Service account of the pods' },
+  'node-selector': { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Label that the node must have' },
+  toleration: { kind: 'list', value: 'K[=V][:EFFECT]', group: 'Placement', describe: 'Taint to tolerate' },
+  label: { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Label for the Job and its pods' },
+  annotation: { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Annotation for the Job and its pods' },
+  overrides: { kind: 'text', value: 'JSON', group: 'Placement', describe: 'Part of a Job, merged in after all other flags' },
+
+  retries: { kind: 'text', value: 'N', group: 'Shape', describe: 'Times to try again after the program fails (0 with --image)' },
+  'no-rerun': { kind: 'switch', group: 'Shape', describe: 'Never start twice: a disruption fails the Job' },
+  nodes: { kind: 'text', value: 'N', group: 'Shape', describe: 'One distributed run of N ranks that find each other by name' },
+  array: { kind: 'text', value: 'N', group: 'Shape', describe: 'N pods, each with its JOB_COMPLETION_INDEX' },
+  completions: { kind: 'text', value: 'N', group: 'Shape', describe: 'Number of pods that must succeed' },
+  parallelism: { kind: 'text', value: 'N', group: 'Shape', describe: 'Most pods at a time' },
+  deadline: { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Fail the Job once it has been active this long' },
+  'max-exec-time': { kind: 'text', value: 'DURATION', group: 'Shape', describe: "Kueue's limit on running time, summed over preemptions" },
+  'grace-period': { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Time from SIGTERM to SIGKILL' },
+  ttl: { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Have the cluster delete the Job this long after its end' },
+
+  matrix: { kind: 'list', value: 'K=A,B', group: 'Many Jobs', describe: 'One Job for every combination of values' },
+  params: { kind: 'text', value: 'FILE', group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },
+  'only-failed': { kind: 'switch', group: 'Many Jobs', describe: 'With --from job/NAME, one Job for every failed index' },
+
+  result: { kind: 'text', value: 'PATH', group: 'Results', describe: "File in the container that is the pod's result" },
+  'result-via': { kind: 'text', value: 'WAY', choices: ['message', 'sidecar'], group: 'Results', describe: 'message (the default) carries text under 4 KiB, sidecar any 4 MiB' },
+  'helper-image': { kind: 'text', value: 'IMAGE', group: 'Results', describe: "Image of the result's sidecar, in place of busybox" },
+} as const satisfies FlagTable;
+
+export type SubmitFlags = FlagValues<typeof SUBMIT_FLAGS>;
+
+export function noSubmitFlags(): SubmitFlags {
+  const unset: Record<Flag['kind'], unknown> = { switch: false, text: undefined, list: [] };
+  return Object.fromEntries(Object.entries(SUBMIT_FLAGS).map(([name, { kind }]) => [name, unset[kind]])) as SubmitFlags;
+}

@@ -1,0 +1,68 @@
+import { randomInt } from 'node:crypto';
+import { nameOf } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
+import { UserError } from '../support/errors.ts';
+import type { DraftJob } from './draft.ts';
+
+const MAX_LABEL = 63;
+const MAX_NAME = 253;
+/** Leaves room for the random part, a sweep's suffix and an index. */
+const MAX_PREFIX = 45;
+/** Kubernetes' own alphabet for generated names, which spells no words. */
+const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+
+export function isObjectName(name: string): boolean {
+  return name.length <= MAX_NAME && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
+}
+
+/** What the server would make of `generateName`. A lost reply could not be traced to a name that the server made. */
+export function withRandomSuffix(prefix: string): string {
+  const letters = Array.from({ length: 5 }, () => ALPHABET.charAt(randomInt(ALPHABET.length)));
+  return prefix.slice(0, MAX_PREFIX) + letters.join('');
+}
+
+/** A new name that recalls `hint`, and is also good for a Service and a host. */
+export function freshName(hint: string): string {
+  const words = hint.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  if (!/^[a-z]/.test(words[0] ?? '')) words.unshift('job');
+  const stem = words.join('-').slice(0, MAX_PREFIX - 1);
+  return withRandomSuffix(`${stem.replace(/-$/, '')}-`);
+}
+
+/** The name of a ConfigMap or Secret that kjob makes for a Job. */
+export const ownedName = (job: string, purpose: string): string => `${job}-kjob-${purpose}`;
+
+export function checkNameSyntax(name: string): void {
+  if (name.length > MAX_NAME) throw tooLong(name, MAX_LABEL);
+  if (isObjectName(name)) return;
+  throw new UserError(`"${name}" cannot be the name of a Job`, {
+    nextStep: 'Use lower-case letters, digits and "-", and start and end with a letter or digit.',
+  });
+}
+
+/** The server checks most of this too, but only once earlier Jobs of the same run exist. */
+export function checkJobName(job: DraftJob): void {
+  const name = nameOf(job);
+  checkNameSyntax(name);
+  // The name becomes the value of a label, unless the manifest brings a selector of its own.
+  if (name.length > MAX_LABEL && !job.spec.manualSelector) throw tooLong(name, MAX_LABEL);
+  if (job.spec.completionMode !== 'Indexed') return;
+
+  const hostname = `${name}-${Math.max(0, (job.spec.completions ?? 1) - 1)}`;
+  if (name.includes('.') || hostname.length > MAX_LABEL) {
+    throw new UserError(`the name "${name}" would give a pod the invalid hostname "${hostname}"`, {
+      nextStep: `Choose a name without dots that leaves the hostname at most ${MAX_LABEL} characters.`,
+    });
+  }
+  if (job.metadata.annotations?.[MARK.nodes] && !/^[a-z]/.test(name)) {
+    throw new UserError(`--nodes names a Service as the Job, and a Service cannot be named "${name}"`, {
+      nextStep: 'Start the name with a letter.',
+    });
+  }
+}
+
+function tooLong(name: string, most: number): UserError {
+  return new UserError(`the name "${name}" has ${name.length} characters, and a Job's can have ${most}`, {
+    nextStep: 'Choose a shorter name.',
+  });
+}

@@ -1,0 +1,54 @@
+import { nameOf } from '../objects/kubernetes.ts';
+import type { Draft, DraftPod, Resource } from './draft.ts';
+import { withoutKeys } from './json.ts';
+import { mapReferences } from './references.ts';
+import { JOB_NAME_LABELS, JOB_UID_LABELS } from './sources/saved.ts';
+
+/** The address of an Indexed Job's first pod, behind a Service that is named as the Job. */
+export const firstRankAddress = (job: string): string => `${job}-0.${job}`;
+
+/** Renames the Job, what it owns, and every mention of those. The result shares all else with `draft`. */
+export function renamed(draft: Draft, name: string): Draft {
+  const { job, owned } = draft;
+  const old = nameOf(job);
+  const newName = (object: string): string => {
+    if (object === old) return name;
+    return object.startsWith(`${old}-`) ? name + object.slice(old.length) : `${name}-${object}`;
+  };
+
+  let pod = job.spec.template.spec;
+  if (owned.length > 0) {
+    pod = mapReferences(pod, ({ kind, name: object }) =>
+      owned.some((candidate) => candidate.kind === kind && nameOf(candidate) === object) ? newName(object) : object,
+    );
+    if (pod.subdomain === name) pod = withAddress(pod, firstRankAddress(old), firstRankAddress(name));
+  }
+  return {
+    ...draft,
+    job: {
+      ...job,
+      metadata: { ...job.metadata, name },
+      spec: { ...job.spec, template: { ...job.spec.template, spec: pod } },
+    },
+    owned: owned.map((object) => ({
+      ...selecting(object, name),
+      metadata: { ...object.metadata, name: newName(nameOf(object)) },
+    })),
+  };
+}
+
+function withAddress(pod: DraftPod, old: string, address: string): DraftPod {
+  const containers = pod.containers.map((container) => ({
+    ...container,
+    env: container.env?.map((variable) => (variable.value === old ? { ...variable, value: address } : variable)),
+  }));
+  return { ...pod, containers };
+}
+
+/** Points a Service that selected the old Job's pods at the new one's. */
+function selecting(object: Resource, job: string): Resource {
+  const labels = [...JOB_NAME_LABELS, ...JOB_UID_LABELS];
+  const selector = object.spec?.selector;
+  if (!labels.some((label) => selector?.[label])) return object;
+  return { ...object, spec: { ...object.spec, selector: { ...withoutKeys(selector, labels), 'job-name': job } } };
+}

@@ -1,0 +1,46 @@
+import { UserError } from '../../support/errors.ts';
+import type { SubmitFlags } from '../flags.ts';
+
+type Name = keyof SubmitFlags;
+
+const CONFLICTS: [flag: Name, others: Name[], nextStep: string][] = [
+  ['filename', ['from'], 'Give one source for the Job.'],
+  ['no-rerun', ['queue'], 'Kueue starts a preempted Job again, so leave one of them out.'],
+  ['array', ['completions'], '--array sets the completions, so leave one of them out.'],
+  ['nodes', ['array', 'completions', 'parallelism'], '--nodes runs all its ranks at once, so leave one of them out.'],
+  ['only-failed', ['matrix', 'params'], "To run a sweep's failed points again, use --reattach --replace-failed."],
+  [
+    'only-failed',
+    ['array', 'nodes', 'completions', 'parallelism'],
+    'Each failed index becomes a Job of one pod; --max-active limits how many run at a time.',
+  ],
+];
+
+/** Refuses flags that are empty, incomplete or at odds with each other. */
+export function checkFlagCombination(flags: SubmitFlags): void {
+  for (const [name, value] of Object.entries(flags)) {
+    if ([value].flat().includes('')) {
+      throw new UserError(`--${name} is empty`, { nextStep: 'Give it a value, or leave the flag out.' });
+    }
+  }
+  const given = (name: Name): boolean => [flags[name]].flat().some(Boolean);
+  if (!given('image') && !given('filename') && !given('from')) {
+    throw new UserError('there is nothing to run', { nextStep: 'Give --image IMAGE, -f FILE or --from cronjob/NAME.' });
+  }
+  for (const [flag, others, nextStep] of CONFLICTS) {
+    const other = given(flag) && others.find(given);
+    if (other) throw new UserError(`--${flag} cannot be used with --${other}`, { nextStep });
+  }
+  if (Number(flags.retries) > 0 && (given('no-rerun') || given('nodes'))) {
+    const [flag, why] = given('nodes') ? ['nodes', "One rank's failure ends all"] : ['no-rerun', 'A retry is a rerun'];
+    throw new UserError(`--retries ${flags.retries} cannot be used with --${flag}`, {
+      nextStep: `${why}, so leave --retries out.`,
+    });
+  }
+  if (given('result-via') && !given('result')) {
+    throw new UserError('--result-via needs --result', { nextStep: 'Name the file with --result PATH.' });
+  }
+  if ([...flags.filename, ...flags['env-file'], flags.params].filter((file) => file === '-').length > 1) {
+    throw new UserError('stdin ("-") is named more than once', { nextStep: 'Put all but one of the inputs in files.' });
+  }
+}

@@ -1,0 +1,155 @@
+import { parseQuantity, parseSize } from '../../objects/quantity.ts';
+import { UserError } from '../../support/errors.ts';
+import type { SubmitFlags } from '../flags.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { checkNameSyntax } from '../names.ts';
+import { checkFlagCombination } from './conflicts.ts';
+import { parseMount, parseResultPath, parseUpload, type Mount, type UploadRequest } from './files.ts';
+import { parseMatrix, type Matrix } from './matrix.ts';
+import { parsePlacement, type Placement } from './placement.ts';
+import {
+  badValue,
+  ifGiven,
+  parseContainerPath,
+  parseCount,
+  parseObjectName,
+  parsePairs,
+  parseReference,
+  parseSeconds,
+} from './values.ts';
+import { parseVariables, type Environment, type Variables } from './variables.ts';
+
+/** Above this many indexes, Kubernetes no longer counts failures for each. */
+const MAX_INDEXES = 100_000;
+export const GPU = 'nvidia.com/gpu';
+
+export type RunRequest = { name: string | undefined; command: string[]; flags: SubmitFlags };
+
+/** The flags of `run`, checked and typed. Durations are in seconds. */
+export type Settings = Placement & {
+  name?: string;
+  from?: { kind: 'Job' | 'CronJob'; name: string };
+  image?: string;
+  container?: string;
+  command: string[];
+  keepEntrypoint: boolean;
+  env: Variables;
+  secretEnv: Variables;
+  envFrom: { kind: 'Secret' | 'ConfigMap'; name: string }[];
+  workdir?: string;
+  imagePullPolicy?: string;
+  imagePullSecrets: string[];
+  restricted: boolean;
+  requests: Record<string, string>;
+  limits: Record<string, string>;
+  shmSize?: string;
+  mounts: Mount[];
+  uploads: UploadRequest[];
+  overrides?: JsonObject;
+  retries?: number;
+  noRerun: boolean;
+  nodes?: number;
+  array?: number;
+  completions?: number;
+  parallelism?: number;
+  deadline?: number;
+  maxExecTime?: number;
+  gracePeriod?: number;
+  ttl?: number;
+  matrix: Matrix;
+  onlyFailed: boolean;
+  result?: { path: string; via: 'message' | 'sidecar'; helperImage: string | undefined };
+};
+
+/** Refuses all misuse that shows without a file or a cluster. */
+export function parseSettings(
+  { name, command, flags }: RunRequest,
+  host: { env: Environment; platform: NodeJS.Platform },
+): Settings {
+  checkFlagCombination(flags);
+  const settings: Settings = {
+    name: name?.replace(/^jobs?(\.batch)?\//, ''),
+    from: ifGiven(flags.from, (text) => parseReference(text, 'from', ['CronJob', 'Job'])),
+    image: flags.image,
+    container: ifGiven(flags.container, (text) => parseObjectName(text, 'container')),
+    command,
+    keepEntrypoint: flags['keep-entrypoint'],
+    env: parseVariables(flags.env, 'env', host.env),
+    secretEnv: parseVariables(flags['secret-env'], 'secret-env', host.env),
+    envFrom: flags['env-from'].map((text) => parseReference(text, 'env-from', ['Secret', 'ConfigMap'])),
+    workdir: ifGiven(flags.workdir, (text) => parseContainerPath(text, 'workdir')),
+    imagePullPolicy: flags['image-pull-policy'],
+    imagePullSecrets: flags['image-pull-secret'].map((text) => parseObjectName(text, 'image-pull-secret')),
+    restricted: flags.restricted,
+    ...parseResources(flags),
+    mounts: flags.mount.map(parseMount),
+    uploads: flags.upload.map((text) => parseUpload(text, host.platform)),
+    ...parsePlacement(flags),
+    overrides: ifGiven(flags.overrides, parseOverrides),
+    ...parseShape(flags),
+    matrix: parseMatrix(flags.matrix),
+    onlyFailed: flags['only-failed'],
+    result: ifGiven(flags.result, (text) => ({
+      path: parseResultPath(text),
+      via: flags['result-via'] ?? 'message',
+      helperImage: flags['helper-image'],
+    })),
+  };
+  checkSettings(settings);
+  return settings;
+}
+
+function parseResources(flags: SubmitFlags): Pick<Settings, 'requests' | 'limits' | 'shmSize'> {
+  const amounts = (flag: 'request' | 'limit'): Record<string, string> =>
+    parsePairs(flags[flag], flag, (value, resource) => parseQuantity(resource, value, `--${flag} ${resource}`));
+  const both = {
+    ...ifGiven(flags.memory, (text) => ({ memory: parseSize(text, '--memory') })),
+    ...ifGiven(flags.gpu, (text) => ({ [GPU]: String(parseCount(text, 'gpu', 0)) })),
+  };
+  const cpu = ifGiven(flags.cpu, (text) => ({ cpu: parseQuantity('cpu', text, '--cpu') }));
+  return {
+    requests: { ...cpu, ...both, ...amounts('request') },
+    limits: { ...both, ...amounts('limit') },
+    shmSize: ifGiven(flags['shm-size'], (text) => parseSize(text, '--shm-size')),
+  };
+}
+
+function parseShape(flags: SubmitFlags): Partial<Settings> & Pick<Settings, 'noRerun'> {
+  const seconds = (flag: 'deadline' | 'max-exec-time' | 'grace-period' | 'ttl'): number | undefined =>
+    ifGiven(flags[flag], (text) => parseSeconds(text, flag));
+  return {
+    retries: ifGiven(flags.retries, (text) => parseCount(text, 'retries', 0)),
+    noRerun: flags['no-rerun'],
+    nodes: ifGiven(flags.nodes, (text) => parseCount(text, 'nodes', 1, MAX_INDEXES)),
+    array: ifGiven(flags.array, (text) => parseCount(text, 'array', 1, MAX_INDEXES)),
+    completions: ifGiven(flags.completions, (text) => parseCount(text, 'completions', 1)),
+    parallelism: ifGiven(flags.parallelism, (text) => parseCount(text, 'parallelism', 1)),
+    deadline: seconds('deadline'),
+    maxExecTime: seconds('max-exec-time'),
+    gracePeriod: seconds('grace-period'),
+    ttl: seconds('ttl'),
+  };
+}
+
+function parseOverrides(text: string): JsonObject {
+  const nextStep = `Write part of a Job, like '{"spec":{"template":{"spec":{"hostname":"trainer"}}}}'.`;
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (cause) {
+    throw new UserError(`--overrides is not JSON: ${(cause as Error).message}`, { nextStep, cause });
+  }
+  if (!isObject(value)) throw badValue('overrides', text, 'is not a JSON object', nextStep);
+  return value;
+}
+
+function checkSettings({ name, from, onlyFailed, env, secretEnv }: Settings): void {
+  if (name !== undefined) checkNameSyntax(name);
+  if (onlyFailed && from?.kind !== 'Job') {
+    throw new UserError('--only-failed needs --from job/NAME', {
+      nextStep: "Name the array that failed. For a sweep's failed points, use --reattach --replace-failed.",
+    });
+  }
+  const twice = [...secretEnv.keys()].find((key) => env.has(key));
+  if (twice) throw badValue('secret-env', twice, 'is also given with --env', 'Give it once.');
+}

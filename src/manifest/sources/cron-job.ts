@@ -1,0 +1,20 @@
+import { nameOf, namespaceOf, uidOf, type Job, type KubeObject } from '../../objects/kubernetes.ts';
+import type { Draft } from '../draft.ts';
+import { freshName } from '../names.ts';
+import { asDraftJob } from './shape.ts';
+
+/** Marked and owned as by `kubectl create job --from`. */
+export function draftFromCronJob(cronJob: KubeObject, name: string | undefined): Draft {
+  const template = (cronJob as { spec?: { jobTemplate?: Job } }).spec?.jobTemplate;
+  const owner = { apiVersion: 'batch/v1', kind: 'CronJob', name: nameOf(cronJob), uid: uidOf(cronJob) };
+  const metadata = {
+    name: name ?? freshName(nameOf(cronJob)),
+    namespace: namespaceOf(cronJob),
+    labels: template?.metadata?.labels,
+    annotations: { 'cronjob.kubernetes.io/instantiate': 'manual', ...template?.metadata?.annotations },
+    // No blockOwnerDeletion, which would need a permission on cronjobs/finalizers.
+    ownerReferences: [{ ...owner, controller: true }],
+  };
+  const job = { apiVersion: 'batch/v1', kind: 'Job', metadata, spec: template?.spec };
+  return { job: asDraftJob(job, `cronjob/${nameOf(cronJob)}`), owned: [], named: name !== undefined };
+}

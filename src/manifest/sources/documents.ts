@@ -1,0 +1,117 @@
+import { nameOf, namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Draft, Resource } from '../draft.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { freshName, withRandomSuffix } from '../names.ts';
+import { MAX_JOBS } from '../plan.ts';
+import { asResubmittable, isSaved, userMetadata } from './saved.ts';
+import { asDraftJob, asResource } from './shape.ts';
+
+const API_VERSIONS = new Map([
+  ['Job', 'batch/v1'],
+  ...['ConfigMap', 'Secret', 'Service', 'PersistentVolumeClaim', 'ServiceAccount'].map((kind) => [kind, 'v1'] as const),
+]);
+
+/** `origin` is the file and line, for errors. */
+export type Document<Value = unknown> = { value: Value; origin: string };
+export type Source = { drafts: Draft[]; companions: Resource[]; notices: string[] };
+type Target = { name: string | undefined; namespace: string; namespaceIsExplicit: boolean };
+
+/** Sorts the documents of manifests into Jobs and their companions, each with a name and a namespace. */
+export function sourceFromDocuments(documents: Document[], target: Target): Source {
+  const objects = documents.flatMap(flatten);
+  const jobCount = objects.filter(({ value }) => value.kind === 'Job').length;
+  if (jobCount > MAX_JOBS) throw tooManyJobs();
+  if (jobCount > 1 && target.name !== undefined) {
+    throw new UserError(`the name "${target.name}" cannot go to all ${jobCount} Jobs of the manifests`, {
+      nextStep: 'Leave the name out, and each Job keeps its own.',
+    });
+  }
+
+  const source: Source = { drafts: [], companions: [], notices: [] };
+  const origins = new Map<string, string>();
+  for (const { value, origin } of objects) {
+    checkKind(value, origin);
+    const draft = value.kind === 'Job' ? draftOf(value, origin, target) : undefined;
+    const object = draft?.job ?? companionOf(value, origin, target);
+    const identity = `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;
+    const first = origins.get(identity);
+    if (first) {
+      throw new UserError(`${origin}: ${identity} is already in ${first}`, {
+        nextStep: 'Rename or remove one of them.',
+      });
+    }
+    origins.set(identity, origin);
+    if (draft) source.drafts.push(draft);
+    else source.companions.push(object as Resource);
+  }
+  return source;
+}
+
+export function tooManyJobs(): UserError {
+  return new UserError(`the manifests hold more than ${MAX_JOBS} Jobs, which is all that one run can submit`, {
+    nextStep: 'Split them over several runs.',
+  });
+}
+
+function flatten({ value, origin }: Document): Document<JsonObject>[] {
+  if (value == null) return [];
+  if (!isObject(value)) {
+    throw new UserError(`${origin}: this is not a Kubernetes object`, {
+      nextStep: 'A manifest is a mapping with apiVersion, kind, metadata and spec.',
+    });
+  }
+  const { kind, apiVersion, items } = value;
+  if (typeof kind !== 'string' || !kind.endsWith('List') || !Array.isArray(items ?? [])) return [{ value, origin }];
+  // The API leaves the kind off the items of a JobList.
+  const implied = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
+  return ((items ?? []) as unknown[]).flatMap((item, index) =>
+    flatten({ value: isObject(item) ? { ...implied, ...item } : item, origin: `${origin}, item ${index + 1}` }),
+  );
+}
+
+function checkKind({ kind, apiVersion }: JsonObject, origin: string): void {
+  if (typeof kind !== 'string') {
+    throw new UserError(`${origin}: the object has no kind`, { nextStep: 'A Job has "kind: Job" at its top level.' });
+  }
+  const expected = API_VERSIONS.get(kind);
+  if (!expected) {
+    const then = kind === 'CronJob' ? ', then run it with --from cronjob/NAME' : '';
+    throw new UserError(`${origin}: kjob does not create objects of kind "${kind}"`, {
+      nextStep: `It creates ${[...API_VERSIONS.keys()].join(', ')}; create this one with kubectl${then}.`,
+    });
+  }
+  if (apiVersion !== expected) {
+    const found = typeof apiVersion === 'string' ? `apiVersion "${apiVersion}"` : 'no apiVersion';
+    throw new UserError(`${origin}: the ${kind} has ${found}`, { nextStep: `kjob knows the ${kind} of ${expected}.` });
+  }
+}
+
+function draftOf(value: JsonObject, origin: string, target: Target): Draft {
+  const written = asDraftJob(value, origin);
+  const job = isSaved(written) ? asResubmittable(written) : written;
+  const { generateName, ...metadata } = job.metadata;
+  const given = target.name ?? metadata.name;
+  const name = given || (generateName ? withRandomSuffix(generateName) : freshName('job'));
+  const namespace = namespaceFor(job, origin, target);
+  return { job: { ...job, metadata: { ...metadata, name, namespace } }, owned: [], named: Boolean(given) };
+}
+
+function companionOf(value: JsonObject, origin: string, target: Target): Resource {
+  const { status: _status, ...rest } = value;
+  const object = asResource(rest, origin);
+  const { generateName, ...metadata } = object.metadata?.uid ? userMetadata(object) : (object.metadata ?? {});
+  const name = metadata.name || (generateName && withRandomSuffix(generateName));
+  if (!name) throw new UserError(`${origin}: the ${object.kind} has no name`, { nextStep: 'Set metadata.name.' });
+  return { ...object, metadata: { ...metadata, name, namespace: namespaceFor(object, origin, target) } };
+}
+
+function namespaceFor(object: KubeObject, origin: string, { namespace, namespaceIsExplicit }: Target): string {
+  const own = namespaceOf(object);
+  if (own && own !== namespace && namespaceIsExplicit) {
+    throw new UserError(`${origin}: the ${object.kind} is in namespace "${own}", but -n says "${namespace}"`, {
+      nextStep: 'Leave out -n, or the namespace in the manifest.',
+    });
+  }
+  return own || namespace;
+}

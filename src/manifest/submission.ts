@@ -1,0 +1,103 @@
+import { createHash } from 'node:crypto';
+import type { Container, Job } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
+import { allContainers, type Draft } from './draft.ts';
+import { removeResult } from './edits/result.ts';
+import { isObject, mapValues } from './json.ts';
+
+/** A stored format: any change to the parts or their hashing needs a new version. */
+const VERSION = 1;
+const HASH_LENGTH = 16;
+/** Longer texts stand in their parents as a hash, which the points of a sweep then share. */
+const LONGEST_INLINE = 1024;
+
+type SubmissionMark = { version: number; parts: Record<string, unknown> };
+type Cache = WeakMap<object, string>;
+
+/** Adds to each Job the hashes that `--reattach` compares. */
+export function withSubmissionMarks(drafts: Draft[]): Draft[] {
+  const cache: Cache = new WeakMap();
+  return drafts.map((draft) => {
+    const parts = mapValues(partsOf(draft), (part) => sha256(canonical(part, cache)).slice(0, HASH_LENGTH));
+    const { metadata } = draft.job;
+    const annotations = { ...metadata.annotations, [MARK.submission]: JSON.stringify({ version: VERSION, parts }) };
+    return { ...draft, job: { ...draft.job, metadata: { ...metadata, annotations } } };
+  });
+}
+
+/** Short phrases for what differs. None means that `existing` is the same submission. */
+export function differences(planned: Job, existing: Job): string[] {
+  const ours = markOf(planned)?.parts ?? {};
+  const theirs = markOf(existing);
+  if (!theirs) return ['origin (kjob did not submit it)'];
+  if (theirs.version !== VERSION) return ['origin (another version of kjob submitted it)'];
+  return Object.keys({ ...ours, ...theirs.parts }).filter((part) => ours[part] !== theirs.parts[part]);
+}
+
+/** Leaves out labels, annotations, secret values, and what `--queue` and `--result` add. Keys are shown to users. */
+function partsOf({ job, owned }: Draft): Record<string, unknown> {
+  const { template, suspend: _suspend, ...jobSpec } = job.spec;
+  const { completions, parallelism, completionMode, backoffLimit, backoffLimitPerIndex, podFailurePolicy, ...jobRest } =
+    jobSpec;
+  const pod = { ...template.spec };
+  removeResult(pod);
+  const { containers: _containers, initContainers, volumes, nodeSelector, tolerations, affinity, ...podRest } = pod;
+  const containers = allContainers(pod).map(containerParts);
+  const each = (part: keyof (typeof containers)[number]): unknown[] => containers.map((parts) => parts[part]);
+  const configMaps = owned.filter(({ kind }) => kind === 'ConfigMap');
+  return {
+    image: each('image'),
+    command: each('command'),
+    env: each('env'),
+    resources: each('resources'),
+    volumes: [volumes, each('volumeMounts')],
+    uploads: configMaps.map(({ data, binaryData }) => [data, binaryData]),
+    placement: [nodeSelector, tolerations, affinity],
+    'number of pods': [completions, parallelism, completionMode],
+    retries: [backoffLimit, backoffLimitPerIndex, podFailurePolicy],
+    'other settings': [jobRest, podRest, initContainers?.length ?? 0, each('rest')],
+  };
+}
+
+function containerParts(
+  container: Container,
+): Record<'image' | 'command' | 'env' | 'resources' | 'volumeMounts' | 'rest', unknown> {
+  const { image, command, args, env, envFrom, resources, volumeMounts, ...rest } = container;
+  const byName = Object.fromEntries((env ?? []).map((variable) => [variable.name ?? '', variable]));
+  return { image, command: [command, args], env: [byName, envFrom], resources, volumeMounts, rest };
+}
+
+/** JSON with sorted keys, in which null, an empty list and an absent field are all the same. */
+function canonical(value: unknown, cache: Cache): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  const known = cache.get(value);
+  if (known) return known;
+  let text: string;
+  if (isObject(value)) {
+    const fields = Object.keys(value)
+      .sort()
+      .map((key) => [JSON.stringify(key), canonical(value[key], cache)]);
+    text = `{${fields
+      .filter(([, field]) => field !== 'null')
+      .map((field) => field.join(':'))
+      .join()}}`;
+  } else {
+    const items = (value as unknown[]).map((item) => canonical(item, cache));
+    text = items.length > 0 ? `[${items.join()}]` : 'null';
+  }
+  if (text.length > LONGEST_INLINE) cache.set(value, (text = sha256(text)));
+  return text;
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+function markOf(job: Job): SubmissionMark | undefined {
+  try {
+    const { version, parts } = JSON.parse(job.metadata?.annotations?.[MARK.submission] ?? '') as SubmissionMark;
+    return { version, parts: isObject(parts) ? parts : {} };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+import { nameOf, type Container } from '../objects/kubernetes.ts';
+import { MARK, type PointMark } from '../objects/marks.ts';
+import { UserError } from '../support/errors.ts';
+import type { Draft, DraftJob } from './draft.ts';
+import { commandFields, targetContainer } from './edits/container.ts';
+import { literal, withVariables } from './edits/variables.ts';
+import { renamed } from './rename.ts';
+import type { Params } from './settings/matrix.ts';
+import type { Settings } from './settings/settings.ts';
+
+const PLACEHOLDER = /\{\{ ?([A-Za-z_][\w.-]*) ?\}\}/g;
+/** Linux starts no program with a longer variable, and a Job's annotations, which hold the parameters, end at twice it. */
+const MAX_POINT_BYTES = 128 * 1024;
+
+/** One Job for each point. They share all that is equal, so that a large sweep takes little memory. */
+export function sweepPoints(draft: Draft, points: Params[], settings: Settings): Draft[] {
+  return points.map((params, index) => {
+    const point = asPoint(draft, { version: 1, index, size: points.length, params });
+    const target = targetContainer(point.job, settings.container);
+    const command = settings.command.map((word) => fill(word, params));
+    const variables = Object.entries(params).map(([name, value]) => literal(name, value));
+    const fields = { ...commandFields(command, settings.keepEntrypoint), env: withVariables(target.env, variables) };
+    const job = mapContainers(point.job, (container) =>
+      container === target ? { ...container, ...fields } : container,
+    );
+    return { ...point, job };
+  });
+}
+
+/** Notices of placeholders that will stay as they are. One that differs from a parameter by case is refused. */
+export function checkPlaceholders({ job }: Draft, names: string[], settings: Settings): string[] {
+  const placeholders = (words: string[]): string[] =>
+    words.flatMap((word) => [...word.matchAll(PLACEHOLDER)].map(([, name = '']) => name));
+  if (settings.command.length === 0) {
+    const { command, args } = targetContainer(job, settings.container);
+    const unfilled = placeholders([...(command ?? []), ...(args ?? [])]).filter((name) => names.includes(name));
+    return unfilled.map((name) => `a manifest's command is left as written: for {{${name}}} there, write $(${name})`);
+  }
+  const unknown = placeholders(settings.command).filter((name) => !names.includes(name));
+  return unknown.map((name) => {
+    const problem = `{{${name}}} in the command is not a parameter of the sweep`;
+    const meant = names.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
+    if (meant) throw new UserError(problem, { nextStep: `You probably meant {{${meant}}}.` });
+    return `${problem}, and stays as it is`;
+  });
+}
+
+/** The draft as `NAME-INDEX`, marked as a point of the sweep `NAME`. */
+export function asPoint(draft: Draft, mark: PointMark): Draft {
+  const sweep = nameOf(draft.job);
+  const text = JSON.stringify(mark);
+  if (Buffer.byteLength(text) > MAX_POINT_BYTES) {
+    throw new UserError(`the parameters of point ${mark.index} take more than 128 KiB`, {
+      nextStep: 'Send large values as a file, with --upload or --mount.',
+    });
+  }
+  const point = renamed(draft, `${sweep}-${mark.index}`);
+  // With one selector between them, the points would claim each other's pods.
+  const { selector: _selector, manualSelector: _manual, ...spec } = point.job.spec;
+  const metadata = {
+    ...point.job.metadata,
+    labels: { ...point.job.metadata.labels, [MARK.sweep]: sweep },
+    annotations: { ...point.job.metadata.annotations, [MARK.point]: text },
+  };
+  return { ...point, job: { ...point.job, metadata, spec } };
+}
+
+export function mapContainers(job: DraftJob, change: (container: Container) => Container): DraftJob {
+  const { template } = job.spec;
+  const { initContainers, containers } = template.spec;
+  const pod = { ...template.spec, initContainers: initContainers?.map(change), containers: containers.map(change) };
+  return { ...job, spec: { ...job.spec, template: { ...template, spec: pod } } };
+}
+
+function fill(word: string, params: Params): string {
+  return word.replace(PLACEHOLDER, (whole, name: string) =>
+    Object.hasOwn(params, name) ? (params[name] ?? '') : whole,
+  );
+}
