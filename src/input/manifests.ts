@@ -22,7 +22,7 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
     }
   }
   return files.flatMap(({ name, text }) =>
-    parseDocuments(text, name).map(({ value, line }) => ({ value, origin: `${name}:${line}` })),
+    parseDocuments(text, name).map(({ value, line }) => ({ value, origin: `${name}, line ${line}` })),
   );
 }
 

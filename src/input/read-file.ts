@@ -60,7 +60,7 @@ export async function naming<T>(path: string, read: () => Promise<T>): Promise<T
 }
 
 export function badLine(file: string, line: number, problem: string, nextStep: string): UserError {
-  return new UserError(`${file}:${line}: ${problem}`, { nextStep });
+  return new UserError(`${file}, line ${line}: ${problem}`, { nextStep });
 }
 
 export const withUnixNewlines = (text: string): string => text.replace(/\r+\n|\r/g, '\n');

@@ -23,7 +23,7 @@ export function withRandomSuffix(prefix: string): string {
 
 /** A new name that recalls `hint`, and is also good for a Service and a host. */
 export function freshName(hint: string): string {
-  const words = hint.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const words: string[] = hint.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   if (!/^[a-z]/.test(words[0] ?? '')) words.unshift('job');
   const stem = words.join('-').slice(0, MAX_PREFIX - 1);
   return withRandomSuffix(`${stem.replace(/-$/, '')}-`);
