@@ -1,0 +1,104 @@
+import { applySgr } from '../../src/tui/logs/sgr.ts';
+import { type Color, COLOR_NAMES, PLAIN, type Style } from '../../src/tui/text/style.ts';
+import { textWidth } from '../../src/tui/text/width.ts';
+
+export type Theme = { background: string; foreground: string; colors: string[] };
+
+export const DARK: Theme = {
+  background: '#15181e',
+  foreground: '#d8dce3',
+  colors: ['#15181e', '#f0706f', '#6fcf7f', '#e5c060', '#66a8f0', '#c78bea', '#56c5d0', '#d8dce3'],
+};
+export const LIGHT: Theme = {
+  background: '#ffffff',
+  foreground: '#202328',
+  colors: ['#202328', '#c62828', '#1b7f37', '#946a00', '#1660c9', '#8e3bb8', '#0b7c8a', '#c8ccd2'],
+};
+
+const CELL = { width: 8.4, height: 19, baseline: 14 };
+const PADDING = 12;
+const FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
+/** Drawn as shapes, since a font's own leave seams. The number is the opacity. */
+const SHADES: Record<string, number> = { '█': 1, '▓': 0.75, '▒': 0.5, '░': 0.25 };
+const RUNS = /([█▓▒░─│])\1*|[!-~]+(?: [!-~]+)*| +|[^]/gu;
+
+/** Screens from `tmux capture-pane -e`, one above the other, each as a window. */
+export function screensToSvg(screens: readonly string[], columns: number, theme: Theme): string {
+  const width = columns * CELL.width + 2 * PADDING;
+  let top = 0;
+  const windows = screens.map((screen) => {
+    const lines = screen.replace(/\n$/, '').split('\n');
+    const height = lines.length * CELL.height + 2 * PADDING;
+    const frame = `<rect y="${top}" width="${width}" height="${height}" rx="8" fill="${theme.background}"/>`;
+    const text = `<g transform="translate(${PADDING} ${top + PADDING})">\n${drawLines(lines, theme)}\n</g>`;
+    top += height + PADDING;
+    return frame + text;
+  });
+  const size = `width="${width}" height="${top - PADDING}" viewBox="0 0 ${width} ${top - PADDING}"`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONT}" font-size="14">\n${windows.join('\n')}\n</svg>\n`;
+}
+
+function drawLines(lines: readonly string[], theme: Theme): string {
+  // tmux carries a style over from one line to the next.
+  let style = PLAIN;
+  const drawn = lines.map((line, row) => {
+    let column = 0;
+    const layers = { back: '', front: '' };
+    // eslint-disable-next-line no-control-regex -- the capture holds SGR sequences
+    for (const [at, part] of line.split(/\x1b\[([\d;:]*)m/).entries()) {
+      if (at % 2 === 1) style = applySgr(style, part);
+      else {
+        const { fill, behind } = paintsOf(style, theme);
+        if (behind && part)
+          layers.back += box(column, row, textWidth(part), `fill="${behind}" shape-rendering="crispEdges"`);
+        for (const [run] of part.matchAll(RUNS)) {
+          layers.front += drawRun(run, column, row, style, fill);
+          column += textWidth(run);
+        }
+      }
+    }
+    return layers.back + layers.front;
+  });
+  return drawn.join('\n');
+}
+
+function drawRun(run: string, column: number, row: number, style: Style, fill: string): string {
+  const [first = ' '] = run;
+  const cells = textWidth(run);
+  const opacity = (SHADES[first] ?? 1) * (style.dim ? 0.58 : 1);
+  const paint = `fill="${fill}"${opacity < 1 ? ` opacity="${opacity}"` : ''}`;
+  if (first === ' ') return '';
+  if (first in SHADES) return box(column, row, cells, paint, { y: 2 });
+  if (first === '─') return box(column, row, cells, paint, { y: 9 });
+  if (first === '│') return box(column, row, cells, paint, { x: 3.7 });
+  const place = `x="${round(column * CELL.width)}" y="${row * CELL.height + CELL.baseline}"`;
+  const length = cells > 1 ? ` textLength="${round(cells * CELL.width)}"` : '';
+  const look = `${style.bold ? ' font-weight="bold"' : ''}${style.underline ? ' text-decoration="underline"' : ''}`;
+  const text = run.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return `<text ${place}${length} ${paint}${look}>${text}</text>`;
+}
+
+function box(
+  column: number,
+  row: number,
+  cells: number,
+  paint: string,
+  inset: { x?: number; y?: number } = {},
+): string {
+  const { x = 0, y = 0 } = inset;
+  const size = `width="${round(cells * CELL.width - 2 * x)}" height="${CELL.height - 2 * y}"`;
+  return `<rect x="${round(column * CELL.width + x)}" y="${row * CELL.height + y}" ${size} ${paint}/>`;
+}
+
+function paintsOf({ color, background, inverse }: Style, theme: Theme): { fill: string; behind: string | undefined } {
+  const [front, back] = [cssColor(color, theme) ?? theme.foreground, cssColor(background, theme)];
+  return inverse ? { fill: back ?? theme.background, behind: front } : { fill: front, behind: back };
+}
+
+/** The 256-colour palette is not drawn. */
+function cssColor(color: Color | undefined, theme: Theme): string | undefined {
+  if (typeof color === 'string') return theme.colors[COLOR_NAMES.findIndex((name) => color.startsWith(name))];
+  return typeof color === 'object' ? `rgb(${color.join(',')})` : undefined;
+}
+
+const round = (number: number): number => Math.round(number * 10) / 10;

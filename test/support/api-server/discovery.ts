@@ -1,0 +1,53 @@
+import type { Json } from '../resources.ts';
+
+export const KUEUE_GROUP = 'kueue.x-k8s.io';
+
+/** The resources that the server knows, by their plural. */
+export const RESOURCES: Record<string, { apiVersion: string; kind: string }> = {
+  jobs: { apiVersion: 'batch/v1', kind: 'Job' },
+  pods: { apiVersion: 'v1', kind: 'Pod' },
+  events: { apiVersion: 'v1', kind: 'Event' },
+  configmaps: { apiVersion: 'v1', kind: 'ConfigMap' },
+  secrets: { apiVersion: 'v1', kind: 'Secret' },
+  services: { apiVersion: 'v1', kind: 'Service' },
+  workloads: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'Workload' },
+  localqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'LocalQueue' },
+};
+
+/** The reply to a request for the server's version or for what it serves, if the path is one of those. */
+export function discover(path: string, hasKueue: boolean): Json {
+  const served = ['batch/v1', ...(hasKueue ? [`${KUEUE_GROUP}/v1beta2`, `visibility.${KUEUE_GROUP}/v1beta2`] : [])];
+  const groups = served.map((groupVersion) => {
+    const [name, version] = groupVersion.split('/');
+    return { name, versions: [{ groupVersion, version }], preferredVersion: { groupVersion, version } };
+  });
+  if (path === '/version') return { major: '1', minor: '34', gitVersion: 'v1.34.0' };
+  if (path === '/api') return { kind: 'APIVersions', versions: ['v1'] };
+  if (path === '/apis') return { kind: 'APIGroupList', apiVersion: 'v1', groups };
+  const group = groups.find(({ name }) => path === `/apis/${name}`);
+  if (group) return { kind: 'APIGroup', apiVersion: 'v1', ...group };
+  const groupVersion = path === '/api/v1' ? 'v1' : served.find((candidate) => path === `/apis/${candidate}`);
+  if (!groupVersion) return undefined;
+  const verbs = ['create', 'delete', 'get', 'list', 'patch', 'watch'];
+  const resources = Object.entries(RESOURCES)
+    .filter(([, { apiVersion }]) => apiVersion === groupVersion)
+    .map(([name, { kind }]) => ({ name, singularName: kind.toLowerCase(), kind, namespaced: true, verbs }));
+  return { kind: 'APIResourceList', apiVersion: 'v1', groupVersion, resources };
+}
+
+/** What Kueue's visibility API would say of these Workloads of one LocalQueue. */
+export function pendingWorkloads(workloads: Json[], query: URLSearchParams): Json {
+  const holdsQuota = ({ status }: Json): boolean => Boolean(status?.admission);
+  const offset = Number(query.get('offset'));
+  const items = workloads
+    .filter((workload) => !holdsQuota(workload) && workload.spec.active !== false)
+    .sort((a, b) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0))
+    .map(({ metadata: { name, namespace, creationTimestamp, ownerReferences }, spec }, position) => ({
+      metadata: { name, namespace, creationTimestamp, ownerReferences },
+      priority: spec.priority ?? 0,
+      localQueueName: spec.queueName,
+      positionInClusterQueue: position,
+      positionInLocalQueue: position,
+    }));
+  return { kind: 'PendingWorkloadsSummary', items: items.slice(offset, offset + Number(query.get('limit') ?? 1000)) };
+}
