@@ -1,4 +1,4 @@
-import { applySgr } from '../../src/tui/logs/sgr.ts';
+import { applySgr } from '../../src/tui/scrollback/sgr.ts';
 import { type Color, COLOR_NAMES, PLAIN, type Style } from '../../src/tui/text/style.ts';
 import { textWidth } from '../../src/tui/text/width.ts';
 

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../support/duration.ts';
 import type { Message } from '../model/store.ts';
 import { type Action, queryOf, type Question, type Ui, type World } from '../model/ui.ts';
-import { clipped, indented, joined, padded, paragraph, type Row, rowWidth, spaces, span } from '../text/row.ts';
+import { indented, joined, paragraph, type Row, rowWidth, spaces, span } from '../text/row.ts';
 import { BOLD, DIM, type Style } from '../text/style.ts';
 import { ACCENT, BAD, WARNING } from './look.ts';
 
@@ -16,10 +16,10 @@ const QUESTIONS: Record<Action, (job: string) => [question: string, consequence:
 };
 
 const HINTS = {
-  list: '↑↓ select,enter open,/ filter,o order,d describe,e events,y yaml,S suspend,R run again,^D delete,q quit',
-  job: '↑↓ scroll,/ search,tab pod,f follow,w wrap,t times,e events,d describe,esc list,z zoom,^S save,q quit',
-  search: 'n next,N previous,& only matches,esc clear,f follow,↑↓ scroll,w wrap,q quit',
-  page: '↑↓ scroll,/ search,w wrap,esc back,q quit',
+  list: '↑↓ select,enter open,/ filter,o order,d describe,e events,y yaml,S suspend,R run again,^D delete',
+  job: '↑↓ scroll,/ search,tab pod,f follow,w wrap,t times,e events,d describe,esc list,z zoom,^S save',
+  search: 'n next,N previous,& only matches,esc clear,f follow,↑↓ scroll,w wrap',
+  page: '↑↓ scroll,/ search,w wrap,esc back',
 };
 
 /** The rows above and below every view, and the height that they leave it. */
@@ -40,7 +40,7 @@ function banner({ store: { lostContact }, now, size }: World): Row[] {
     span(` Connection lost, retrying. This data is ${age} old.`, { ...style, bold: true }),
     span(` ${lostContact.message}`, style),
   ];
-  return [padded(clipped(row, size.width), size.width).map(({ text, style: own }) => span(text, { ...own, ...style }))];
+  return [[...row, span(' '.repeat(Math.max(0, size.width - rowWidth(row))), style)]];
 }
 
 function statusRows({ dismissed }: Ui, { store, now, size }: World): Row[] {
@@ -59,7 +59,7 @@ function footerRows(ui: Ui, { size: { width } }: World): Row[] {
     return [[...typed, spaces(3), ...hints('enter accept,esc cancel', width - rowWidth(typed) - 3)]];
   }
   const place = !pane ? 'list' : pane.query !== '' ? 'search' : ui.page ? 'page' : 'job';
-  const help = hints('? help', width - 1);
+  const help = hints('? help,q quit', width - 1);
   const others = hints(HINTS[place], width - rowWidth(help) - 4);
   return [indented(others.length > 0 ? [...others, spaces(2), ...help] : help)];
 }

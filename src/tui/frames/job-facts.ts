@@ -1,11 +1,11 @@
 import { isEnd, type JobReport } from '../../state/report.ts';
 import { paramsOf, resultOf } from '../model/job-words.ts';
 import type { World } from '../model/ui.ts';
-import { indented, joined, paragraph, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
+import { flowed, indented, joined, paragraph, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
 import { BOLD, DIM, PLAIN } from '../text/style.ts';
 import { instant, roughDuration } from '../text/time.ts';
-import { admissionRow, checksRow } from './admission.ts';
-import { ACCENT, BAD, stateLabel, WARNING } from './look.ts';
+import { admissionFacts, checkFacts } from './admission.ts';
+import { ACCENT, BAD, PREEMPTED, stateLabel, WARNING } from './look.ts';
 import { causeRows, gridRows, progressRows } from './progress.ts';
 import { timelineRows } from './timeline.ts';
 
@@ -21,15 +21,22 @@ export function headline(report: JobReport, { store, title, now, size }: World):
     age !== '' && [span(report.finishedAt ? `after ${age}` : age)],
     !store.jobs.has(report.uid) && [span('no longer listed', WARNING)],
   ].filter((part) => part !== false);
-  const preemptions = attempts.filter(({ reason }) => reason === 'Preempted').length;
+  const preempted = attempts.filter(({ reason }) => reason === 'Preempted');
+  const times = ['once', 'twice'][preempted.length - 1] ?? `${preempted.length} times`;
+  const by = preempted.at(-1)?.preemptedBy;
   const history = [
     attempts.length > 1 && `attempt ${attempts.length}`,
-    preemptions > 0 && `preempted ${['once', 'twice'][preemptions - 1] ?? `${preemptions} times`}`,
+    preempted.length > 0 && `preempted ${times}`,
   ].filter(Boolean);
   const place = span(title.context ? `${title.context} / ${namespace}` : namespace, DIM);
-  const past = history.length > 0 ? [[span(history.join(', '), { color: 'magenta' })]] : [];
+  const past = history.length > 0 ? [[span(history.join(', '), PREEMPTED)]] : [];
   const row = joined(left, spaces(2));
-  const right = [joined([...past, [place]]), past[0] ?? [span(namespace, DIM)]];
+  const blame = by ? [span(`${preempted.length > 1 ? ', last' : ''} by ${by}`, PREEMPTED)] : [];
+  const right = [
+    joined([...past.map((words) => [...words, ...blame]), [place]]),
+    joined([...past, [place]]),
+    past[0] ?? [span(namespace, DIM)],
+  ];
   return spread(row, right.find((one) => rowWidth(row) + rowWidth(one) + 3 <= size.width) ?? [], size.width - 1);
 }
 
@@ -44,13 +51,19 @@ export function factRows(report: JobReport, { store, now, size }: World): Row[] 
   const params = report.params ? [[span(paramsOf(report))]] : [];
   const isTrouble = state === 'stuck' || state === 'failed';
   return [
-    ...labelled(isEnd(state) ? 'Outcome' : 'Why', text([span(message, isTrouble ? BAD : PLAIN)], tall ? 4 : 3)),
+    ...labelled(
+      isEnd(state) ? 'Outcome' : state === 'running' ? 'Note' : 'Why',
+      text([span(message, isTrouble ? BAD : PLAIN)], tall ? 4 : 3),
+    ),
     ...labelled('Next', text([span(nextStep ?? '', ACCENT)], 2)),
     ...labelled('Timeline', timelineRows(report, now, room)),
     ...labelled('Params', text(joined([...params, ...point]), 2)),
     ...labelled('Result', text([span(resultOf(report))], 2)),
-    ...labelled('Kueue', queue ? text(admissionRow(report, queue, !store.unreadable.has('workloads')), 2) : []),
-    ...labelled('Checks', queue ? text(checksRow(queue), 2) : []),
+    ...labelled(
+      'Kueue',
+      queue ? flowed(admissionFacts(report, queue, !store.unreadable.has('workloads')), room, 2) : [],
+    ),
+    ...labelled('Checks', queue ? flowed(checkFacts(queue), room, 2) : []),
     ...labelled('Progress', progressRows(report, room)),
     ...labelled('Indexes', [...gridRows(report, room, tall ? 4 : 2), ...causeRows(report).slice(0, tall ? 3 : 1)]),
   ];

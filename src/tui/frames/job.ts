@@ -1,5 +1,5 @@
 import { isEnd, type JobReport } from '../../state/report.ts';
-import { logDocument } from '../logs/log-document.ts';
+import { logDocument } from '../scrollback/log-document.ts';
 import { Viewport } from '../model/pane.ts';
 import type { JobUi, Ui, World } from '../model/ui.ts';
 import { indented, joined, type Row, span } from '../text/row.ts';

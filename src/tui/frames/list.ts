@@ -1,9 +1,9 @@
 import type { State } from '../../state/report.ts';
-import { CELLS, type Cells } from '../model/job-words.ts';
+import { CELLS, type Cells, resultOf } from '../model/job-words.ts';
 import type { Entry, Listing } from '../model/listing.ts';
 import type { Title, Ui, World } from '../model/ui.ts';
 import { filled, joined, padded, paragraph, restyled, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
-import { BOLD, DIM, PLAIN } from '../text/style.ts';
+import { BOLD, DIM, PLAIN, type Style } from '../text/style.ts';
 import { type Column, fitColumns, tableHeading, tableRow } from '../text/table.ts';
 import { instant, roughDuration } from '../text/time.ts';
 import { chrome } from './chrome.ts';
@@ -32,11 +32,17 @@ export function listRows(ui: Ui, world: World): Row[] {
   const rows = listing.entries.slice(list.top, list.top + height).map((entry) => {
     const row = tableRow(cellRows(entry, world.now), widths);
     if (entry.report.uid !== list.selected) return [spaces(MARGIN), ...row];
-    return restyled(padded([span(' ▸ '), ...row], width), { inverse: true, bold: true });
+    return restyled(padded([span(' ▸ '), ...row], width), { ...selectionOf(entry), inverse: true, bold: true });
   });
   const heading = [spaces(MARGIN), ...tableHeading(columns, widths)];
   return [title, heading, ...filled(rows, height), ...detailRows(listing, ui, world)];
 }
+
+/** The bar hides the row's own colours, and red is the one that must not be missed. */
+const selectionOf = (entry: Entry): Style => (needsHelp(entry) ? BAD : PLAIN);
+
+const needsHelp = ({ report: { state }, hasStuckPod }: Entry): boolean =>
+  state === 'stuck' || state === 'failed' || (state === 'running' && hasStuckPod);
 
 const detailHeight = (bodyHeight: number): number => (bodyHeight >= 16 ? 4 : bodyHeight >= 8 ? 1 : 0);
 
@@ -63,7 +69,8 @@ function titleRow({ context, namespace, selector }: Title, { counts }: Listing, 
   return [...name, ...scope];
 }
 
-function columnsOf({ widths }: Listing, title: Title): Column[] {
+function columnsOf({ widths, entries }: Listing, title: Title): Column[] {
+  const hasResults = entries.some(({ report }) => report.result !== null);
   const of = (name: keyof Cells): number => widths[CELLS.indexOf(name)] ?? 0;
   return [
     { title: 'NAMESPACE', width: title.namespace === undefined ? of('namespace') : 0, least: 10 },
@@ -71,18 +78,19 @@ function columnsOf({ widths }: Listing, title: Title): Column[] {
     { title: 'STATE', width: of('state') + 2 },
     { title: 'QUEUE', width: of('queue'), least: 14, spare: 3 },
     { title: 'PODS', width: of('pods'), spare: 4 },
-    { title: 'DONE', width: of('done'), spare: 6 },
+    { title: 'DONE', width: of('done'), spare: 5 },
     { title: 'AGE', width: 6, spare: 2 },
-    { title: 'DURATION', width: 8, spare: 8 },
-    { title: 'PARAMS', width: Math.min(40, of('params')), least: 16, spare: 5 },
-    { title: 'RESULT', width: Math.min(30, of('result')), least: 14, spare: 7 },
-    { title: 'WHY', width: Math.max(1, of('why')), least: 24 },
+    { title: 'DURATION', width: 8, spare: 6 },
+    { title: 'PARAMS', width: Math.min(40, of('params')), least: 16, spare: 1 },
+
+    { title: hasResults ? 'RESULT OR WHY' : 'WHY', width: Math.max(1, of('why')), least: 24 },
   ];
 }
 
-function cellRows({ report, cells, created, finished, hasStuckPod }: Entry, now: number): Row[] {
+function cellRows(entry: Entry, now: number): Row[] {
+  const { report, cells, created, finished } = entry;
   const isOver = report.state === 'succeeded' || report.state === 'deleted';
-  const needsHelp = report.state === 'stuck' || report.state === 'failed' || hasStuckPod;
+
   const style = isOver ? DIM : PLAIN;
   return [
     span(cells.namespace, style),
@@ -93,9 +101,9 @@ function cellRows({ report, cells, created, finished, hasStuckPod }: Entry, now:
     span(cells.done, style),
     span(created ? roughDuration(now - created) : '', style),
     span(roughDuration((finished || now) - instant(report.startedAt)), style),
-    span(cells.params, style),
-    span(cells.result),
-    span(cells.why, needsHelp && !isOver ? BAD : style),
+    span(cells.params),
+
+    span(cells.why, needsHelp(entry) ? BAD : report.result === null ? style : PLAIN),
   ].map((cell) => [cell]);
 }
 
@@ -108,7 +116,7 @@ function detailRows({ entries }: Listing, ui: Ui, world: World): Row[] {
   const { report, cells } = entry;
   const filter = list.filter === '' ? [] : [[span(`/${list.filter}`, ACCENT)]];
   const place = joined([...filter, [span(`${list.index + 1} of ${entries.length}, by ${list.order}`, DIM)]]);
-  const point = [cells.params, cells.result && `result ${cells.result}`].filter(Boolean).join(' · ');
+  const point = [cells.params, report.result && `result ${resultOf(report)}`].filter(Boolean).join(' · ');
   const others = [point && [span(point)], report.nextStep && [span('→ ', ACCENT), span(report.nextStep)]];
   const lastRows = others.flatMap((row) => (row ? paragraph(row, width - 2, 1) : []));
   const why = report.message === '' ? [] : paragraph([span(report.message)], width - 2, 3 - lastRows.length);

@@ -6,6 +6,7 @@ import { DIM, type Style } from '../text/style.ts';
 export const GOOD: Style = { color: 'green' };
 export const WARNING: Style = { color: 'yellow' };
 export const BAD: Style = { color: 'red' };
+export const PREEMPTED: Style = { color: 'magenta' };
 export const ACCENT: Style = { color: 'cyan' };
 
 /** Each state has a mark and a bar of its own, which tell it apart without colour. */

@@ -1,5 +1,5 @@
 import type { JobReport, PodReport } from '../../state/report.ts';
-import type { Scrollback } from '../logs/scrollback.ts';
+import type { Scrollback } from '../scrollback/scrollback.ts';
 import { type Row, rowWidth, spaces, span } from '../text/row.ts';
 import { BOLD, DIM, PLAIN, type Style } from '../text/style.ts';
 import { type Column, fitColumns, tableHeading, tableRow } from '../text/table.ts';

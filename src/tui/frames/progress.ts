@@ -25,7 +25,7 @@ export function progressRows(report: JobReport, width: number): Row[] {
   const weights = BAR_ORDER.map((outcome) => counts[outcome]);
   const cells = shares(weights, Math.max(10, Math.floor(width * 0.35)));
   const bar = BAR_ORDER.map((outcome, at) => span(MARKS[outcome].bar.repeat(cells[at] ?? 0), MARKS[outcome].style));
-  const others = BAR_ORDER.slice(1)
+  const others = BAR_ORDER.slice(1, -1)
     .filter((outcome) => counts[outcome] > 0)
     .map((outcome) => [span(`${counts[outcome]} ${outcome}`, MARKS[outcome].style)]);
   return [[...bar, spaces(2), ...joined([[span(`${counts.succeeded}/${total}`, BOLD), span(' done')], ...others])]];
@@ -39,11 +39,14 @@ export function gridRows({ indexes, counts }: JobReport, width: number, most: nu
   const note = (each: number): string => (each > 1 ? `  ${each} a cell` : '');
   const fitting = (room: number): number => Math.max(1, Math.floor(room / (CELLS_IN_GROUP + 1))) * CELLS_IN_GROUP;
   const fitsWhole = total <= fitting(width - labelWidth) * most;
-  const inRow = fitting(width - labelWidth - (fitsWhole ? 0 : note(total).length));
-  const each = Math.ceil(total / (inRow * most));
+  const mostInRow = fitting(width - labelWidth - (fitsWhole ? 0 : note(total).length));
+  const each = Math.ceil(total / (mostInRow * most));
   const cells = worstOutcomes(indexes, Math.ceil(total / each), each);
 
-  return Array.from({ length: Math.ceil(cells.length / inRow) }, (_, row) => [
+  const rows = Math.ceil(cells.length / mostInRow);
+  const inRow = Math.ceil(cells.length / rows / CELLS_IN_GROUP) * CELLS_IN_GROUP;
+
+  return Array.from({ length: rows }, (_, row) => [
     span(String(row * inRow * each).padStart(labelWidth), DIM),
     ...cells.slice(row * inRow, (row + 1) * inRow).map((outcome, at) => {
       const { cell, style } = MARKS[outcome];

@@ -2,7 +2,7 @@ import { isEnd, type JobReport, type Span as Period } from '../../state/report.t
 import { joined, type Row, rowWidth, spaces, span } from '../text/row.ts';
 import { DIM } from '../text/style.ts';
 import { instant, roughDuration } from '../text/time.ts';
-import { LOOK, shares } from './look.ts';
+import { LOOK, PREEMPTED, shares } from './look.ts';
 
 const NARROWEST_BAR = 16;
 
@@ -25,13 +25,15 @@ export function timelineRows({ timeline }: JobReport, now: number, width: number
     span(wordFor(period), lookOf(period).style),
     span(` ${roughDuration(period.ms)}`),
   ]);
-  return [[...bar, spaces(2), ...latest(words, width - barWidth - 2)]];
+  const room = width - barWidth - 2;
+  const mainWords = words.filter((_, at) => periods[at]?.state !== 'starting' || at === periods.length - 1);
+  return [[...bar, spaces(2), ...latest(rowWidth(joined(words)) <= room ? words : mainWords, room)]];
 }
 
 const isPreempted = ({ state, reason }: Period): boolean => state === 'queued' && reason === 'Preempted';
 
 function lookOf(period: Period): (typeof LOOK)['queued'] {
-  return isPreempted(period) ? { ...LOOK.queued, style: { color: 'magenta' } } : LOOK[period.state];
+  return isPreempted(period) ? { ...LOOK.queued, style: PREEMPTED } : LOOK[period.state];
 }
 
 function wordFor(period: Period): string {

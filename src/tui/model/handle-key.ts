@@ -1,4 +1,5 @@
 import { isEnd, type JobReport } from '../../state/report.ts';
+import { EXIT } from '../../support/exit-codes.ts';
 import { listHeight } from '../frames/list.ts';
 import { podNames } from '../frames/pods.ts';
 import type { Input, Key } from '../terminal/keys.ts';
@@ -65,8 +66,10 @@ function subjectOf({ page, job, list, awaited }: Ui, { store }: World): JobRepor
   return job?.report ?? (awaited?.open ? undefined : store.jobs.get(list.selected ?? ''));
 }
 
-function actionOf(key: Key, { state }: JobReport): Action | undefined {
-  if (key === 'S') return state === 'suspended' ? 'resume' : 'suspend';
+function actionOf(key: Key, { state, exitCode, exitCodeSource }: JobReport): Action | undefined {
+  // A Job that Kueue gave up on counts as failed, and is only suspended.
+  const isGivenUp = state === 'failed' && exitCodeSource === 'kjob' && exitCode === EXIT.cannotStart;
+  if (key === 'S') return state === 'suspended' || isGivenUp ? 'resume' : 'suspend';
   if (key === 'R') return 'runAgain';
   return key === 'ctrl-d' ? 'delete' : undefined;
 }
@@ -76,7 +79,8 @@ function focusKey(ui: Ui, key: Key, world: World): Step {
   if (!viewport) return listKey(ui, key, world);
   const { pane } = viewport;
   if (key === '&') {
-    return { ui: { ...withPane(ui, { ...pane, onlyMatches: !pane.onlyMatches }), typing: pane.query === '' } };
+    const top = pane.onlyMatches || ui.page ? pane.top : undefined;
+    return { ui: { ...withPane(ui, { ...pane, top, onlyMatches: !pane.onlyMatches }), typing: pane.query === '' } };
   }
   const next = paneAfterKey(viewport, key);
   if (next) return { ui: withPane(ui, next) };

@@ -1,6 +1,6 @@
 import { isEnd, type JobReport } from '../../state/report.ts';
 
-export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'result', 'why'] as const;
+export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'why'] as const;
 export type Cells = Record<(typeof CELLS)[number], string>;
 
 /** No window is wider, and a result or a message can be kilobytes. */
@@ -17,8 +17,7 @@ export function cellsOf(report: JobReport): Cells {
     pods: isEnd(state) ? '-' : `${counts.running}/${counts.parallelism}`,
     done: (counts.completions ?? 0) > 1 ? `${counts.succeeded}/${counts.completions}` : '',
     params: paramsOf(report).slice(0, LONGEST_CELL),
-    result: resultOf(report).slice(0, LONGEST_CELL),
-    why: report.message.slice(0, LONGEST_CELL),
+    why: ((state === 'succeeded' && resultOf(report)) || report.message).slice(0, LONGEST_CELL),
   };
 }
 

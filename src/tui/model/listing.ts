@@ -41,7 +41,11 @@ export function listJobs(reports: Iterable<JobReport>, order: Order, filter: str
   const counts: Listing['counts'] = {};
   for (const { report } of all) counts[report.state] = (counts[report.state] ?? 0) + 1;
   const patterns = filter.split(' ').filter(Boolean).map(searchPattern);
-  const kept = all.filter(({ searched }) => patterns.every((pattern) => searched.search(pattern) >= 0));
+  // A namespace that all share would match all.
+  const manyNamespaces = all.some(({ report }) => report.namespace !== all[0]?.report.namespace);
+  const holds = ({ searched, report }: Entry, pattern: RegExp): boolean =>
+    searched.search(pattern) >= 0 || (manyNamespaces && report.namespace.search(pattern) >= 0);
+  const kept = all.filter((entry) => patterns.every((pattern) => holds(entry, pattern)));
   const widths = CELLS.map((_, at) => kept.reduce((most, entry) => Math.max(most, entry.widths[at] ?? 0), 0));
   return { entries: sorted(kept, order, now), widths, counts };
 }
@@ -92,7 +96,7 @@ function entryOf(report: JobReport): Entry {
     report,
     cells,
     widths: texts.map(textWidth),
-    searched: texts.join(' '),
+    searched: texts.filter((_, at) => CELLS[at] !== 'namespace').join(' '),
     created: instant(report.createdAt) || 0,
     finished: instant(report.finishedAt),
     sortName: `${report.namespace} ${report.name.replace(/\d+/g, (digits) => digits.padStart(12, '0'))}`,

@@ -1,6 +1,6 @@
 import type { JobRef } from '../../follow/events.ts';
 import type { JobReport } from '../../state/report.ts';
-import type { Scrollback } from '../logs/scrollback.ts';
+import type { Scrollback } from '../scrollback/scrollback.ts';
 import type { Size } from '../text/row.ts';
 import type { Order } from './listing.ts';
 import { NEW_PANE, type Pane } from './pane.ts';

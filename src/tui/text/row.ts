@@ -81,6 +81,17 @@ export function paragraph(row: Row, width: number, most: number): Row[] {
   return [...rows, clipped(rest, width)];
 }
 
+/** Joins the parts, breaking only between them, into at most `most` rows. */
+export function flowed(parts: readonly Row[], width: number, most: number): Row[] {
+  const rows: Row[] = [];
+  for (const part of parts) {
+    const last = rows.pop();
+    const longer = joined(last ? [last, part] : [part]);
+    rows.push(...(last && rowWidth(longer) > width && rows.length + 1 < most ? [last, part] : [longer]));
+  }
+  return rows.map((row) => clipped(row, width));
+}
+
 /** Exactly `height` rows. */
 export function filled(rows: readonly Row[], height: number): Row[] {
   return Array.from({ length: Math.max(0, height) }, (_, at) => rows[at] ?? []);

@@ -1,0 +1,134 @@
+import { expect, test } from 'vitest';
+import { ago, aPod, aQueue, aReport, aView } from './builders.ts';
+import { point, queued, stuck, training } from './examples.ts';
+
+const names = (view) => view.lines().flatMap((line) => /^ [▸ ] ([a-z]\S*) +\S [a-z]+/.exec(line)?.[1] ?? []);
+const selected = (view) => /▸ (\S+)/.exec(view.text())?.[1];
+
+test('shows each Job with why it waits, and the selected one in full', () => {
+  expect(aView([training, queued, stuck]).text()).toMatchInlineSnapshot(`
+    " kjob  prod / ml                                   1 running  1 queued  1 stuck
+       NAME      STATE      QUEUE   PODS  AGE     WHY
+     ▸ report    ! stuck            0/1   40s     secret "db" not found
+       train-7b  ● running  gpu     3/4   52m     pod 2 is pulling its image
+       eval      ○ queued   gpu #2  0/1   3m      1 more nvidia.com/gpu needed in …
+    ─ report ──────────────────────────────────────────────── 1 of 3, by attention ─
+     secret "db" not found
+     → Create the Secret.
+     ↑↓ select  enter open  / filter  o order  d describe  e events  ? help  q quit"
+  `);
+});
+
+test('shows the points of a sweep in order, with parameters and result or cause', () => {
+  const failed = point(3, { state: 'failed', message: 'ran out of memory' });
+  const points = [point(10, { result: '{\n  "loss": 0.3\n}', createdAt: ago(170) }), point(2, { result: '7' }), failed];
+  expect(aView(points).text()).toMatchInlineSnapshot(`
+    " kjob  prod / ml                                               1 failed  2 done
+       NAME     STATE        PODS  AGE     DURATION  PARAMS   RESULT OR WHY
+     ▸ tune-3   ✗ failed     -     3m      1m        lr=0.3   ran out of memory
+       tune-2   ✓ succeeded  -     3m      1m        lr=0.2   7
+       tune-10  ✓ succeeded  -     2m      1m        lr=0.10  { "loss": 0.3 }
+    ─ tune-3 ──────────────────────────────────────────────── 1 of 3, by attention ─
+     ran out of memory
+     lr=0.3
+     ↑↓ select  enter open  / filter  o order  d describe  e events  ? help  q quit"
+  `);
+});
+
+test('names the namespaces when it shows all, and filters by them only then', () => {
+  const view = aView([aReport('a'), aReport('b', { namespace: 'web' })], { title: { namespace: undefined } });
+  view.type('/web\r');
+  expect(view.text()).toMatch(/all namespaces[^]*NAMESPACE +NAME.*\n ▸ web +b .*\n─/);
+  const single = aView([aReport('ml-a'), aReport('b')]);
+  single.type('/ml\r');
+  expect(names(single)).toEqual(['ml-a']);
+});
+
+test('puts first what needs attention, and an old failure below the Jobs at work', () => {
+  const view = aView([
+    aReport('done', { state: 'succeeded' }),
+    aReport('old-failure', { state: 'failed', finishedAt: ago(7200) }),
+    aReport('second', { state: 'queued', queue: aQueue({ position: 2 }) }),
+    aReport('up-next', { state: 'queued', queue: aQueue({ position: 1 }) }),
+    aReport('fine'),
+    aReport('new-failure', { state: 'failed', finishedAt: ago(60) }),
+    aReport('one-stuck', { pods: [aPod('p', { stuck: true })] }),
+  ]);
+  expect(names(view)).toEqual(['one-stuck', 'new-failure', 'fine', 'up-next', 'second', 'old-failure', 'done']);
+});
+
+test('o goes through the orders', () => {
+  const view = aView([
+    aReport('run-10', { createdAt: ago(1), queue: aQueue({ name: 'b' }) }),
+    aReport('run-9', { createdAt: ago(2) }),
+    aReport('z', { createdAt: ago(3), state: 'stuck', queue: aQueue({ name: 'a' }) }),
+  ]);
+  const orders = [1, 2, 3, 4].map(() => (view.type('o'), names(view).join(' ')));
+  expect(orders).toEqual(['run-10 run-9 z', 'run-9 run-10 z', 'z run-10 run-9', 'z run-10 run-9']);
+});
+
+test('the selection stays on its Job as rows come and go, and on its row when the Job goes', () => {
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => aReport(name));
+  const view = aView([a, b, c]);
+  view.type('j');
+  view.source.report(stuck);
+  expect(selected(view)).toBe('b');
+  view.source.remove(a);
+  expect(selected(view)).toBe('b');
+  view.source.remove(b);
+  expect(selected(view)).toBe('c');
+});
+
+test('an untouched selection takes the top row while the first reports come, and then stays', () => {
+  const view = aView([aReport('b')]);
+  view.source.report(aReport('a'));
+  expect(selected(view)).toBe('a');
+  view.source.time += 5000;
+  view.source.report(stuck);
+  expect(selected(view)).toBe('a');
+});
+
+test('scrolls to keep the selection on screen', () => {
+  const view = aView(Array.from({ length: 5000 }, (_, index) => aReport(`job-${index}`)));
+  const after = (keys) => (view.type(keys), selected(view));
+  expect(['G', 'k', 'g', '\x1b[6~', '\x1b[A'].map(after)).toEqual([
+    'job-4999',
+    'job-4998',
+    'job-0',
+    'job-16',
+    'job-15',
+  ]);
+  expect(view.text()).toContain('16 of 5000');
+});
+
+test('the filter takes every word, in any column, and Esc clears it', () => {
+  const view = aView([training, queued, stuck]);
+  view.type('/gpu queq\x7f\r');
+  expect(names(view)).toEqual(['eval']);
+  view.type('/(*\r');
+  expect(view.text()).toContain('No Job matches "(*".');
+  view.type('\x1b');
+  expect(names(view)).toHaveLength(3);
+});
+
+test('a lost connection shows with the age of the data, until it heals', () => {
+  const view = aView([training]);
+  view.source.sink({ type: 'contact', lost: true, since: view.source.time - 72_000, message: 'reset' });
+  expect(view.lines()[0]).toBe(' Connection lost, retrying. This data is 1m12s old. reset');
+  view.source.sink({ type: 'contact', lost: false, since: 0, message: '' });
+  expect(view.lines()[0]).toContain('kjob');
+});
+
+test('a notice shows until a key or some time passes, and m brings it back', () => {
+  const view = aView([training]);
+  view.source.sink({ type: 'notice', job: training, message: 'first' });
+  expect(view.lines().at(-2)).toBe(' train-7b: first');
+  view.type('j');
+  expect(view.text()).not.toContain('first');
+  view.source.sink({ type: 'error', job: null, message: 'second' });
+  expect(view.lines().at(-2)).toBe(' Error: second');
+  view.source.time += 61_000;
+  expect(view.text()).not.toContain('second');
+  view.type('m');
+  expect(view.text()).toMatch(/second\n.*first/);
+});
