@@ -2,6 +2,7 @@ import type { LiveSource } from '../follow/events.ts';
 import type { Host } from '../support/host.ts';
 import { Controller } from './controller.ts';
 import { paintRow } from './frames/frame.ts';
+import { keepHeapSmall } from './heap.ts';
 import { initialUi, type Title } from './model/ui.ts';
 import { Pacer } from './terminal/pacer.ts';
 import { Terminal } from './terminal/terminal.ts';
@@ -17,7 +18,7 @@ export type ViewOptions = {
 };
 
 export type View = {
-  /** Resolves when the user quits or the host's signal aborts; rejects if rendering throws. The terminal is restored first. */
+  /** Resolves on quitting or on the host's signal, and rejects if rendering throws, once the terminal is restored. */
   closed: Promise<void>;
   close(): void;
   /** Gives the normal screen and cooked stdin to a credential plugin's prompt, then comes back. */
@@ -26,6 +27,7 @@ export type View = {
 
 /** Takes over the terminal with the live view. */
 export function openView({ source, host, color, title, open }: ViewOptions): View {
+  keepHeapSmall();
   let isOpen = true;
   let outcome: { resolve(): void; reject(error: unknown): void };
   const closed = new Promise<void>((resolve, reject) => (outcome = { resolve, reject }));
