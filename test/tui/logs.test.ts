@@ -96,6 +96,22 @@ test('a progress bar redraws in place, and the whole line replaces it', () => {
   expect(view.logs()).toEqual(['start', '100%']);
 });
 
+test('the last progress of a killed pod stays above the logs of its retry', () => {
+  const view = logView([]);
+  const [first, second] = ['job-0-aaaaa', 'job-0-bbbbb'].map((pod) => anOrigin({ pod, index: 0 }));
+  view.source.log({ type: 'logStart', origin: first, concurrent: true });
+  view.source.log({ type: 'logPreview', origin: first, text: Buffer.from('55%') });
+  view.source.log({ type: 'logStart', origin: second, concurrent: true });
+  view.source.log(logEvent(['resumed'], second));
+  expect(view.logs()).toEqual(['0 │ 55%', '0 │ ── job-0-bbbbb/main ──', '0 │ resumed']);
+});
+
+test('a shorter search finds what a longer one did not', () => {
+  const view = logView(['err', 'fine']);
+  expect(view.after('&error')).toEqual(['No line matches.']);
+  expect(view.after('\x7f\x7f')).toEqual(['err']);
+});
+
 test('says when it dropped old lines, also under a paused view', () => {
   const view = logView(numbered(1, 10));
   view.type('g');

@@ -1,6 +1,7 @@
 import { type Document, Viewport } from '../model/pane.ts';
 import type { PageUi, Ui, World } from '../model/ui.ts';
 import { indented, joined, type Row, rowText, span } from '../text/row.ts';
+import { isIn } from '../text/search.ts';
 import { BOLD, DIM } from '../text/style.ts';
 import { clockTime } from '../text/time.ts';
 import { chrome, TONES } from './chrome.ts';
@@ -64,8 +65,8 @@ const plain = (content: Row): Line => ({ gutter: [], content });
 
 function listed<T>(items: readonly T[], lineOf: (item: T) => Line): Document {
   const line = (number: number): Line => (number in items ? lineOf(items[number] as T) : plain([]));
-  const text = (number: number): string => rowText(line(number).content);
-  return { first: 0, end: items.length, has: () => true, line, text };
+  const matches: Document['matches'] = (number, { pattern }) => isIn(rowText(line(number).content), pattern);
+  return { first: 0, end: items.length, has: () => true, line, matches };
 }
 
 function yamlRow(text: string): Row {

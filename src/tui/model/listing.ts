@@ -1,6 +1,6 @@
 import type { JobReport, State } from '../../state/report.ts';
 import { printable } from '../../support/text.ts';
-import { searchPattern } from '../text/search.ts';
+import { isIn, searchPattern } from '../text/search.ts';
 import { instant } from '../text/time.ts';
 import { textWidth } from '../text/width.ts';
 import { CELLS, type Cells, cellsOf } from './job-words.ts';
@@ -44,7 +44,7 @@ export function listJobs(reports: Iterable<JobReport>, order: Order, filter: str
   // A namespace that all share would match all.
   const manyNamespaces = all.some(({ report }) => report.namespace !== all[0]?.report.namespace);
   const holds = ({ searched, report }: Entry, pattern: RegExp): boolean =>
-    searched.search(pattern) >= 0 || (manyNamespaces && report.namespace.search(pattern) >= 0);
+    isIn(searched, pattern) || (manyNamespaces && isIn(report.namespace, pattern));
   const kept = all.filter((entry) => patterns.every((pattern) => holds(entry, pattern)));
   const widths = CELLS.map((_, at) => kept.reduce((most, entry) => Math.max(most, entry.widths[at] ?? 0), 0));
   return { entries: sorted(kept, order, now), widths, counts };

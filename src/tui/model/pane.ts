@@ -1,5 +1,5 @@
 import { clipped, type Row, rowWidth, type Size, spaces, split, wrapped } from '../text/row.ts';
-import { highlighted, searchPattern } from '../text/search.ts';
+import { highlighted, type Search, searchPattern } from '../text/search.ts';
 import type { Style } from '../text/style.ts';
 
 /** Numbered lines, each read only when it is needed. */
@@ -7,7 +7,7 @@ export type Document = {
   first: number;
   end: number;
   has(number: number): boolean;
-  text(number: number): string;
+  matches(number: number, search: Search): boolean;
   line(number: number): { gutter: Row; content: Row };
 };
 
@@ -113,10 +113,10 @@ export class Viewport {
 
   *#lines(from: number, step: 1 | -1, onlyMatches = this.pane.onlyMatches): Generator<number> {
     const { document } = this;
-    const pattern = onlyMatches ? this.#pattern : undefined;
+    const search = onlyMatches && this.#pattern && { query: this.pane.query, pattern: this.#pattern };
     const start = step === 1 ? Math.max(from, document.first) : Math.min(from, document.end - 1);
     for (let line = start; line >= document.first && line < document.end; line += step) {
-      if (document.has(line) && (!pattern || document.text(line).search(pattern) >= 0)) yield line;
+      if (document.has(line) && (!search || document.matches(line, search))) yield line;
     }
   }
 

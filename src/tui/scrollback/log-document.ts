@@ -1,6 +1,7 @@
 import type { LogOrigin } from '../../follow/events.ts';
 import type { Document } from '../model/pane.ts';
 import { clipped, padded, type Row, span } from '../text/row.ts';
+import { isIn, type Search } from '../text/search.ts';
 import { type Color, DIM } from '../text/style.ts';
 import { clockTime } from '../text/time.ts';
 import { plainLine, styledLine } from './line-text.ts';
@@ -17,9 +18,9 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
     first: logs.first,
     end: logs.end,
     has: (number) => pod === undefined || logs.at(number)?.origin.pod === pod,
-    text(number) {
+    matches(number, search) {
       const line = logs.at(number);
-      return line ? plainLine(line) : '';
+      return line !== undefined && matches(line, search);
     },
     line(number) {
       const line = logs.at(number);
@@ -27,6 +28,14 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
       return { gutter: [...(times ? timeOf(line) : []), ...(label?.(line.origin) ?? [])], content: contentOf(line) };
     },
   };
+}
+
+/** Every frame may ask this of every line, and a line without `err` has no `error` either. */
+function matches(line: Line, { query, pattern }: Search): boolean {
+  if (line.lacks !== '' && query.startsWith(line.lacks)) return false;
+  const isFound = isIn(plainLine(line), pattern);
+  if (!isFound) line.lacks = query;
+  return isFound;
 }
 
 function contentOf(line: Line): Row {

@@ -12,6 +12,8 @@ export type Line = RawLine & {
   origin: LogOrigin;
   /** Where its timestamp begins. */
   start: number;
+  /** The last search that did not find it. */
+  lacks: string;
 };
 
 type Stream = { origin: LogOrigin; style: Style };
@@ -28,6 +30,8 @@ export class Scrollback {
   readonly #limits: Limits;
   readonly #ring: (Line | undefined)[] = [];
   readonly #unfinished = new Map<Stream, Line>();
+  /** The latest try of each container of an index, or of a pod without one. */
+  readonly #latestTries = new Map<string, Stream>();
   #previews: Line[] | undefined;
   #next = 0;
   #bytes = 0;
@@ -54,7 +58,7 @@ export class Scrollback {
     if (event.type === 'log') this.#append(stream, event.lines);
     else if (event.type === 'gap') this.#push(wholeLine('gap', stream, Buffer.from(event.message)));
     else if (event.type === 'logPreview') this.#preview(stream, event.text);
-    else if (!event.concurrent || this.#isRetry(stream)) this.#push(wholeLine('start', stream, Buffer.alloc(0)));
+    else this.#start(stream, event.concurrent);
   }
 
   #streamOf(origin: LogOrigin): Stream {
@@ -64,14 +68,19 @@ export class Scrollback {
     return stream;
   }
 
-  /** A retry has the label of the try before it, so only a heading tells them apart. */
-  #isRetry({ origin }: Stream): boolean {
-    if (origin.restart > 0) return true;
-    if (origin.index === null) return false;
-    for (const { origin: other } of this.streams.values()) {
-      if (other.index === origin.index && other.container === origin.container && other !== origin) return true;
+  #start(stream: Stream, concurrent: boolean): void {
+    const { index, pod, container } = stream.origin;
+    const key = `${index ?? pod}/${container}`;
+    const lastTry = this.#latestTries.get(key);
+    this.#latestTries.set(key, stream);
+    // A pod that was killed in the middle of a line never finishes it.
+    for (const [other, line] of this.#unfinished) {
+      if (concurrent && other !== lastTry) continue;
+      this.#unfinished.delete(other);
+      this.#push(line);
     }
-    return false;
+    // A retry has the label of the try before it, so only a heading tells them apart.
+    if (!concurrent || lastTry) this.#push(wholeLine('start', stream, Buffer.alloc(0)));
   }
 
   #preview(stream: Stream, text: Buffer): void {
@@ -91,8 +100,8 @@ export class Scrollback {
       const { origin, style } = stream;
       const bytes = shared ?? shortened(lines.bytes.subarray(start, end), bytesInLine);
       const line: Line = shared
-        ? { kind: 'log', origin, style, bytes, start, textStart, end }
-        : { kind: 'log', origin, style, bytes, start: 0, textStart: textStart - start, end: bytes.length };
+        ? { kind: 'log', origin, style, bytes, start, textStart, end, lacks: '' }
+        : { kind: 'log', origin, style, bytes, start: 0, textStart: textStart - start, end: bytes.length, lacks: '' };
       if (hasEscapes) stream.style = styleAfter(bytes, line.textStart, line.end, style);
       this.#push(line);
     });
@@ -111,7 +120,7 @@ export class Scrollback {
 }
 
 function wholeLine(kind: Line['kind'], { origin, style }: Stream, bytes: Buffer): Line {
-  return { kind, origin, style, bytes, start: 0, textStart: 0, end: bytes.length };
+  return { kind, origin, style, bytes, start: 0, textStart: 0, end: bytes.length, lacks: '' };
 }
 
 /** A copy. The end of a long line is kept too, since that is where a progress bar's last redraw is. */

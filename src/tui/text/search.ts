@@ -7,6 +7,10 @@ export function searchPattern(query: string): RegExp {
   return new RegExp(literal, query === query.toLowerCase() ? 'gi' : 'g');
 }
 
+export type Search = { query: string; pattern: RegExp };
+
+export const isIn = (text: string, pattern: RegExp): boolean => text.search(pattern) >= 0;
+
 /** Gives each match `style`, also where it crosses a change of colour. */
 export function highlighted(row: Row, pattern: RegExp, style: Style): Row {
   const whole = row.map(({ text }) => text).join('');
