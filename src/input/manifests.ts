@@ -17,7 +17,8 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
     for (const filePath of await filesAt(path)) {
       const file = await readTextFile(filePath, host);
       // Parsing that many takes seconds, so count the plain cases first.
-      for (const _ of file.text.matchAll(JOB_KIND)) if (++evidentJobs > MAX_JOBS) throw tooManyJobs();
+      const kinds = file.text.matchAll(JOB_KIND);
+      while (!kinds.next().done) if (++evidentJobs > MAX_JOBS) throw tooManyJobs();
       files.push(file);
     }
   }

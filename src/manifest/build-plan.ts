@@ -1,7 +1,7 @@
-import { nameOf } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import { applySettings } from './apply-settings.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, Resource } from './draft.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName } from './names.ts';
@@ -39,6 +39,7 @@ export function buildPlan(settings: Settings, inputs: Inputs): Plan {
     drafts = sweepPoints(template, points, settings);
   }
   for (const { job } of drafts) checkJobName(job);
+  checkOwnedNames(drafts, source.companions);
   return {
     companions: source.companions,
     jobs: withSubmissionMarks(drafts),
@@ -57,4 +58,14 @@ function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft
     notices.add('the CronJob owns these Jobs, and deletes finished ones beyond its history limits');
   }
   return draft;
+}
+
+function checkOwnedNames(drafts: Draft[], companions: Resource[]): void {
+  const identity = (object: Resource): string => [object.kind, namespaceOf(object), nameOf(object)].join('/');
+  const taken = new Set(companions.map(identity));
+  const clash = drafts.flatMap(({ owned }) => owned).find((object) => taken.has(identity(object)));
+  if (!clash) return;
+  throw new UserError(`${clash.kind} "${nameOf(clash)}" is in the manifests, and kjob makes one of that name`, {
+    nextStep: 'Remove it from the manifests, or rename the Job.',
+  });
 }

@@ -3,6 +3,8 @@ import { quantityValue } from '../objects/quantity.ts';
 import type { Resource } from './draft.ts';
 import { isObject, mapValues, withoutKeys } from './json.ts';
 
+const ZERO_IS_A_CHOICE = ['automountServiceAccountToken', 'spec.storageClassName'];
+
 /**
  * The first field in which `existing` is not what the manifest asks for, such as `data.url`, or undefined. It never
  * holds a value. Fields that only `existing` has count as the server's defaults, but in data and selectors.
@@ -56,16 +58,11 @@ function firstUnmet(wanted: unknown, found: unknown, path: string): string | und
     const unmet = Object.keys(wanted).map((key) => firstUnmet(wanted[key], fields[key], path ? `${path}.${key}` : key));
     return unmet.find((field) => field !== undefined);
   }
-  // The server leaves zero values out, or fills in its default for them.
-  const isDefault =
-    wanted == null || wanted === '' || wanted === 0 || (wanted === false && isOmittedWhenFalse(path, found));
-  if (isDefault || wanted === found) return undefined;
+  if (wanted === found || wanted == null) return undefined;
+  // The server leaves a zero value out, or fills in its default.
+  if (!wanted && !ZERO_IS_A_CHOICE.includes(path) && (wanted !== false || found === undefined)) return undefined;
   const isSameSize = path.endsWith('.storage') && sizeOf(wanted) !== undefined && sizeOf(wanted) === sizeOf(found);
   return isSameSize ? undefined : path;
-}
-
-function isOmittedWhenFalse(path: string, found: unknown): boolean {
-  return found === undefined && path !== 'automountServiceAccountToken';
 }
 
 function sizeOf(value: unknown): number | undefined {

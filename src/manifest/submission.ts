@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Container, Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { allContainers, type Draft } from './draft.ts';
-import { removeResult } from './edits/result.ts';
+import { withoutResult } from './edits/result.ts';
 import { isObject, mapValues } from './json.ts';
 
 /** A stored format: any change to the parts or their hashing needs a new version. */
@@ -39,8 +39,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
   const { template, suspend: _suspend, ...jobSpec } = job.spec;
   const { completions, parallelism, completionMode, backoffLimit, backoffLimitPerIndex, podFailurePolicy, ...jobRest } =
     jobSpec;
-  const pod = { ...template.spec };
-  removeResult(pod);
+  const pod = withoutResult(template.spec);
   const { containers: _containers, initContainers, volumes, nodeSelector, tolerations, affinity, ...podRest } = pod;
   const containers = allContainers(pod).map(containerParts);
   const each = (part: keyof (typeof containers)[number]): unknown[] => containers.map((parts) => parts[part]);

@@ -14,11 +14,7 @@ export function jsonRows(file: TextFile): Row[] {
   const rows = spans.map((span) => toRow(span, file.name));
   const [first] = rows;
   if (!first) return [];
-  if (
-    spans.length === 1 &&
-    file.text.trimStart().startsWith('{') &&
-    Object.values(JSON.parse(file.text.slice(0, file.text.lastIndexOf('}') + 1)) as object).some(Array.isArray)
-  ) {
+  if (!isList(file.text) && spans.length === 1 && spans.flatMap(piecesOf).some((piece) => piece.startsWith('['))) {
     throw badLine(
       file.name,
       first.line,
@@ -41,7 +37,8 @@ export function jsonRows(file: TextFile): Row[] {
   return rows;
 }
 
-function toRow({ line, text, marks }: Span, file: string): Row {
+function toRow(span: Span, file: string): Row {
+  const { line, text } = span;
   try {
     JSON.parse(text);
   } catch (cause) {
@@ -52,7 +49,7 @@ function toRow({ line, text, marks }: Span, file: string): Row {
       FORM,
     );
   }
-  const pieces = [0, ...marks].map((start, index) => text.slice(start + 1, marks[index] ?? -1).trim());
+  const pieces = piecesOf(span);
   if (pieces.length < 2) throw badLine(file, line, 'this point has no parameters', FORM);
   const names = pieces.filter((_, index) => index % 2 === 0).map((piece) => JSON.parse(piece) as string);
   checkNames(names, file, line);
@@ -65,10 +62,16 @@ function toRow({ line, text, marks }: Span, file: string): Row {
   return { line, params: Object.fromEntries(pairs) };
 }
 
+/** Keys and values by turns. */
+function piecesOf({ text, marks }: Span): string[] {
+  return [0, ...marks].map((start, index) => text.slice(start + 1, marks[index] ?? -1).trim());
+}
+
+const isList = (text: string): boolean => text.trimStart().startsWith('[');
+
 /** `JSON.parse` tells no lines, drops a repeated key in silence, and would build all of a file that is over the limit. */
 function findObjects({ name, text }: TextFile): Span[] {
   const spans: Span[] = [];
-  const isList = text.trimStart().startsWith('[');
   let brackets = '';
   let open: { start: number; line: number; marks: number[] } | undefined;
   for (let at = 0, line = 1, depth = 0; at < text.length; at++) {
@@ -77,7 +80,7 @@ function findObjects({ name, text }: TextFile): Span[] {
     else if (!open && character !== '{') {
       if (character === ',' || character.trim() === '') continue;
       brackets += character;
-      if (!isList || !'[]'.startsWith(brackets))
+      if (!isList(text) || !'[]'.startsWith(brackets))
         throw badLine(name, line, `"${character}" is not the start of an object`, FORM);
     } else if (character === '"') at = endOfString(text, at);
     else if (character === '{' || character === '[') {

@@ -4,10 +4,11 @@ import { badLine, withUnixNewlines, type TextFile } from '../read-file.ts';
 import { csvRows } from './csv.ts';
 import { jsonRows } from './json.ts';
 
-/** The points of a `--params` file, which is told to be JSON or CSV by its content. */
+/** The points of a `--params` file, in order. */
 export function parseParams({ name, text }: TextFile, notices: string[]): Params[] {
   const file = { name, text: withUnixNewlines(text) };
-  const rows = /^\s*(\{|\[\s*([{[\]"\d]|$))/.test(text) ? jsonRows(file) : csvRows(file, notices);
+  const isJson = /\.(jsonl?|ndjson)$/i.test(name) || /^\s*(\{|\[\s*([{[\]"\d]|$))/.test(text);
+  const rows = isJson ? jsonRows(file) : csvRows(file, notices);
   if (rows.length === 0) {
     throw new UserError(`${name} holds no points`, { nextStep: 'It needs a header, and one row for each Job.' });
   }

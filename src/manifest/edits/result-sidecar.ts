@@ -1,0 +1,84 @@
+import { posix } from 'node:path';
+import type { Container } from '../../objects/kubernetes.ts';
+import { RESULT_SIDECAR } from '../../objects/marks.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Edit, VolumeMount } from '../draft.ts';
+import { READY_FILE, RESULT_SCRIPT, SHARED_PATH, SIDECAR_FOLDER } from './result-script.ts';
+import { verbatim } from './variables.ts';
+import { isInside, mountAround, pathOf } from './volumes.ts';
+
+const HELPER_IMAGE = 'busybox:1.35';
+const NATIVE_SIDECARS = 29;
+const NOBODY = 65534;
+const JOB_VOLUME_FOLDER = '/kjob-source';
+/** Folders in which images usually keep files, and which an empty volume must not hide. */
+const IMAGE_FOLDERS =
+  /^\/((bin|sbin|lib\w*|usr|etc|opt|app|src|code|dev)(\/.*)?|var(\/(lib|task|www)(\/.*)?)?|home(\/[^/]+)?|root|srv|run|workspace)?$/;
+
+/** A native sidecar, which the kubelet stops once the program has ended, and which then prints the result. */
+export function addSidecar(edit: Edit, path: string, image: string = HELPER_IMAGE): void {
+  const { pod, container, serverMinor } = edit;
+  if (serverMinor < NATIVE_SIDECARS) {
+    throw new UserError(`--result-via sidecar needs Kubernetes 1.${NATIVE_SIDECARS}, and this is 1.${serverMinor}`, {
+      nextStep: 'Use --result-via message, or write the result to a volume.',
+    });
+  }
+  if (!pod.containers.includes(container)) {
+    throw new UserError(`--result-via sidecar cannot read from the init container "${container.name}"`, {
+      nextStep: 'Name another container with -c, or use --result-via message.',
+    });
+  }
+  const { file, mode, mounts } = shareResult(edit, path);
+  (pod.volumes ??= []).push({ name: RESULT_SIDECAR, emptyDir: {} });
+  (pod.initContainers ??= []).push({
+    name: RESULT_SIDECAR,
+    image,
+    restartPolicy: 'Always',
+    command: ['sh', '-c', RESULT_SCRIPT, RESULT_SIDECAR, file, mode].map(verbatim),
+    volumeMounts: [{ name: RESULT_SIDECAR, mountPath: SIDECAR_FOLDER }, ...mounts],
+    // Holds the work back until the trap is set, or a quick program could end before it.
+    startupProbe: {
+      exec: { command: ['test', '-e', READY_FILE] },
+      periodSeconds: 1,
+      timeoutSeconds: 10,
+      failureThreshold: 120,
+    },
+    securityContext: sidecarSecurity(edit),
+  });
+}
+
+/** Lets both containers see the result. `file` is its path in the sidecar. */
+function shareResult(edit: Edit, path: string): { file: string; mode: 'file' | 'folder'; mounts: VolumeMount[] } {
+  const { container } = edit;
+  const around = mountAround(container, path);
+  if (around && !around.subPathExpr && !around.readOnly) {
+    const file = JOB_VOLUME_FOLDER + path.slice(pathOf(around).length);
+    return {
+      file,
+      mode: 'folder',
+      mounts: [{ name: around.name, subPath: around.subPath, mountPath: JOB_VOLUME_FOLDER }],
+    };
+  }
+
+  const folder = posix.dirname(path);
+  const inUse = [container.workingDir ?? '', ...(container.command ?? []).slice(0, 2)];
+  const wouldHide =
+    around !== undefined || IMAGE_FOLDERS.test(folder) || inUse.some((used) => isInside(`${used}/`, folder));
+  const shared = `${SIDECAR_FOLDER}/${SHARED_PATH}`;
+  (container.volumeMounts ??= []).push({
+    name: RESULT_SIDECAR,
+    mountPath: wouldHide ? path : folder,
+    subPath: SHARED_PATH,
+  });
+  if (!wouldHide) return { file: `${shared}/${posix.basename(path)}`, mode: 'folder', mounts: [] };
+  edit.notices.add(`${path} is mounted alone, so as to hide nothing in ${folder}: write it in place, not by renaming`);
+  return { file: shared, mode: 'file', mounts: [] };
+}
+
+/** The program's own user can read whatever it wrote, and its restrictions pass the same admission. */
+function sidecarSecurity({ pod, container }: Edit): Container['securityContext'] {
+  const { privileged: _privileged, ...own } = container.securityContext ?? {};
+  const { runAsNonRoot, runAsUser } = { ...pod.securityContext, ...own };
+  const security = runAsNonRoot && runAsUser == null ? { ...own, runAsUser: NOBODY } : own;
+  return Object.keys(security).length > 0 ? security : undefined;
+}

@@ -1,0 +1,111 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { UserError } from '../../src/support/errors.ts';
+import { aJob, asStored, plan, planned, refusal, sharedPlan } from './planning.ts';
+
+const stream = (...objects) => objects.map((object) => `---\n${JSON.stringify(object)}\n`).join('');
+const core = (kind, name, rest) => ({ apiVersion: 'v1', kind, metadata: { name }, ...rest });
+const named = (name, namespace) => aJob({ metadata: { name, namespace } });
+const withoutMark = (job) => ({ ...job, metadata: { ...job.metadata, annotations: undefined } });
+
+test('a manifest goes to the server as written, unknown fields included', async () => {
+  const manifest = aJob({
+    metadata: { namespace: 'other' },
+    spec: { backofLimit: 3 },
+    container: { future: { a: [null] } },
+    extra: 1,
+  });
+  expect(withoutMark((await planned('', { manifest })).job)).toEqual(manifest);
+});
+
+test('Jobs keep their order through Lists, and other objects become companions', async () => {
+  const { kind: _kind, apiVersion: _version, ...bare } = named('c');
+  const manifest = stream(
+    named('b'),
+    { apiVersion: 'v1', kind: 'List', items: [core('Secret', 's'), named('a')] },
+    { apiVersion: 'batch/v1', kind: 'JobList', items: [bare] },
+    core('ConfigMap', 'b'),
+  );
+  const { jobs, companions } = await plan('', { manifest });
+  expect(jobs.map(({ job }) => `${job.kind}/${job.metadata.name}`)).toEqual(['Job/b', 'Job/a', 'Job/c']);
+  expect(companions.map(({ metadata }) => metadata)).toEqual([
+    { name: 's', namespace: 'ml' },
+    { name: 'b', namespace: 'ml' },
+  ]);
+});
+
+test('a saved Job loses what the cluster added', async () => {
+  const ownerReferences = [{ kind: 'CronJob', uid: 'gone' }];
+  const saved = asStored(aJob({ metadata: { ownerReferences, finalizers: ['x'] }, spec: { managedBy: 'x' } }), {
+    failed: 1,
+  });
+  const clean = aJob({ metadata: { namespace: 'ml' }, podMetadata: {} });
+  expect(withoutMark((await planned('', { manifest: saved })).job)).toEqual(clean);
+  saved.metadata = { name: 'job' };
+  expect(withoutMark((await planned('', { manifest: saved })).job)).toEqual(clean);
+});
+
+test("a manifest's own selector stays", async () => {
+  const spec = { manualSelector: true, selector: { matchLabels: { app: 'a' } } };
+  expect((await planned('', { manifest: aJob({ spec }) })).spec).toMatchObject(spec);
+});
+
+test.each([
+  ['', '# nothing\n', /no Job in stdin/],
+  ['', stream(core('ConfigMap', 'c')), /no Job in stdin/],
+  ['', 'just words\n', /stdin, line 1: this is not a Kubernetes object/],
+  ['', stream(aJob(), core('Pod', 'p')), /stdin, line 4: .*kind "Pod"/],
+  ['', stream({ ...aJob(), kind: 'CronJob' }), /"CronJob".*--from cronjob/],
+  ['', stream({ ...aJob(), kind: undefined }), /has no kind/],
+  ['', stream({ ...aJob(), apiVersion: 'batch.volcano.sh/v1alpha1' }), /"batch.volcano.sh\/v1alpha1".*batch\/v1/],
+  ['', stream(aJob(), aJob()), /line 4: Job "job" .* already in stdin, line 2/],
+  ['', stream(aJob(), core('Secret', undefined)), /Secret has no name/],
+  ['mine', stream(named('a'), named('b')), /"mine" cannot go to all 2 Jobs/],
+  ['--matrix=A=1', stream(named('a'), named('b')), /made from one Job/],
+  ['', stream(aJob({ pod: { containers: [] } })), /has no containers/],
+  ['', stream(aJob({ container: { command: 'echo hi' } })), /containers\[0\].command must be a list, and is text/],
+  ['', stream(aJob({ container: { env: [{ name: 'A', value: 1 }] } })), /env\[0\].value must be text.*quotes/],
+  ['', stream(aJob(), core('Secret', 's', { stringData: { pin: 4711 } })), /stringData.pin must be text(?!.*4711)/],
+  ['', 'kind: Job\n---\n'.repeat(10_001), /more than 10000 Jobs/],
+  ['', JSON.stringify({ kind: 'JobList', items: Array(10_001).fill({}) }), /more than 10000 Jobs/],
+])('a bad manifest is refused (%#)', async (line, manifest, message) => {
+  expect(await refusal(line, { manifest })).toMatch(message);
+});
+
+test('a namespace at odds with -n is refused', async () => {
+  const world = { manifest: named('a', 'other'), namespaceIsExplicit: true };
+  expect(await refusal('', world)).toMatch(/in namespace "other", but -n says "ml"/);
+});
+
+function pathsIn(value, path = []) {
+  const children = typeof value === 'object' && value ? Object.entries(value) : [];
+  return children.flatMap(([key, child]) => [[...path, key], ...pathsIn(child, [...path, key])]);
+}
+
+test('a field of any wrong type is planned or refused, and never a crash', async () => {
+  const all =
+    '-e A=1 --secret-env=S=1 --env-from=cm/c --cpu=1 --gpu=1 --mount=pvc/d:/d --shm-size=1Gi --toleration=t --node-selector=a=b';
+  const more =
+    '--queue=q --label=a=b --image-pull-secret=p --result=/d/r --result-via=sidecar --restricted --matrix=M=1,2';
+  const { job } = await planned(`job --image=x ${all} ${more} --array=2 -- echo`);
+  const paths = pathsIn(job);
+  const shapes = fc.constantFrom('--array=2 --retries=1', '--nodes=2', '');
+  const values = fc.oneof(
+    fc.constantFrom(null, 1, 'x', true, [], {}, [null], [[]], [{}], { name: [] }),
+    fc.jsonValue({ maxDepth: 2 }),
+  );
+  const property = fc.asyncProperty(
+    fc.constantFrom(...paths),
+    values,
+    shapes,
+    fc.boolean(),
+    async (path, value, shape, isSaved) => {
+      const manifest = isSaved ? asStored(job) : structuredClone(job);
+      path.slice(0, -1).reduce((parent, key) => parent[key], manifest)[path.at(-1)] = value;
+      await sharedPlan(`${all} ${more} ${shape}`, { manifest }).catch((error) => {
+        if (!(error instanceof UserError)) throw error;
+      });
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
+});
