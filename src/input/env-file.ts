@@ -5,8 +5,9 @@ import {
   type Environment,
   type Variables,
 } from '../manifest/settings/variables.ts';
-import { badLine, withUnixNewlines, type TextFile } from './read-file.ts';
+import { badLine, linesOf, withUnixNewlines, type Line, type TextFile } from './text-file.ts';
 
+const MAX_VARIABLES = 10_000;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$' };
 
 /**
@@ -15,59 +16,43 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '
  */
 export function parseEnvFile({ name: file, text }: TextFile, environment: Environment): Variables {
   const variables: Variables = new Map();
-  const lines = withUnixNewlines(text).split('\n');
-  for (let index = 0; index < lines.length; index++) {
-    const number = index + 1;
-    const line = (lines[index] ?? '').trimStart().replace(/^export\s+(?=[^\s=])/, '');
-    if (line === '' || line.startsWith('#')) continue;
-    const equals = line.indexOf('=');
-    const name = (equals < 0 ? line : line.slice(0, equals)).trim();
-    if (!isVariableName(name)) throw badLine(file, number, 'this line is not NAME=VALUE', VARIABLE_NAME_RULE);
+  const lines = linesOf(withUnixNewlines(text));
+  for (const line of lines) {
+    const refusal = (problem: string, nextStep: string): Error => badLine(file, line.number, problem, nextStep);
+    const statement = line.text.trimStart().replace(/^export\s+(?=[^\s=])/, '');
+    if (statement === '' || statement.startsWith('#')) continue;
+    const equals = statement.indexOf('=');
+    const name = (equals < 0 ? statement : statement.slice(0, equals)).trim();
+    if (!isVariableName(name)) throw refusal('this line is not NAME=VALUE', VARIABLE_NAME_RULE);
 
-    let value = ownValue(environment, name);
-    if (equals >= 0) {
-      const written = line.slice(equals + 1);
-      const quoted = /^\s*["']/.test(written) ? readQuoted(written.trimStart(), lines, index, file) : undefined;
-      value = quoted?.value ?? (written.split(/\s#/, 1)[0] ?? '').trim();
-      index = quoted?.lastIndex ?? index;
-    }
-    if (value === undefined) {
-      throw badLine(
-        file,
-        number,
-        'this line has no "=", and your environment has no such variable',
-        'Write NAME=VALUE.',
-      );
-    }
-    if (value.includes('\0'))
-      throw badLine(file, number, `${name} holds a NUL character`, 'Send binary data with --upload.');
+    const value =
+      equals < 0 ? ownValue(environment, name) : readValue({ ...line, text: statement.slice(equals + 1) }, lines, file);
+    if (value === undefined)
+      throw refusal('this line has no "=", and your environment has no such variable', 'Write NAME=VALUE.');
     variables.set(name, value);
+    if (variables.size > MAX_VARIABLES)
+      throw refusal(`there are more than ${MAX_VARIABLES} variables`, 'Send the file with --upload instead.');
   }
   return variables;
 }
 
-/** A quoted value may go on over several lines. Only double quotes know escapes. */
-function readQuoted(
-  start: string,
-  lines: string[],
-  firstIndex: number,
-  file: string,
-): { value: string; lastIndex: number } {
-  const quote = start.charAt(0);
-  const parts: string[] = [];
-  for (let index = firstIndex; index < lines.length; index++) {
-    const line = index === firstIndex ? start.slice(1) : (lines[index] ?? '');
-    const end = closingQuote(line, quote);
-    parts.push(line.slice(0, end));
+/** A quoted value may go on into the `following` lines. Only double quotes know escapes. */
+function readValue(first: Line, following: Iterator<Line, undefined>, file: string): string {
+  const quote = /^\s*(["'])/.exec(first.text)?.[1];
+  if (!quote) return (first.text.split(/\s#/, 1)[0] ?? '').trim();
+
+  let raw = '';
+  let line: Line | undefined = { ...first, text: first.text.trimStart().slice(1) };
+  for (; line; line = following.next().value) {
+    const end = closingQuote(line.text, quote);
+    raw += end === undefined ? `${line.text}\n` : line.text.slice(0, end);
     if (end === undefined) continue;
-    if (!/^\s*(#.*)?$/s.test(line.slice(end + 1))) {
-      throw badLine(file, index + 1, 'text follows the closing quote', 'Put the whole value in one pair of quotes.');
+    if (!/^\s*(#.*)?$/s.test(line.text.slice(end + 1))) {
+      throw badLine(file, line.number, 'text follows the closing quote', 'Put the whole value in one pair of quotes.');
     }
-    const raw = parts.join('\n');
-    const value = quote === '"' ? raw.replace(/\\(.)/g, (whole, letter: string) => ESCAPES[letter] ?? whole) : raw;
-    return { value, lastIndex: index };
+    return quote === '"' ? raw.replace(/\\(.)/g, (whole, letter: string) => ESCAPES[letter] ?? whole) : raw;
   }
-  throw badLine(file, firstIndex + 1, 'this quote is never closed', `End the value with ${quote}.`);
+  throw badLine(file, first.number, 'this quote is never closed', `End the value with ${quote}.`);
 }
 
 function closingQuote(line: string, quote: string): number | undefined {

@@ -4,10 +4,11 @@ import { MAX_JOBS } from '../manifest/plan.ts';
 import { tooManyJobs, type Document } from '../manifest/sources/documents.ts';
 import { UserError } from '../support/errors.ts';
 import { parseDocuments } from '../support/yaml/read.ts';
-import { naming, readTextFile, type InputHost, type TextFile } from './read-file.ts';
+import { naming, readTextFile, type InputHost } from './read-file.ts';
+import type { TextFile } from './text-file.ts';
 
-/** The kind of a document or of a List's item, as YAML and as compact JSON write it. */
-const JOB_KIND = /^(?:- | {2})?kind: *["']?Job["']?\r?$|^\{(?:"apiVersion": ?"batch\/v1", ?)?"kind": ?"Job"/gm;
+/** The kind of a document or of a List's item, in YAML and in JSON. In an owner reference, a name follows it. */
+const JOB_KIND = /^(?:- | {2})?kind: *["']?Job["']?\r?$|"kind": ?"Job"(?!,\s*"name")/gm;
 
 /** The documents of files, folders and stdin, in the order given. */
 export async function readManifests(paths: readonly string[], host: InputHost): Promise<Document[]> {

@@ -3,6 +3,7 @@ import { addAbortSignal, type Readable } from 'node:stream';
 import { decodeText } from '../support/decode-text.ts';
 import { UserError } from '../support/errors.ts';
 import type { Host } from '../support/host.ts';
+import type { TextFile } from './text-file.ts';
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const FILE_PROBLEMS: Record<string, [problem: string, nextStep: string]> = {
@@ -14,9 +15,6 @@ const FILE_PROBLEMS: Record<string, [problem: string, nextStep: string]> = {
 };
 
 export type InputHost = Pick<Host, 'stdin' | 'signal' | 'env' | 'platform'>;
-
-/** `name` is what errors call it. */
-export type TextFile = { name: string; text: string };
 
 /** A file, a pipe, or stdin for `-`. */
 export async function readTextFile(path: string, host: InputHost): Promise<TextFile> {
@@ -58,9 +56,3 @@ export async function naming<T>(path: string, read: () => Promise<T>): Promise<T
     throw new UserError(`"${path}" ${problem}`, { nextStep, cause });
   }
 }
-
-export function badLine(file: string, line: number, problem: string, nextStep: string): UserError {
-  return new UserError(`${file}, line ${line}: ${problem}`, { nextStep });
-}
-
-export const withUnixNewlines = (text: string): string => text.replace(/\r+\n|\r/g, '\n');

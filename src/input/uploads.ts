@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
-import type { Upload, UploadFile } from '../manifest/edits/uploads.ts';
+import { pack, type Upload, type UploadFile } from '../manifest/edits/uploads.ts';
 import type { UploadRequest } from '../manifest/settings/files.ts';
 import { UserError } from '../support/errors.ts';
 import { naming, readUpTo, type InputHost } from './read-file.ts';
@@ -40,7 +40,7 @@ export async function readUpload(
   else await addFile(walk, local, name, stats.mode);
   if (walk.files.length === 0)
     throw new UserError(`--upload "${local}" holds no file`, { nextStep: 'Check the path.' });
-  return { name, destination, isFolder, files: walk.files };
+  return { name, destination, isFolder, ...pack(walk.files, isFolder) };
 }
 
 /** `parents` are the real paths of the folders that lead here. */

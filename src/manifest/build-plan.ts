@@ -1,10 +1,11 @@
-import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
+import { nameOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import { applySettings } from './apply-settings.ts';
+import { companionDifference } from './companions.ts';
 import type { Draft, Resource } from './draft.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
-import { checkJobName } from './names.ts';
+import { checkJobName, identityOf } from './names.ts';
 import type { Plan } from './plan.ts';
 import type { Params } from './settings/matrix.ts';
 import type { Settings } from './settings/settings.ts';
@@ -39,9 +40,8 @@ export function buildPlan(settings: Settings, inputs: Inputs): Plan {
     drafts = sweepPoints(template, points, settings);
   }
   for (const { job } of drafts) checkJobName(job);
-  checkOwnedNames(drafts, source.companions);
   return {
-    companions: source.companions,
+    companions: withoutOwned(source.companions, drafts),
     jobs: withSubmissionMarks(drafts),
     sweep: template && nameOf(template.job),
     notices: [...notices],
@@ -60,12 +60,17 @@ function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft
   return draft;
 }
 
-function checkOwnedNames(drafts: Draft[], companions: Resource[]): void {
-  const identity = (object: Resource): string => [object.kind, namespaceOf(object), nameOf(object)].join('/');
-  const taken = new Set(companions.map(identity));
-  const clash = drafts.flatMap(({ owned }) => owned).find((object) => taken.has(identity(object)));
-  if (!clash) return;
-  throw new UserError(`${clash.kind} "${nameOf(clash)}" is in the manifests, and kjob makes one of that name`, {
-    nextStep: 'Remove it from the manifests, or rename the Job.',
-  });
+/** A saved dry run lists the Service of `--nodes`, which its Job is to own again. Any other clash is refused. */
+function withoutOwned(companions: Resource[], drafts: Draft[]): Resource[] {
+  const remaining = new Map(companions.map((companion) => [identityOf(companion), companion]));
+  for (const object of drafts.flatMap(({ owned }) => owned)) {
+    const companion = remaining.get(identityOf(object));
+    if (companion && companionDifference(companion, object)) {
+      throw new UserError(`${object.kind} "${nameOf(object)}" is in the manifests, and kjob makes one of that name`, {
+        nextStep: 'Remove it from the manifests, or rename the Job.',
+      });
+    }
+    remaining.delete(identityOf(object));
+  }
+  return [...remaining.values()];
 }

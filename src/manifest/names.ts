@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { nameOf } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { DraftJob } from './draft.ts';
@@ -31,6 +31,10 @@ export function freshName(hint: string): string {
 
 /** The name of a ConfigMap or Secret that kjob makes for a Job. */
 export const ownedName = (job: string, purpose: string): string => `${job}-kjob-${purpose}`;
+
+export function identityOf(object: KubeObject): string {
+  return `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;
+}
 
 export function checkNameSyntax(name: string): void {
   if (name.length > MAX_NAME) throw tooLong(name, MAX_LABEL);

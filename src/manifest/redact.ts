@@ -1,7 +1,7 @@
 import type { KubeObject } from '../objects/kubernetes.ts';
+import type { Resource } from './draft.ts';
 import { isObject, mapValues } from './json.ts';
 
-/** Not base64, so the server refuses a dry run's Secret that is piped back to it. */
 const HIDDEN = '<redacted>';
 const HARMLESS_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable'];
 
@@ -16,4 +16,8 @@ export function redacted(object: KubeObject): KubeObject {
     ...Object.fromEntries(fields.map(([field, value]) => [field, hide(value)])),
     ...(annotations && { metadata: { ...object.metadata, annotations: mapValues(annotations, () => HIDDEN) } }),
   };
+}
+
+export function wasRedacted({ kind, data, stringData }: Resource): boolean {
+  return kind === 'Secret' && Object.values({ ...data, ...stringData }).includes(HIDDEN);
 }

@@ -26,6 +26,11 @@ test.each([
   expect(() => parse(text)).toThrow(message);
 });
 
+test('a file of more variables than a Job can hold is refused', () => {
+  const text = Array.from({ length: 10_001 }, (_, number) => `V${number}=1`).join('\n');
+  expect(() => parse(text)).toThrow(/line 10001: there are more than 10000 variables/);
+});
+
 test('any value survives double quotes', async () => {
   const values = fc.string({ unit: fc.constantFrom(...'a "\'\\n\n#=$\té') });
   await fc.assert(

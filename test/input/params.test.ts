@@ -77,6 +77,9 @@ test('the limits', () => {
   expect(parse(`A\n${'1\n'.repeat(10_000)}`)).toHaveLength(10_000);
   expect(() => parse(`A\n${'1\n'.repeat(10_001)}`)).toThrow(/more than 10000 points/);
   expect(() => parse('{"A":1}\n'.repeat(10_001))).toThrow(/more than 10000 points/);
+  expect(() => parse(`A\n${','.repeat(300_000)}x`)).toThrow(/line 2: this row is longer/);
+  expect(() => parse(`{"A":"${'x'.repeat(300_000)}"}`)).toThrow(/line 1: this row is longer/);
+  expect(parse(`A;B\r\n1;\r\n${';\r\n'.repeat(1_000_000)}`)).toEqual([{ A: '1', B: '' }]);
   expect(() => parse(`{"A":${'['.repeat(100_000)}`)).toThrow(/nested more than 100/);
 });
 

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { redacted } from '../../src/manifest/redact.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { aJob, asStored, plan, planned, refusal, sharedPlan } from './planning.ts';
 
@@ -43,6 +44,21 @@ test('a saved Job loses what the cluster added', async () => {
   expect(withoutMark((await planned('', { manifest: saved })).job)).toEqual(clean);
   saved.metadata = { name: 'job' };
   expect(withoutMark((await planned('', { manifest: saved })).job)).toEqual(clean);
+});
+
+test('an equal companion in several documents is made once', async () => {
+  const shared = core('ConfigMap', 'c', { data: { a: '1' } });
+  expect((await plan('', { manifest: stream(shared, named('a'), shared, named('b')) })).companions).toHaveLength(1);
+  const other = { ...shared, data: { a: '2' } };
+  expect(await refusal('', { manifest: stream(shared, other, aJob()) })).toMatch(/ConfigMap "c" .* already in/);
+});
+
+test('a saved dry run plans the same, unless it hid a secret', async () => {
+  const first = await plan('job --image=x --nodes=2 --queue=q --result=/out/r --result-via=sidecar -- echo $$');
+  const [{ job, owned }] = first.jobs;
+  expect(await plan('', { manifest: stream(job, ...owned) })).toEqual(first);
+  const secret = redacted(core('Secret', 's', { stringData: { a: 'b' } }));
+  expect(await refusal('', { manifest: stream(job, secret) })).toMatch(/comes from a dry run/);
 });
 
 test("a manifest's own selector stays", async () => {

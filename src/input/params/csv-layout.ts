@@ -1,16 +1,16 @@
 import { isVariableName } from '../../manifest/settings/variables.ts';
-import { badLine, type TextFile } from '../read-file.ts';
-import { filled, readLines, type Line } from './csv-lines.ts';
+import { badLine } from '../text-file.ts';
+import { filled, readLines, type CsvFile, type CsvLine } from './csv-lines.ts';
 
 /** How far down the header is looked for. */
 export const HEAD_ROWS = 20;
 
-export type Layout = { delimiter: string; header: Line };
+export type Layout = { delimiter: string; header: CsvLine };
 
-export const holdsNames = (line: Line): boolean => filled(line).every(isVariableName);
+export const holdsNames = (line: CsvLine): boolean => filled(line).every(isVariableName);
 
 /** The header is the first row of several names; narrower rows above it are a title. Undefined for an empty file. */
-export function findLayout(file: TextFile, delimiters: string[]): Layout | undefined {
+export function findLayout(file: CsvFile, delimiters: string[]): Layout | undefined {
   const heads = delimiters.map((delimiter) => ({
     delimiter,
     lines: readLines(file, delimiter, HEAD_ROWS, true).filter((line) => !isComment(line)),
@@ -25,7 +25,7 @@ export function findLayout(file: TextFile, delimiters: string[]): Layout | undef
   if (table) return table;
 
   // One column, or a header with a mistake in it.
-  const width = ({ lines }: { lines: Line[] }): number => Math.max(0, ...lines.map(({ cells }) => cells.length));
+  const width = ({ lines }: { lines: CsvLine[] }): number => Math.max(0, ...lines.map(({ cells }) => cells.length));
   const { delimiter = ',' } = heads.toSorted((a, b) => width(b) - width(a))[0] ?? {};
   const lines = readLines(file, delimiter, HEAD_ROWS).filter((line) => !isComment(line));
   const header = loneHeader(lines, file.name);
@@ -33,7 +33,7 @@ export function findLayout(file: TextFile, delimiters: string[]): Layout | undef
 }
 
 /** With one column a title is as wide as the header, so only a blank row or the values below can tell them apart. */
-function loneHeader([first, second, third]: Line[], file: string): Line | undefined {
+function loneHeader([first, second, third]: CsvLine[], file: string): CsvLine | undefined {
   if (!first || !second || !third) return first;
   const isSetOff = second.line > first.line + 1 && third.line === second.line + 1;
   if (holdsNames(first)) {
@@ -50,4 +50,4 @@ function loneHeader([first, second, third]: Line[], file: string): Line | undefi
 }
 
 /** `#ff0000` is a value. */
-const isComment = (line: Line): boolean => /^#(?!\w)/.test(filled(line)[0] ?? '');
+const isComment = (line: CsvLine): boolean => /^#(?!\w)/.test(filled(line)[0] ?? '');

@@ -1,16 +1,29 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { badLine, type TextFile } from '../read-file.ts';
+import { badLine, linesOf, withUnixNewlines, type TextFile } from '../text-file.ts';
+import { MAX_ROW_LENGTH, rowTooLong } from './rows.ts';
+
+export type CsvFile = { name: string; bytes: Buffer };
 
 /** One row of the file that is not blank. */
-export type Line = { line: number; cells: string[] };
+export type CsvLine = { line: number; cells: string[] };
 
-export const filled = ({ cells }: Line): string[] => cells.filter(Boolean);
+export const filled = ({ cells }: CsvLine): string[] => cells.filter(Boolean);
+
+/** Does beforehand what the parser would be slow at. A spreadsheet can end in a million rows of separators. */
+export function toCsvFile({ name, text }: TextFile): CsvFile {
+  let end = text.length;
+  while (end > 0 && ',; \t\r\n'.includes(text.charAt(end - 1))) end--;
+  end += text.slice(end).search(/[\r\n]|$/);
+  const kept = withUnixNewlines(text.slice(0, end));
+  for (const line of linesOf(kept)) if (line.text.length > MAX_ROW_LENGTH) throw rowTooLong(name, line.number);
+  return { name, bytes: Buffer.from(kept) };
+}
 
 /** At most `most` rows. While `guessing` at the delimiter, a quote that does not fit it only ends the reading. */
-export function readLines(file: TextFile, delimiter: string, most: number, guessing = false): Line[] {
-  const lines: Line[] = [];
+export function readLines(file: CsvFile, delimiter: string, most: number, guessing = false): CsvLine[] {
+  const lines: CsvLine[] = [];
   try {
-    parse(file.text, {
+    parse(file.bytes, {
       delimiter,
       record_delimiter: '\n',
       trim: true,

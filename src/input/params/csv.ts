@@ -1,9 +1,9 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
 import { isVariableName } from '../../manifest/settings/variables.ts';
 import { counted } from '../../support/text.ts';
-import { badLine, type TextFile } from '../read-file.ts';
+import { badLine, type TextFile } from '../text-file.ts';
 import { findLayout, HEAD_ROWS, holdsNames } from './csv-layout.ts';
-import { filled, readLines, type Line } from './csv-lines.ts';
+import { filled, readLines, toCsvFile, type CsvLine } from './csv-lines.ts';
 import { checkNames, tooManyRows, type Row } from './rows.ts';
 
 const DELIMITERS = [',', ';', '\t'];
@@ -11,8 +11,8 @@ const QUOTE_IT = 'Put a value that holds the separator in double quotes, and lea
 
 export function csvRows(original: TextFile, notices: string[]): Row[] {
   // Excel's hint at the separator. The line stays, so that the others keep their numbers.
-  const hint = /^"?sep=([,;|\t])"?(?=\n)/i.exec(original.text);
-  const file = { ...original, text: original.text.slice(hint?.[0].length ?? 0) };
+  const hint = /^"?sep=([,;|\t])"?(?=[\r\n])/i.exec(original.text);
+  const file = toCsvFile({ ...original, text: original.text.slice(hint?.[0].length ?? 0) });
   const layout = findLayout(file, hint?.[1] ? [hint[1]] : DELIMITERS);
   if (!layout) return [];
 
@@ -27,13 +27,13 @@ export function csvRows(original: TextFile, notices: string[]): Row[] {
   return body.map((line) => toRow(line, header, file.name));
 }
 
-function startsLikeAHeader([first, ...rest]: Line[]): boolean {
+function startsLikeAHeader([first, ...rest]: CsvLine[]): boolean {
   return (
     first !== undefined && holdsNames(first) && rest.length > 0 && !rest.some(({ cells }) => cells.some(isVariableName))
   );
 }
 
-function toRow({ line, cells }: Line, header: Line, file: string): Row {
+function toRow({ line, cells }: CsvLine, header: CsvLine, file: string): Row {
   const width = header.cells.findLastIndex(Boolean) + 1;
   const stray = cells.findIndex((cell, column) => cell !== '' && !header.cells[column]);
   if (cells.length < width || stray >= width) {

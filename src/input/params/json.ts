@@ -1,6 +1,6 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
-import { badLine, type TextFile } from '../read-file.ts';
-import { checkNames, tooManyRows, type Row } from './rows.ts';
+import { badLine, type TextFile } from '../text-file.ts';
+import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type Row } from './rows.ts';
 
 const MAX_DEPTH = 100;
 const FORM = 'Write a list of objects, or one object a line, such as {"LR": 0.1}.';
@@ -76,6 +76,7 @@ function findObjects({ name, text }: TextFile): Span[] {
   let open: { start: number; line: number; marks: number[] } | undefined;
   for (let at = 0, line = 1, depth = 0; at < text.length; at++) {
     const character = text.charAt(at);
+    if (open && at - open.start > MAX_ROW_LENGTH) throw rowTooLong(name, open.line);
     if (character === '\n') line++;
     else if (!open && character !== '{') {
       if (character === ',' || character.trim() === '') continue;

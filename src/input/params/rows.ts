@@ -2,9 +2,12 @@ import { MAX_JOBS } from '../../manifest/plan.ts';
 import type { Params } from '../../manifest/settings/matrix.ts';
 import { isVariableName, VARIABLE_NAME_RULE } from '../../manifest/settings/variables.ts';
 import { UserError } from '../../support/errors.ts';
-import { badLine } from '../read-file.ts';
+import { badLine } from '../text-file.ts';
 
 const LONGEST_QUOTED = 80;
+
+/** Twice what a point may hold, which leaves room for quotes and spaces. */
+export const MAX_ROW_LENGTH = 256 * 1024;
 
 export type Row = { line: number; params: Params };
 
@@ -22,6 +25,15 @@ export function checkNames(names: string[], file: string, line: number): void {
     if (seen.has(name)) throw badLine(file, line, `the parameter "${name}" is there twice`, 'Rename or remove one.');
     seen.add(name);
   }
+}
+
+export function rowTooLong(file: string, line: number): UserError {
+  return badLine(
+    file,
+    line,
+    'this row is longer than the 128 KiB that a point can have',
+    'Send large values with --upload.',
+  );
 }
 
 export function tooManyRows(file: string): UserError {

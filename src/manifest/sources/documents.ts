@@ -1,9 +1,11 @@
-import { nameOf, namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
 import { UserError } from '../../support/errors.ts';
+import { companionDifference } from '../companions.ts';
 import type { Draft, Resource } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import { freshName, withRandomSuffix } from '../names.ts';
+import { freshName, identityOf, withRandomSuffix } from '../names.ts';
 import { MAX_JOBS } from '../plan.ts';
+import { wasRedacted } from '../redact.ts';
 import { asResubmittable, isSaved, userMetadata } from './saved.ts';
 import { asDraftJob, asResource } from './shape.ts';
 
@@ -29,19 +31,20 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
   }
 
   const source: Source = { drafts: [], companions: [], notices: [] };
-  const origins = new Map<string, string>();
+  const seen = new Map<string, Document<KubeObject>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
     const draft = value.kind === 'Job' ? draftOf(value, origin, target) : undefined;
     const object = draft?.job ?? companionOf(value, origin, target);
-    const identity = `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;
-    const first = origins.get(identity);
+    const first = seen.get(identityOf(object));
+    // Each file of a folder may bring the same ConfigMap.
+    if (first && !draft && !companionDifference(object, first.value)) continue;
     if (first) {
-      throw new UserError(`${origin}: ${identity} is already in ${first}`, {
+      throw new UserError(`${origin}: ${identityOf(object)} is already in ${first.origin}`, {
         nextStep: 'Rename or remove one of them.',
       });
     }
-    origins.set(identity, origin);
+    seen.set(identityOf(object), { value: object, origin });
     if (draft) source.drafts.push(draft);
     else source.companions.push(object as Resource);
   }
@@ -100,6 +103,11 @@ function draftOf(value: JsonObject, origin: string, target: Target): Draft {
 function companionOf(value: JsonObject, origin: string, target: Target): Resource {
   const { status: _status, ...rest } = value;
   const object = asResource(rest, origin);
+  if (wasRedacted(object)) {
+    throw new UserError(`${origin}: the Secret comes from a dry run, which hid its values`, {
+      nextStep: 'Fill them in.',
+    });
+  }
   const { generateName, ...metadata } = object.metadata?.uid ? userMetadata(object) : (object.metadata ?? {});
   const name = metadata.name || (generateName && withRandomSuffix(generateName));
   if (!name) throw new UserError(`${origin}: the ${object.kind} has no name`, { nextStep: 'Set metadata.name.' });
