@@ -36,7 +36,8 @@ export async function writeExecutable({ chunks }: Bundle, target: Target, output
         useLocalNode: true,
         signature: true,
         // 'none' keeps NODE_OPTIONS, which is meant for the user's own programs, out of this one.
-        seaConfig: { assets, useCodeCache: isNative, execArgvExtension: 'none' },
+        // Node takes --env-file for its own flag wherever it stands, unless '--' comes before it.
+        seaConfig: { assets, useCodeCache: isNative, execArgv: ['--'], execArgvExtension: 'none' },
       } as unknown as Parameters<typeof pkg.default>[1]);
       await chmod(draft, 0o755);
     });

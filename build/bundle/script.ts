@@ -6,6 +6,7 @@ import { type Bundle, OLDEST_NODE, bundleStarter } from './chunks.ts';
 export async function writeScript({ chunks }: Bundle, output: string): Promise<void> {
   // Even a Node that is too old must get as far as saying so.
   const starter = await bundleStarter('start-script.ts', 8, { OLDEST_NODE: String(OLDEST_NODE) });
-  const script = `#!/usr/bin/env node\n'use strict';\nvar CHUNKS = ${JSON.stringify(chunks, null, 1)};\n${starter}`;
+  // Without the --, Node would take --env-file for its own flag.
+  const script = `#!/usr/bin/env -S node --\n'use strict';\nvar CHUNKS = ${JSON.stringify(chunks, null, 1)};\n${starter}`;
   await replaceFile(output, (draft) => writeFile(draft, script, { mode: 0o755 }));
 }
