@@ -27,11 +27,13 @@ export function parseEnvFile({ name: file, text }: TextFile, environment: Enviro
 
     const value =
       equals < 0 ? ownValue(environment, name) : readValue({ ...line, text: statement.slice(equals + 1) }, lines, file);
-    if (value === undefined)
+    if (value === undefined) {
       throw refusal('this line has no "=", and your environment has no such variable', 'Write NAME=VALUE.');
+    }
     variables.set(name, value);
-    if (variables.size > MAX_VARIABLES)
+    if (variables.size > MAX_VARIABLES) {
       throw refusal(`there are more than ${MAX_VARIABLES} variables`, 'Send the file with --upload instead.');
+    }
   }
   return variables;
 }

@@ -38,8 +38,9 @@ export async function readUpload(
   const walk: Walk = { local, root, host, notices, files: [], bytes: 0, entries: 0 };
   if (isFolder) await addFolder(walk, '', [root]);
   else await addFile(walk, local, name, stats.mode);
-  if (walk.files.length === 0)
+  if (walk.files.length === 0) {
     throw new UserError(`--upload "${local}" holds no file`, { nextStep: 'Check the path.' });
+  }
   return { name, destination, isFolder, ...pack(walk.files, isFolder) };
 }
 

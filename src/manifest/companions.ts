@@ -32,8 +32,9 @@ function comparable({ apiVersion: _version, kind, metadata, stringData, ...field
   }
   const encoded = (map: Record<string, string | null> | undefined, from: BufferEncoding): Record<string, string> =>
     mapValues(map ?? {}, (value) => Buffer.from(value ?? '', from).toString('base64'));
-  if (kind === 'ConfigMap')
+  if (kind === 'ConfigMap') {
     return { data: encoded(fields.data, 'utf8'), binaryData: encoded(fields.binaryData, 'base64') };
+  }
   if (kind !== 'Secret') return fields;
   return { type: fields.type || 'Opaque', data: { ...encoded(fields.data, 'base64'), ...encoded(stringData, 'utf8') } };
 }

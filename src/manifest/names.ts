@@ -11,6 +11,8 @@ const MAX_PREFIX = 45;
 /** Kubernetes' own alphabet for generated names, which spells no words. */
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 
+export const NAME_RULE = 'Use lower-case letters, digits and "-", and start and end with a letter or digit.';
+
 export function isObjectName(name: string): boolean {
   return name.length <= MAX_NAME && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
 }
@@ -39,9 +41,7 @@ export function identityOf(object: KubeObject): string {
 export function checkNameSyntax(name: string): void {
   if (name.length > MAX_NAME) throw tooLong(name, MAX_LABEL);
   if (isObjectName(name)) return;
-  throw new UserError(`"${name}" cannot be the name of a Job`, {
-    nextStep: 'Use lower-case letters, digits and "-", and start and end with a letter or digit.',
-  });
+  throw new UserError(`"${name}" cannot be the name of a Job`, { nextStep: NAME_RULE });
 }
 
 /** The server checks most of this too, but only once earlier Jobs of the same run exist. */

@@ -9,7 +9,7 @@ import type { Params } from './settings/matrix.ts';
 import type { Settings } from './settings/settings.ts';
 
 const PLACEHOLDER = /\{\{ ?([A-Za-z_][\w.-]*) ?\}\}/g;
-/** Linux starts no program with a longer variable, and a Job's annotations, which hold the parameters, end at twice it. */
+/** Linux starts no program with a longer variable, and all of a Job's annotations can have only twice as much. */
 const MAX_POINT_BYTES = 128 * 1024;
 
 /** One Job for each point. They share all that is equal, so that a large sweep takes little memory. */

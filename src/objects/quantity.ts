@@ -51,8 +51,9 @@ function parseCores(text: string, what: string): string {
   if (amount === undefined) {
     throw new UserError(`${what} "${text}" is not a number of cores`, { nextStep: 'Write it like 2, 0.5 or 500m.' });
   }
-  if (unit !== undefined && unit !== 'm')
+  if (unit !== undefined && unit !== 'm') {
     throw probablyMeant(`${what} "${text}" is not a number of cores`, `${amount}m`);
+  }
   const cores = quantityValue(text) ?? 0;
   if (cores > 0 && cores < 0.001) {
     throw new UserError(`${what} "${text}" is less than a thousandth of a core`, { nextStep: 'Give at least 1m.' });

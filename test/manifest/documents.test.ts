@@ -76,6 +76,8 @@ test.each([
   ['', stream({ ...aJob(), apiVersion: 'batch.volcano.sh/v1alpha1' }), /"batch.volcano.sh\/v1alpha1".*batch\/v1/],
   ['', stream(aJob(), aJob()), /line 4: Job "job" .* already in stdin, line 2/],
   ['', stream(aJob(), core('Secret', undefined)), /Secret has no name/],
+  ['', stream(named('My Job')), /stdin, line 2: "My Job" cannot be the name of a Job/],
+  ['', stream(named('a', '..')), /"\.\." cannot be the namespace/],
   ['mine', stream(named('a'), named('b')), /"mine" cannot go to all 2 Jobs/],
   ['--matrix=A=1', stream(named('a'), named('b')), /made from one Job/],
   ['', stream(aJob({ pod: { containers: [] } })), /has no containers/],

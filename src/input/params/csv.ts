@@ -40,8 +40,9 @@ function toRow({ line, cells }: CsvLine, header: CsvLine, file: string): Row {
     const found = counted(cells.length < width ? cells.length : cells.findLastIndex(Boolean) + 1, 'cell');
     throw badLine(file, line, `this row has ${found}, and the header on line ${header.line} has ${width}`, QUOTE_IT);
   }
-  if (stray >= 0)
+  if (stray >= 0) {
     throw badLine(file, line, `column ${stray + 1} has a value and no name`, 'Name it in the header, or remove it.');
+  }
   if (header.cells.every((name, column) => name === (cells[column] ?? ''))) {
     throw badLine(file, line, 'this row repeats the header', 'Remove it.');
   }

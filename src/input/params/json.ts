@@ -26,13 +26,14 @@ export function jsonRows(file: TextFile): Row[] {
     const odd = Object.keys({ ...first.params, ...params }).find(
       (name) => Object.hasOwn(params, name) !== Object.hasOwn(first.params, name),
     );
-    if (odd)
+    if (odd) {
       throw badLine(
         file.name,
         line,
         `only one of this point and the first has "${odd}"`,
         'Give every point the same parameters.',
       );
+    }
   }
   return rows;
 }
@@ -55,8 +56,9 @@ function toRow(span: Span, file: string): Row {
   checkNames(names, file, line);
   const pairs = names.map((name, index) => {
     const typed = pieces[2 * index + 1] ?? '';
-    if (typed === 'null')
+    if (typed === 'null') {
       throw badLine(file, line, `"${name}" is null`, 'Write "" for an empty value, or "null" for that word.');
+    }
     return [name, typed.startsWith('"') ? (JSON.parse(typed) as string) : typed] as const;
   });
   return { line, params: Object.fromEntries(pairs) };
@@ -69,7 +71,7 @@ function piecesOf({ text, marks }: Span): string[] {
 
 const isList = (text: string): boolean => text.trimStart().startsWith('[');
 
-/** `JSON.parse` tells no lines, drops a repeated key in silence, and would build all of a file that is over the limit. */
+/** `JSON.parse` tells no lines, drops a repeated key in silence, and would build all of an oversized file. */
 function findObjects({ name, text }: TextFile): Span[] {
   const spans: Span[] = [];
   let brackets = '';
@@ -81,8 +83,9 @@ function findObjects({ name, text }: TextFile): Span[] {
     else if (!open && character !== '{') {
       if (character === ',' || character.trim() === '') continue;
       brackets += character;
-      if (!isList(text) || !'[]'.startsWith(brackets))
+      if (!isList(text) || !'[]'.startsWith(brackets)) {
         throw badLine(name, line, `"${character}" is not the start of an object`, FORM);
+      }
     } else if (character === '"') at = endOfString(text, at);
     else if (character === '{' || character === '[') {
       open ??= { start: at, line, marks: [] };

@@ -16,17 +16,19 @@ export const RESULT_SCRIPT = `file=$1 mode=$2 copy=${SIDECAR_FOLDER}/copy
 report() {
   if [ ! -f "$file" ] || [ ! -r "$file" ] || { [ "$mode" = file ] && [ ! -s "$file" ]; }; then
     echo "${RESULT_HEADER} missing"
-  elif head -c ${MAX_SIDECAR_RESULT_BYTES + 1} <"$file" >"$copy"; size=$(($(wc -c <"$copy"))); [ $size -gt ${MAX_SIDECAR_RESULT_BYTES} ]; then
+    return
+  fi
+  head -c ${MAX_SIDECAR_RESULT_BYTES + 1} <"$file" >"$copy" || return
+  size=$(($(wc -c <"$copy")))
+  if [ $size -gt ${MAX_SIDECAR_RESULT_BYTES} ]; then
     echo "${RESULT_HEADER} too-large $(stat -L -c %s "$file")"
   else
     echo "${RESULT_HEADER} begin $size $(sha256sum <"$copy" | cut -c 1-64)"
     base64 <"$copy" | tr -d '\\n' | fold -w 8000
     printf '\\n%s\\n' "${RESULT_HEADER} end"
   fi
-  sleep 1
-  exit 0
 }
-trap report TERM
+trap 'report; sleep 1; exit 0' TERM
 umask 0
 if [ "$mode" = file ]; then : >>"$file"; else mkdir -p ${SIDECAR_FOLDER}/${SHARED_PATH}; fi
 : >${READY_FILE}

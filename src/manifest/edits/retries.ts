@@ -33,10 +33,7 @@ export function editRetries(edit: Edit, settings: Settings): void {
     delete spec.backoffLimit;
   } else {
     spec.backoffLimit = retries;
-    if (isArray)
-      edit.notices.add(
-        'before Kubernetes 1.29 the indexes share their retries, and one that fails for good stops the rest',
-      );
+    if (isArray) edit.notices.add('before Kubernetes 1.29, indexes share their retries and fail together');
   }
 
   if (edit.serverMinor < POD_FAILURE_POLICY) return;

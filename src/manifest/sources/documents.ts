@@ -1,9 +1,9 @@
-import { namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { nameOf, namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
 import { UserError } from '../../support/errors.ts';
 import { companionDifference } from '../companions.ts';
 import type { Draft, Resource } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import { freshName, identityOf, withRandomSuffix } from '../names.ts';
+import { freshName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
 import { MAX_JOBS } from '../plan.ts';
 import { wasRedacted } from '../redact.ts';
 import { asResubmittable, isSaved, userMetadata } from './saved.ts';
@@ -36,6 +36,7 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
     checkKind(value, origin);
     const draft = value.kind === 'Job' ? draftOf(value, origin, target) : undefined;
     const object = draft?.job ?? companionOf(value, origin, target);
+    checkNames(object, origin);
     const first = seen.get(identityOf(object));
     // Each file of a folder may bring the same ConfigMap.
     if (first && !draft && !companionDifference(object, first.value)) continue;
@@ -87,6 +88,16 @@ function checkKind({ kind, apiVersion }: JsonObject, origin: string): void {
   if (apiVersion !== expected) {
     const found = typeof apiVersion === 'string' ? `apiVersion "${apiVersion}"` : 'no apiVersion';
     throw new UserError(`${origin}: the ${kind} has ${found}`, { nextStep: `kjob knows the ${kind} of ${expected}.` });
+  }
+}
+
+function checkNames(object: KubeObject, origin: string): void {
+  for (const [field, name] of [
+    ['name', nameOf(object)],
+    ['namespace', namespaceOf(object)],
+  ] as const) {
+    if (isObjectName(name)) continue;
+    throw new UserError(`${origin}: "${name}" cannot be the ${field} of a ${object.kind}`, { nextStep: NAME_RULE });
   }
 }
 
