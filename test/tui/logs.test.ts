@@ -10,7 +10,7 @@ const numbered = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => 
 /** A view with a title and four rows of logs. */
 function logView(lines, options) {
   const view = aView([aReport('job')], { open: 'job', width: 60, height: 7, ...options });
-  view.source.log(logEvent(lines));
+  if (lines) view.source.log(logEvent(lines));
   const logs = () =>
     view
       .lines()
@@ -87,6 +87,12 @@ test('keeps each attempt under a heading, with its gaps, and Tab shows one', () 
   expect(view.after('\t')).toHaveLength(4);
 });
 
+test('tells of pods that were never seen', () => {
+  const view = logView();
+  view.source.log({ type: 'gap', origin: null, message: '2 pods are gone' });
+  expect(view.after('\t')).toEqual(['! 2 pods are gone']);
+});
+
 test('a progress bar redraws in place, and the whole line replaces it', () => {
   const view = logView(['start']);
   for (const text of ['10%', '10%\r55%'])
@@ -97,7 +103,7 @@ test('a progress bar redraws in place, and the whole line replaces it', () => {
 });
 
 test('the last progress of a killed pod stays above the logs of its retry', () => {
-  const view = logView([]);
+  const view = logView();
   const [first, second] = ['job-0-aaaaa', 'job-0-bbbbb'].map((pod) => anOrigin({ pod, index: 0 }));
   view.source.log({ type: 'logStart', origin: first, concurrent: true });
   view.source.log({ type: 'logPreview', origin: first, text: Buffer.from('55%') });

@@ -19,6 +19,7 @@ export type Line = RawLine & {
 type Stream = { origin: LogOrigin; style: Style };
 
 const ESCAPE = 0x1b;
+const UNSEEN_PODS: Stream = { origin: { pod: '', index: null, container: '', restart: 0 }, style: PLAIN };
 
 /** The latest lines of one Job, as raw bytes. A line keeps its number when older ones are dropped. */
 export class Scrollback {
@@ -53,7 +54,7 @@ export class Scrollback {
   take(event: JobEvent): void {
     if (!('origin' in event)) return;
     if ('concurrent' in event) this.concurrent ||= event.concurrent;
-    const stream = this.#streamOf(event.origin);
+    const stream = event.origin ? this.#streamOf(event.origin) : UNSEEN_PODS;
     this.#previews = undefined;
     if (event.type === 'log') this.#append(stream, event.lines);
     else if (event.type === 'gap') this.#push(wholeLine('gap', stream, Buffer.from(event.message)));

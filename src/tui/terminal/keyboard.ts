@@ -20,7 +20,7 @@ export function readKeys(host: Host, onInputs: (inputs: Input[]) => void): () =>
     if (parsed.inputs.length > 0) onInputs(parsed.inputs);
   }
   const onData = (chunk: Buffer | string): void => take(decoder.write(chunk), false);
-  // A terminal that hung up fails every read and every change of mode. SIGHUP ends the view.
+  // A terminal that hung up fails every read and every change of mode. SIGHUP is on its way.
   const ignore = (): void => {};
 
   keyboard.on('error', ignore).setRawMode(true).on('data', onData).resume();

@@ -1,5 +1,5 @@
 import { Box, type Instance, render, Text } from 'ink';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useLayoutEffect } from 'react';
 import type { Host } from '../../support/host.ts';
 
 // Pasted text is bracketed, so that it is never taken for keys. Wrapping is off, so that a terminal that draws some
@@ -18,8 +18,11 @@ export type Screen = {
 /** The alternate screen, on which ink rewrites only what changed. */
 export function openScreen({ stdout, stderr, stdin }: Host, onError: (error: unknown) => void): Screen {
   let shown: readonly string[] = [];
+  let isClosing = false;
+  // ink takes its tree down by itself just before a signal such as SIGHUP or SIGQUIT kills the process.
+  const onUnmount = (): void => void (isClosing || onError(new Error('the screen was taken down')));
   stdout.write(ENTER_MODES);
-  const ink: Instance = render(null, {
+  const ink: Instance = render(<Frame lines={shown} onUnmount={onUnmount} />, {
     stdout,
     stderr,
     stdin,
@@ -36,20 +39,22 @@ export function openScreen({ stdout, stderr, stdin }: Host, onError: (error: unk
     draw(lines) {
       if (lines.length === shown.length && lines.every((line, at) => line === shown[at])) return;
       shown = lines;
-      ink.rerender(<Frame lines={lines} />);
+      ink.rerender(<Frame lines={lines} onUnmount={onUnmount} />);
     },
     clear() {
       shown = [];
       ink.clear();
     },
     close() {
+      isClosing = true;
       ink.unmount();
       stdout.write(LEAVE_MODES);
     },
   };
 }
 
-function Frame({ lines }: { lines: readonly string[] }): ReactNode {
+function Frame({ lines, onUnmount }: { lines: readonly string[]; onUnmount: () => void }): ReactNode {
+  useLayoutEffect(() => onUnmount, [onUnmount]);
   return (
     <Box flexDirection="column">
       {lines.map((line, at) => (
