@@ -10,7 +10,7 @@ import { bearer } from './header-values.ts';
 /** The value of KUBERNETES_EXEC_INFO. */
 export function execInfo(plugin: ExecPlugin, cluster: Cluster, interactive: boolean): string {
   const spec = { cluster: plugin.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive };
-  return JSON.stringify({ kind: 'ExecCredential', apiVersion: plugin.apiVersion, spec });
+  return `${JSON.stringify({ kind: 'ExecCredential', apiVersion: plugin.apiVersion, spec })}\n`;
 }
 
 /** No error quotes the output, which holds secrets. */

@@ -17,11 +17,10 @@ export type RawReply = {
   status: number;
   headers: IncomingHttpHeaders;
   version: 'HTTP/1.1' | 'HTTP/2';
-  stream: Readable;
-  /** Harmless once the stream has ended. */
+  /** Fails unless the server itself ends it. */
+  body: Readable;
+  /** Harmless once the body has ended. */
   cancel(): void;
-  /** Once the stream has ended: whether it was the server that ended it. */
-  isWhole(): boolean;
 };
 
 /** Stops waiting when `signal` aborts. The work goes on, since others may share it. */

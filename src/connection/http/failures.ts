@@ -12,6 +12,8 @@ const WORDS: Record<string, string> = {
   EAI_AGAIN: 'the name could not be looked up',
   EMFILE: 'too many open files',
   ERR_STREAM_PREMATURE_CLOSE: 'the reply was cut short',
+  ERR_HTTP2_STREAM_ERROR: 'the server reset the stream',
+  ERR_HTTP2_SESSION_ERROR: 'the server ended the connection',
   Z_BUF_ERROR: 'the reply was cut short',
 };
 

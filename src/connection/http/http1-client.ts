@@ -30,7 +30,10 @@ export class Http1Client extends Agent {
   send(exchange: Exchange): Promise<RawReply> {
     return new Promise((resolve, reject) => {
       const outgoing = request(this.#optionsFor(exchange));
-      const abandon = (): void => void outgoing.destroy();
+      const abandon = (): void => {
+        outgoing.destroy();
+        this.dropIdle();
+      };
       exchange.signal.addEventListener('abort', abandon);
       outgoing.once('socket', () => (exchange.isSent = true));
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
@@ -40,17 +43,10 @@ export class Http1Client extends Agent {
         reject(isStale ? new Replayable('connection reset') : error);
       });
       outgoing.once('response', (stream) => {
-        exchange.signal.removeEventListener('abort', abandon);
         stream.on('error', () => {}).once('close', () => stream.complete || this.dropIdle());
+        const cancel = (): void => (stream.complete ? void stream.destroy() : abandon());
         const { statusCode: status = 0, headers } = stream;
-        resolve({
-          status,
-          headers,
-          version: 'HTTP/1.1',
-          stream,
-          cancel: () => stream.destroy(),
-          isWhole: () => stream.complete,
-        });
+        resolve({ status, headers, version: 'HTTP/1.1', body: stream, cancel });
       });
       outgoing.end(exchange.body);
     });

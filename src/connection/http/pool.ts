@@ -5,6 +5,8 @@ import { Http1Client } from './http1-client.ts';
 import { Http2Session } from './http2-session.ts';
 
 const KIB = 1024;
+/** Waiting for the server's own limit would cost the first requests a round trip. */
+const STREAMS_BEFORE_SETTINGS = 8;
 
 /** Streams that share connections, and the bytes that each may have in flight or unread. */
 type Tier = {
@@ -20,7 +22,7 @@ export class Pool {
   readonly dialer: Dialer;
   readonly #control = tier(4096 * KIB, Infinity);
   /** A window is fixed for a whole connection. So the first logs get wide ones, and a thousand still fit in 40 MiB. */
-  readonly #logs = [tier(2048 * KIB, 4), tier(128 * KIB, 100)];
+  readonly #logs = [tier(2048 * KIB, 4), tier(64 * KIB, 100)];
   readonly #furtherLogs = tier(16 * KIB, Infinity);
   #http1: Http1Client | undefined;
 
@@ -34,7 +36,7 @@ export class Pool {
     chosen.taken++;
     try {
       const reply = await this.#sendIn(chosen, exchange);
-      reply.stream.once('close', () => chosen.taken--);
+      reply.body.once('close', () => chosen.taken--);
       return reply;
     } catch (error) {
       chosen.taken--;
@@ -79,7 +81,8 @@ export class Pool {
   async #open(chosen: Tier, withinMs: number): Promise<void> {
     const socket = (await this.dialer.dial(['h2', 'http/1.1'], withinMs)) as TLSSocket;
     if (socket.alpnProtocol !== 'h2') return (this.#http1 ??= new Http1Client(this.dialer)).adopt(socket);
-    chosen.sessions.push(new Http2Session(socket, this.dialer.endpoint.url.origin, chosen.window));
+    const assumedLimit = chosen.sessions.length === 0 ? STREAMS_BEFORE_SETTINGS : 0;
+    chosen.sessions.push(new Http2Session(socket, this.dialer.endpoint.url.origin, chosen.window, assumedLimit));
   }
 }
 

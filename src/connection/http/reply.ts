@@ -6,7 +6,7 @@ import { describeFailure } from './failures.ts';
 export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
   const cancel = (): void => raw.cancel();
   signal.addEventListener('abort', cancel);
-  raw.stream.once('close', () => signal.removeEventListener('abort', cancel));
+  raw.body.once('close', () => signal.removeEventListener('abort', cancel));
   if (signal.aborted) cancel();
   const headers: HttpReply['headers'] = {};
   for (const [name, value] of Object.entries(raw.headers)) {
@@ -17,12 +17,11 @@ export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
 
 async function* bodyOf(raw: RawReply, signal: AbortSignal): AsyncGenerator<Buffer> {
   try {
-    const source = raw.headers['content-encoding'] === 'gzip' ? await gunzipped(raw.stream) : raw.stream;
+    const source = raw.headers['content-encoding'] === 'gzip' ? await gunzipped(raw.body) : raw.body;
     for await (const chunk of source.iterator({ destroyOnReturn: false })) {
       signal.throwIfAborted();
       yield chunk as Buffer;
     }
-    if (!raw.isWhole()) throw new Error('the reply was cut short');
   } catch (error) {
     signal.throwIfAborted();
     throw new NetworkError(describeFailure(error), { mayHaveArrived: true, cause: error });

@@ -6,6 +6,8 @@ import type { Trust } from './endpoint.ts';
 
 type TlsError = NodeJS.ErrnoException & { reason?: string };
 
+/** Over HTTP/1.1 each unread log holds this much twice: in its socket, and in its reply. */
+const SOCKET_BUFFER = { highWaterMark: 1024 };
 const CHECK_AUTHORITY = 'Check certificate-authority in the kubeconfig, or pass --certificate-authority.';
 const NEXT_STEPS: Record<string, string> = {
   ERR_TLS_CERT_ALTNAME_INVALID: 'Check the address, or pass --tls-server-name.',
@@ -38,6 +40,7 @@ export function secure(plain: Socket, trust: Trust, context: SecureContext, prot
     const { serverName, onUnverified } = trust;
     const socket = tls.connect({
       socket: plain,
+      ...SOCKET_BUFFER,
       host: serverName,
       servername: isIP(serverName) ? undefined : serverName,
       secureContext: context,

@@ -1,4 +1,4 @@
-import { Cursor, NEWLINE } from './cursor.ts';
+import { Cursor, SPACE } from './cursor.ts';
 import { MAX_DEPTH, refuseDepth, refuseLongNumber } from './limits.ts';
 import type { Document } from './read.ts';
 import { isExact } from './resolve.ts';
@@ -10,8 +10,10 @@ const STRING_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,19}(?![\d.eE])/g;
 /** JSON values one after another. Undefined where the text is something else, such as YAML in brackets. */
 export function parseJsonStream(text: string, file: string): Document[] | undefined {
   const cursor = new Cursor(text, file, 1);
-  const spans = findValues(cursor);
-  if (!spans) return undefined;
+  // The first pass keeps nothing, so that a file which is nested too deep costs no memory.
+  if (!findValues(cursor, () => {})) return undefined;
+  const spans: Span[] = [];
+  findValues(cursor, (span) => spans.push(span));
   const documents: Document[] = [];
   for (const { start, end, line } of spans) {
     try {
@@ -27,24 +29,29 @@ export function parseJsonStream(text: string, file: string): Document[] | undefi
   return documents;
 }
 
-function findValues(cursor: Cursor): Span[] | undefined {
+/** Visits each outermost pair of brackets. False where something else stands between them, or YAML's signs in them. */
+function findValues(cursor: Cursor, visit: (span: Span) => void): boolean {
   const { text } = cursor;
-  const spans: Span[] = [];
-  let span: Span | undefined;
+  let start = 0;
+  let startLine = 1;
   let depth = 0;
   let line = 1;
   for (let at = 0; at < text.length; at++) {
     const char = text.charAt(at);
     if (char === '{' || char === '[') {
-      if (depth === 0) spans.push((span = { start: at, end: text.length, line }));
+      if (depth === 0) {
+        start = at;
+        startLine = line;
+      }
       if (++depth > MAX_DEPTH) refuseDepth(cursor, at);
-    } else if (char <= ' ') {
-      if (text.charCodeAt(at) === NEWLINE) line++;
-    } else if (depth === 0 || char === "'" || char === '#') return undefined;
+    } else if (text.charCodeAt(at) <= SPACE) {
+      if (char === '\n') line++;
+    } else if (depth === 0 || char === "'" || char === '#') return false;
     else if (char === '"') at = closingQuote(text, at);
-    else if ((char === '}' || char === ']') && --depth === 0 && span) span.end = at + 1;
+    else if ((char === '}' || char === ']') && --depth === 0) visit({ start, end: at + 1, line: startLine });
   }
-  return spans;
+  if (depth > 0) visit({ start, end: text.length, line: startLine });
+  return true;
 }
 
 function closingQuote(text: string, opening: number): number {

@@ -1,5 +1,5 @@
 import { lineAt } from '../decode-text.ts';
-import { Cursor } from './cursor.ts';
+import { Cursor, NEWLINE } from './cursor.ts';
 import { parseJsonStream } from './json.ts';
 import { Limits } from './limits.ts';
 import { Parser } from './parser.ts';
@@ -7,7 +7,8 @@ import { Parser } from './parser.ts';
 export type Document = { value: unknown; line: number };
 
 /** A longer file is first held against the limits without building its values. */
-const CHECK_FIRST_ABOVE = 256 * 1024;
+const CHECK_FIRST_ABOVE = 16 * 1024;
+const RETURN = 0x0d;
 /** Besides what YAML forbids, the three Unicode line breaks, which editors do not show as breaks. */
 // eslint-disable-next-line no-control-regex
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]/;
@@ -35,8 +36,20 @@ export function parseDocuments(text: string, file: string): Document[] {
 }
 
 function withNewlines(text: string): string {
-  const unix = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  const unix = text.includes('\r') ? withoutReturns(text) : text;
   return unix.endsWith('\n') ? unix : `${unix}\n`;
+}
+
+/** On bytes, since `replace` over a large file takes ten times its size. */
+function withoutReturns(text: string): string {
+  const bytes = Buffer.from(text);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte === RETURN && bytes[at + 1] === NEWLINE) continue;
+    bytes[length++] = byte === RETURN ? NEWLINE : byte;
+  }
+  return bytes.toString('utf8', 0, length);
 }
 
 function refuseControlCharacters(whole: Cursor): void {

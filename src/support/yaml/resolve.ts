@@ -64,7 +64,8 @@ export function isExact(integer: bigint): boolean {
 }
 
 function wholeNumber(text: string): bigint | undefined {
-  const [, sign, digits] = INTEGER.exec(text) ?? [];
+  // Go also takes the sign of a binary number after its prefix.
+  const [, sign, digits] = INTEGER.exec(text.replace(/^0b([-+])/, '$10b')) ?? [];
   if (digits === undefined) return undefined;
   const size = BigInt(digits.replace(/^0(?=\d)/, '0o'));
   if (sign === '-') return size <= 2n ** 63n ? -size : undefined;
