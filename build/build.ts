@@ -1,11 +1,14 @@
 // npm run build: the script and the executable. npm run bundle: the script alone.
-import { relative } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { bundle } from './bundle/chunks.ts';
 import { writeScript } from './bundle/script.ts';
-import { EXECUTABLE, SCRIPT } from './paths.ts';
+import { DIST, EXECUTABLE, SCRIPT } from './paths.ts';
+import { packageNotices } from './release/notices.ts';
 
 const program = await bundle();
 await writeScript(program, SCRIPT);
+await writeFile(join(DIST, 'NOTICES'), packageNotices(program));
 console.error(`built ${relative('.', SCRIPT)}`);
 
 if (!process.argv.includes('--script-only')) {

@@ -9,5 +9,6 @@ export const SCRIPT = join(DIST, 'kubectl-kjob.cjs');
 /** Downloaded and derived programs, kept between checkouts. build/cluster/cluster has the same default. */
 export const TOOLS = process.env.CLUSTER_TOOLS ?? join(homedir(), '.cache', 'kjob-cluster');
 
-/** Where build/cluster installs kubectl and the other programs of its default version. */
+/** Where build/cluster installs the programs of its default versions, such as kubectl and kueuectl. */
 export const KUBERNETES_BIN = join(TOOLS, 'k8s-1.34.3', 'bin');
+export const KUEUE_BIN = join(TOOLS, 'kueue-v0.17.0', 'bin');

@@ -4,8 +4,6 @@ import type { Plugin } from 'esbuild';
 /** An edit to a dependency as it is bundled. The build fails if the text is no longer there exactly once. */
 export type Patch = { file: string; why: string; find: string; replace: string };
 
-const YARGS_PLATFORM = 'yargs/lib/platform-shims/esm.mjs';
-
 export const PATCHES: Patch[] = [
   {
     file: 'yoga-layout/dist/src/index.js',
@@ -41,47 +39,16 @@ export const PATCHES: Patch[] = [
     replace: '{};',
   },
   {
-    file: 'yargs/build/lib/command.js',
-    why: 'yargs lays out the whole help text before every command, in case its handler asks for it.',
-    find: 'yargs.getInternalMethods().getUsageInstance().cacheHelpMessage();',
-    replace: '',
+    file: 'yargs/helpers/helpers.mjs',
+    why: "The parser needs none of yargs' platform layer, whose string-width starts ICU as it loads.",
+    find: "import shim from '../lib/platform-shims/esm.mjs';",
+    replace: 'const shim = undefined;',
   },
   {
-    file: YARGS_PLATFORM,
-    why: 'Loading string-width starts ICU and compiles Unicode patterns. Only help needs it.',
-    find: "import stringWidth from 'string-width';",
-    replace: "const stringWidth = (text) => require('string-width').default(text);",
-  },
-  {
-    file: YARGS_PLATFORM,
-    why: 'cliui loads a string-width of its own.',
-    find: "import cliui from 'cliui'",
-    replace: "const cliui = (options) => require('cliui').default(options);",
-  },
-  {
-    file: YARGS_PLATFORM,
-    why: 'The two edits above need the `require` that esbuild follows, which this one would hide.',
-    find: 'const require = createRequire(import.meta.url);',
-    replace: '',
-  },
-  {
-    file: YARGS_PLATFORM,
-    why: "node:assert is not in Node's start-up snapshot, and takes milliseconds to load.",
-    find: "import { notStrictEqual, strictEqual } from 'assert'",
-    replace: `const notStrictEqual = (a, b, message) => Object.is(a, b) && require('assert').fail(message);
-      const strictEqual = (a, b, message) => Object.is(a, b) || require('assert').fail(message);`,
-  },
-  {
-    file: YARGS_PLATFORM,
-    why: "yargs would guess the version from whatever package.json lies above the user's folder.",
-    find: "import escalade from 'escalade/sync'",
-    replace: "const escalade = () => { throw new Error('A bundle has no package.json.'); };",
-  },
-  {
-    file: 'y18n/build/lib/platform-shims/node.js',
-    why: "yargs' translations are not bundled, and it would look for them in folders above the program.",
-    find: "import { readFileSync, statSync, writeFile } from 'fs';",
-    replace: "const readFileSync = () => '{}', statSync = () => ({ isFile: () => true }), writeFile = undefined;",
+    file: 'yargs-parser/build/lib/index.js',
+    why: 'Only config files, which kjob does not have, need a `require` for the disk.',
+    find: 'createRequire ? createRequire(import.meta.url) : undefined',
+    replace: 'undefined',
   },
 ];
 

@@ -1,0 +1,13 @@
+// npm runs this before it packs, and when it installs from a git URL, on the machine's own Node.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+
+const npm = (command) => execSync(`npm ${command}`, { stdio: ['ignore', 2, 2] });
+
+// `npm install --global GIT_URL` passes its flags down, and so leaves the clone without the tools that build it.
+if (!existsSync('node_modules/esbuild')) {
+  npm(
+    'ci --global=false --prefix . --include=dev --include=optional --install-links=false --ignore-scripts --loglevel=error',
+  );
+}
+npm('run --global=false --prefix . bundle');

@@ -1,0 +1,59 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import lock from '../../package-lock.json' with { type: 'json' };
+import { sha256 } from '../files.ts';
+import { run } from '../programs.ts';
+import type { Platform } from './platforms.ts';
+
+/** Where the Node of each platform comes from. It has the version of the one that runs this. */
+export type NodeSource = { description: string; fetch(platform: Platform, folder: string): Promise<string> };
+
+const VERSION = process.versions.node;
+
+/** Node's makers if their site or its mirror answers, else the copies on npm. */
+export async function findNodeSource(site: string): Promise<NodeSource> {
+  if (site === 'npm') return NPM_COPIES;
+  const base = `${site.replace(/\/$/, '')}/v${VERSION}`;
+  const checksums = await download(`${base}/SHASUMS256.txt`, AbortSignal.timeout(15_000)).catch(() => undefined);
+  if (!checksums) return { ...NPM_COPIES, description: `${NPM_COPIES.description}, since ${site} did not answer` };
+  return {
+    description: `Node ${VERSION} from ${site}, checked against its SHASUMS256.txt`,
+    fetch: (platform, folder) => fromMakers(base, checksums.toString(), platform, folder),
+  };
+}
+
+const NPM_COPIES: NodeSource = {
+  description: `Node ${VERSION} from a third party's copies on npm, checked against package-lock.json`,
+  async fetch({ npmPackage, os }, folder) {
+    const { stdout } = await run('npm', ['pack', '--json', `${npmPackage}@${VERSION}`], {
+      cwd: folder,
+      maxBuffer: Infinity,
+    });
+    const [{ filename, integrity }] = JSON.parse(stdout);
+    const locked = (lock.packages as Record<string, { integrity?: string }>)[`node_modules/${npmPackage}`];
+    if (integrity !== locked?.integrity)
+      throw new Error(`${npmPackage}@${VERSION} is not what package-lock.json names.`);
+    return extract(folder, filename, os === 'windows' ? 'package/bin/node.exe' : 'package/bin/node');
+  },
+};
+
+async function fromMakers(base: string, checksums: string, { os, arch }: Platform, folder: string): Promise<string> {
+  const release = `node-v${VERSION}-${os}-${arch}`;
+  const file = os === 'windows' ? `win-${arch}/node.exe` : `${release}.tar.gz`;
+  const bytes = await download(`${base}/${file}`);
+  if (!checksums.split('\n').includes(`${sha256(bytes)}  ${file}`))
+    throw new Error(`${base}/${file} fails its checksum.`);
+  await writeFile(join(folder, 'download'), bytes);
+  return os === 'windows' ? join(folder, 'download') : extract(folder, 'download', `${release}/bin/node`);
+}
+
+async function download(url: string, signal?: AbortSignal): Promise<Buffer> {
+  const reply = await fetch(url, { signal });
+  if (!reply.ok) throw new Error(`${url} answered ${reply.status}.`);
+  return Buffer.from(await reply.arrayBuffer());
+}
+
+async function extract(folder: string, archive: string, member: string): Promise<string> {
+  await run('tar', ['-xzf', archive, member], { cwd: folder });
+  return join(folder, member);
+}
