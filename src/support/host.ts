@@ -5,7 +5,7 @@ export type Host = {
   stderr: NodeJS.WriteStream;
   env: Readonly<Record<string, string | undefined>>;
   platform: NodeJS.Platform;
-  /** Aborts with an `Interruption` on SIGINT, SIGTERM or SIGHUP, or when the reader of stdout leaves. */
+  /** Aborts with an `Interruption` on SIGINT or SIGTERM, or when the reader of stdout leaves. */
   signal: AbortSignal;
   /** Runs `restore` however the process exits, a crash included. Returns a function that withdraws it. */
   onExit(restore: () => void): () => void;

@@ -13,7 +13,7 @@ export function forEachLine(
   { bytes, stamped }: LogLines,
   visit: (start: number, textStart: number, end: number) => void,
 ): void {
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
     visit(start, stamped ? afterStamp(bytes, start, end) : start, end);
     start = end;

@@ -1,0 +1,198 @@
+import { backoffMs, Scope, sleep } from '../support/async.ts';
+import { formatDuration } from '../support/duration.ts';
+import { UserError } from '../support/errors.ts';
+import { ApiError, hasCode, isPassing, retryAfterMs, statusIn } from './api-error.ts';
+import { Contact, ContactLost } from './contact.ts';
+import { wholeBody } from './reading.ts';
+import { NetworkError, type HttpReply, type HttpRequest, type Transport } from './transport.ts';
+
+const FIRST_ANSWER_MS = 5500;
+/** A server that never answered gets further tries for this long, which keeps the error within 10 s. */
+const FIRST_CONTACT_MS = 3500;
+const ANSWER_MS = { pinged: 65_000, unpinged: 30_000 };
+/** A restarted API server refuses calls until it has read its roles again. */
+const PASSING_REFUSAL_MS = 20_000;
+const BRIEF_TRIES = 4;
+
+export type Call = {
+  method?: HttpRequest['method'];
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  /** Calls of one kind need the same permission. */
+  kind?: string;
+  lane?: HttpRequest['lane'];
+  signal: AbortSignal;
+};
+
+export type ClientOptions = {
+  server: string;
+  requestTimeoutMs: number | undefined;
+  /** How long an outage may last. Infinity for no limit. */
+  reconnectTimeoutMs: number;
+  warn(message: string): void;
+};
+
+/** JSON calls and streams over a transport, and the ways of trying them again. It knows no resource kind. */
+export class Client {
+  readonly contact: Contact;
+  readonly options: ClientOptions;
+  readonly #transport: Transport;
+  /** For each kind of call that has worked, when it was first refused since. */
+  readonly #worked = new Map<string, number | undefined>();
+  readonly #warnings = new Set<string>();
+  #link: keyof typeof ANSWER_MS | undefined;
+  #clockOffsetMs = 0;
+
+  constructor(transport: Transport, options: ClientOptions) {
+    this.#transport = transport;
+    this.options = options;
+    this.contact = new Contact(options.server);
+  }
+
+  /** The server's clock, since ages are counted from its timestamps. */
+  now(): number {
+    return Date.now() + this.#clockOffsetMs;
+  }
+
+  /** Whether a silent link is noticed without idle timers. */
+  get isPinged(): boolean {
+    return this.#link === 'pinged';
+  }
+
+  /** One try. Rejects with an `ApiError` unless the server answers with success. */
+  async open(call: Call): Promise<HttpReply> {
+    const method = call.method ?? 'GET';
+    const reply = await this.#transport.send({
+      method,
+      path: call.path + queryString(call.query),
+      headers: { accept: 'application/json, */*', ...contentTypeFor(method, call.body) },
+      body: call.body === undefined ? undefined : Buffer.from(JSON.stringify(call.body)),
+      lane: call.lane ?? 'control',
+      answerWithinMs: this.options.requestTimeoutMs ?? (this.#link ? ANSWER_MS[this.#link] : FIRST_ANSWER_MS),
+      signal: call.signal,
+    });
+    this.#learnFrom(reply, method);
+    const kind = `${method} ${call.kind ?? call.path}`;
+    if (reply.status >= 200 && reply.status < 300) {
+      this.#worked.set(kind, undefined);
+      return reply;
+    }
+    const body = await wholeBody(reply, ANSWER_MS.unpinged);
+    const error = new ApiError(reply.status, statusIn(body.toString()), reply.headers['retry-after']);
+    error.passing ||= this.#isPassingRefusal(error, kind);
+    throw error;
+  }
+
+  /** One try. */
+  async json<T>(call: Call): Promise<T> {
+    const scope = new Scope(call.signal);
+    try {
+      const reply = await this.open({ ...call, signal: scope.signal });
+      return JSON.parse((await wholeBody(reply, ANSWER_MS.unpinged)).toString()) as T;
+    } catch (error) {
+      scope.abort();
+      if (!(error instanceof SyntaxError)) throw error;
+      throw new NetworkError('its answer is not JSON', { mayHaveArrived: true, cause: error });
+    } finally {
+      scope.release();
+    }
+  }
+
+  /** For what kjob cannot do without: tries until the outage has lasted too long, then throws `ContactLost`. */
+  async persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    const call = {};
+    const startedAt = Date.now();
+    let answered = false;
+    try {
+      for (let failures = 1; ; failures++) {
+        try {
+          const value = await attempt();
+          answered = true;
+          return value;
+        } catch (error) {
+          signal.throwIfAborted();
+          answered = error instanceof ApiError && !error.passing;
+          if (!isPassing(error)) throw error;
+          const leftMs = this.#link ? this.#outageLeftMs(call, error) : this.#firstContactLeftMs(startedAt, error);
+          await sleep(Math.min(leftMs, Math.max(backoffMs(failures), retryAfterMs(error))), signal);
+        }
+      }
+    } finally {
+      this.contact.settled(call, answered);
+    }
+  }
+
+  /** For what kjob can do without: a few tries, whose failure is no outage. */
+  async briefly<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!isPassing(error) || failures === BRIEF_TRIES) throw error;
+        await sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
+      }
+    }
+  }
+
+  close(): void {
+    this.#transport.close();
+  }
+
+  #outageLeftMs(call: object, error: Error): number {
+    const { server, reconnectTimeoutMs } = this.options;
+    const leftMs = reconnectTimeoutMs - this.contact.failed(call, error, hasCode(error, 401, 403, 429));
+    if (leftMs > 0) return leftMs;
+    throw new ContactLost(`no contact with ${server} for ${formatDuration(reconnectTimeoutMs)}: ${error.message}`, {
+      nextStep: 'Check the network and your credentials.',
+      cause: error,
+    });
+  }
+
+  #firstContactLeftMs(startedAt: number, error: Error): number {
+    const leftMs = FIRST_CONTACT_MS - (Date.now() - startedAt);
+    if (leftMs > 0) return leftMs;
+    throw new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
+      nextStep: 'Check the network or VPN, and that this is the cluster you mean: kubectl config current-context',
+      cause: error,
+    });
+  }
+
+  #isPassingRefusal(error: ApiError, kind: string): boolean {
+    if (error.code === 401) return this.#worked.size > 0;
+    // A proxy without a backend answers 404 too, but not with a Status.
+    const isStray404 = error.code === 404 && error.reason === undefined;
+    if (error.code !== 403 && !isStray404) return false;
+    if (this.contact.failedWithin(PASSING_REFUSAL_MS / 2)) return true;
+    // Quotas and policies refuse one write and not the next.
+    if (!this.#worked.has(kind) || !kind.startsWith('GET')) return false;
+    const since = this.#worked.get(kind) ?? Date.now();
+    this.#worked.set(kind, since);
+    return Date.now() - since < PASSING_REFUSAL_MS;
+  }
+
+  #learnFrom({ headers, pinged, status }: HttpReply, method: string): void {
+    this.#link = pinged ? 'pinged' : 'unpinged';
+    // The header has whole seconds, so a small offset means nothing.
+    const offsetMs = Date.parse(headers['date'] ?? '') - Date.now();
+    if (status < 300) this.#clockOffsetMs = Math.abs(offsetMs) > 3000 ? offsetMs : 0;
+    // Warnings on reads concern API versions that kjob chose, not the user.
+    if (method === 'GET') return;
+    for (const [, quoted = ''] of (headers['warning'] ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+      const warning = quoted.replace(/\\(.)/g, '$1');
+      if (!this.#warnings.has(warning)) this.options.warn(warning);
+      this.#warnings.add(warning);
+    }
+  }
+}
+
+function queryString(query: Call['query'] = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  const text = given.map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`).join('&');
+  return text && `?${text}`;
+}
+
+function contentTypeFor(method: string, body: unknown): Record<string, string> {
+  if (body === undefined) return {};
+  return { 'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' };
+}

@@ -1,0 +1,32 @@
+import { NEWLINE } from './log-lines.ts';
+
+const NOTHING = Buffer.alloc(0);
+
+/** Turns chunks cut anywhere into runs of whole lines. A long line is joined once, not once a chunk. */
+export class LineSplitter {
+  #pieces: Buffer[] = [];
+
+  /** The lines that this chunk completes. */
+  push(chunk: Buffer): Buffer {
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (end === 0) {
+      if (chunk.length > 0) this.#pieces.push(chunk);
+      return NOTHING;
+    }
+    const head = chunk.subarray(0, end);
+    const lines = this.#pieces.length > 0 ? Buffer.concat([...this.#pieces, head]) : head;
+    this.#pieces = end < chunk.length ? [chunk.subarray(end)] : [];
+    return lines;
+  }
+
+  /** What came after the last newline. */
+  rest(): Buffer {
+    return Buffer.concat(this.#pieces);
+  }
+
+  /** The end of `rest`, and whether that is all of it. */
+  latestPiece(): { bytes: Buffer; isFirst: boolean } | undefined {
+    const bytes = this.#pieces.at(-1);
+    return bytes && { bytes, isFirst: this.#pieces.length === 1 };
+  }
+}
