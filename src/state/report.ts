@@ -1,4 +1,13 @@
-export const STATES = ['queued', 'suspended', 'starting', 'running', 'stuck', 'succeeded', 'failed', 'deleted'] as const;
+export const STATES = [
+  'queued',
+  'suspended',
+  'starting',
+  'running',
+  'stuck',
+  'succeeded',
+  'failed',
+  'deleted',
+] as const;
 export type State = (typeof STATES)[number];
 
 export const isEnd = (state: State): boolean => state === 'succeeded' || state === 'failed' || state === 'deleted';
@@ -19,6 +28,8 @@ export type JobReport = {
   nextStep: string | null;
   exitCode: number | null;
   exitCodeSource: 'container' | 'kjob' | null;
+  /** The container whose exit failed the Job. */
+  culprit: { pod: string; container: string } | null;
   createdAt: string | null;
   /** When it was first free to run. */
   startedAt: string | null;
@@ -80,6 +91,9 @@ export type QueueReport = {
   evictionReasons: { reason: string; count: number }[];
   workload: string | null;
   admitted: boolean;
+  /** Fewer than `requestedPods` under partial admission. */
+  admittedPods: number | null;
+  requestedPods: number | null;
   flavors: string[];
   priorityClass: string | null;
   checks: { name: string; state: string; message: string | null }[];

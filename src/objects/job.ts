@@ -1,0 +1,75 @@
+import { trueCondition, type Condition, type Job } from './kubernetes.ts';
+import { MARK, type PointMark, type ResultMark } from './marks.ts';
+
+const JOB_CONTROLLER = 'kubernetes.io/job-controller';
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+
+/** Only these two conditions are a verdict. Counters lag, and `SuccessCriteriaMet` comes early. */
+export function verdictOf(job: Job): Condition | undefined {
+  return trueCondition(job, 'Failed') ?? trueCondition(job, 'Complete');
+}
+
+export const isIndexed = (job: Job): boolean => job.spec?.completionMode === 'Indexed';
+
+/** The controller that runs the Job somewhere else, as MultiKueue does. Such a Job has no pods here. */
+export function foreignManagerOf(job: Job): string | undefined {
+  const manager = job.spec?.managedBy;
+  return manager === JOB_CONTROLLER ? undefined : manager;
+}
+
+export function podsAtOnce(job: Job): number {
+  return Math.min(job.spec?.parallelism ?? 1, job.spec?.completions ?? Infinity);
+}
+
+/** Taken from the template, since a webhook may put its own container first in the pod. */
+export function mainContainerOf(job: Job): string | undefined {
+  const template = job.spec?.template;
+  return template?.metadata?.annotations?.[DEFAULT_CONTAINER] ?? template?.spec?.containers?.[0]?.name;
+}
+
+/** Pods have no `batch.kubernetes.io` labels before 1.27, and `manualSelector` allows any; this always holds. */
+export function podSelectorOf(job: Job): string {
+  const { matchLabels = {}, matchExpressions = [] } = job.spec?.selector ?? {};
+  const terms = matchExpressions.map(({ key, operator, values = [] }) => {
+    if (operator === 'Exists' || operator === 'DoesNotExist') return `${operator === 'Exists' ? '' : '!'}${key}`;
+    return `${key} ${operator === 'In' ? 'in' : 'notin'} (${values.join(',')})`;
+  });
+  return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].join(',');
+}
+
+export type IndexRange = [first: number, last: number];
+
+/** Reads the status's form of a set of indexes: `1,3-5`. */
+export function parseIndexRanges(text: string | undefined): IndexRange[] {
+  return [...(text ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].map(([, first, last]) => [
+    Number(first),
+    Number(last ?? first),
+  ]);
+}
+
+export function indexesIn(ranges: readonly IndexRange[]): number[] {
+  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
+}
+
+export function pointOf(job: Job): PointMark | undefined {
+  const { version, index, size, params } = markOf(job, MARK.point) as Partial<PointMark>;
+  if (version !== 1 || typeof index !== 'number' || typeof size !== 'number') return undefined;
+  const texts = Object.entries(params ?? {}).map(([name, value]) => [name, String(value)] as const);
+  return { version, index, size, params: Object.fromEntries(texts) };
+}
+
+export function resultMarkOf(job: Job): ResultMark | undefined {
+  const { version, via, path, container } = markOf(job, MARK.result) as Partial<ResultMark>;
+  if (version !== 1 || (via !== 'message' && via !== 'sidecar')) return undefined;
+  return { version, via, path: String(path), container: String(container) };
+}
+
+/** Anyone can edit an annotation, so a broken one reads as absent. */
+function markOf(job: Job, mark: string): object {
+  const text = job.metadata?.annotations?.[mark];
+  try {
+    return text === undefined ? {} : ((JSON.parse(text) as object | null) ?? {});
+  } catch {
+    return {};
+  }
+}

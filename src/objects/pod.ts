@@ -1,0 +1,35 @@
+import { timeOf, type Container, type ContainerStatus, type Pod } from './kubernetes.ts';
+
+export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
+/** The kubelet invents an exit with this reason and code 137 for a container that it has lost. */
+export const LOST_CONTAINER = 'ContainerStatusUnknown';
+
+export type ContainerRole = 'init' | 'sidecar' | 'main';
+export type PodContainer = { name: string; role: ContainerRole; spec: Container; status: ContainerStatus };
+
+/** In the order in which they start. A container may be missing from the spec or from the status. */
+export function containersOf(pod: Pod): PodContainer[] {
+  const pair = (specs: Container[] = [], statuses: ContainerStatus[] = [], role: ContainerRole): PodContainer[] =>
+    [...new Set([...specs, ...statuses].map(({ name }) => name ?? ''))].map((name) => {
+      const spec = specs.find((candidate) => candidate.name === name) ?? {};
+      const status = statuses.find((candidate) => (candidate.name ?? '') === name) ?? {};
+      return { name, spec, status, role: role === 'init' && spec.restartPolicy === 'Always' ? 'sidecar' : role };
+    });
+  return [
+    ...pair(pod.spec?.initContainers, pod.status?.initContainerStatuses, 'init'),
+    ...pair(pod.spec?.containers, pod.status?.containerStatuses, 'main'),
+  ];
+}
+
+export function indexOf(pod: Pod): number | null {
+  const text = pod.metadata?.annotations?.[COMPLETION_INDEX];
+  return text !== undefined && /^\d+$/.test(text) ? Number(text) : null;
+}
+
+export const hasEnded = (pod: Pod): boolean => pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
+
+/** `deletionTimestamp` is the end of the grace period, not its start. */
+export function deletionAskedAt(pod: Pod): number | undefined {
+  const deadline = timeOf(pod.metadata?.deletionTimestamp);
+  return deadline === undefined ? undefined : deadline - (pod.metadata?.deletionGracePeriodSeconds ?? 0) * 1000;
+}

@@ -1,0 +1,124 @@
+import { lastSeen } from '../objects/event.ts';
+import { foreignManagerOf, mainContainerOf, podsAtOnce } from '../objects/job.ts';
+import { nameOf, timeOf, trueCondition, uidOf, type Job, type KubeEvent } from '../objects/kubernetes.ts';
+import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
+import { listed } from '../support/text.ts';
+import { countedFailures } from './job-failure.ts';
+import { isLive, type PodHistory } from './pod-history.ts';
+import { INVALID_IMAGE, runsWork, waitOf, type Wait } from './pod-waiting.ts';
+import type { Snapshot, Standing } from './snapshot.ts';
+
+/** Containers that end together are seen to end a moment apart. */
+const SIDECAR_GRACE_MS = 5000;
+const RUNNING: Standing = { state: 'running', reason: 'Running', message: '' };
+const FINISHING: Standing = { ...RUNNING, reason: 'Finishing' };
+const NO_POD_YET: Standing = { state: 'starting', reason: 'NoPodYet', message: '' };
+
+/** The standing of a Job that is free to run and has no verdict. */
+export function activeStanding(snapshot: Snapshot, now: number): Standing {
+  const { job } = snapshot;
+  if (trueCondition(job, 'FailureTarget') ?? trueCondition(job, 'SuccessCriteriaMet')) return FINISHING;
+  const open = snapshot.pods.filter((history) => isLive(history) && !hasEnded(history.pod));
+  const refusal = podRefusal(snapshot, open.length);
+  if (open.length === 0) return refusal ?? withoutPods(snapshot);
+  const eventsOf = eventsByObject(snapshot.events);
+  const waits = open.flatMap((history) => {
+    const wait = waitOf(history, eventsOf.get(uidOf(history.pod)) ?? []);
+    return wait ? [{ ...wait, pod: labelOf(history) }] : [];
+  });
+  const worst = mostPressing([...(refusal ? [{ ...refusal, pod: undefined }] : []), ...waits]);
+  const working = open.filter(({ pod }) => runsWork(pod));
+  if (working.length === 0 && worst) return worst;
+  if (working.length === 0) return open.length < podsAtOnce(job) ? RUNNING : FINISHING;
+  if (!worst?.message) return lingeringSidecar(job, working, now) ?? RUNNING;
+  const message = [worst.pod, worst.message].filter(Boolean).join(': ');
+  if (worst.state === 'stuck') return { ...RUNNING, reason: 'PodStuck', message, nextStep: worst.nextStep };
+  return { ...RUNNING, message };
+}
+
+export function eventsByObject(events: readonly KubeEvent[]): Map<string, KubeEvent[]> {
+  const groups = new Map<string, KubeEvent[]>();
+  for (const event of events) {
+    const uid = event.involvedObject?.uid ?? '';
+    if (!groups.get(uid)?.push(event)) groups.set(uid, [event]);
+  }
+  return groups;
+}
+
+function mostPressing<W extends Wait>(waits: W[]): W | undefined {
+  return (
+    waits.find(({ reason }) => reason === INVALID_IMAGE) ??
+    waits.find(({ state }) => state === 'stuck') ??
+    waits.find(({ state, message }) => state === 'starting' && message) ??
+    waits.find(({ state }) => state === 'starting') ??
+    waits[0]
+  );
+}
+
+const labelOf = ({ pod }: PodHistory): string => `pod ${indexOf(pod) ?? nameOf(pod)}`;
+
+/** A pod that admission refuses never exists, so only the Job's events tell of it. */
+function podRefusal({ job, events, pods }: Snapshot, openPods: number): Wait | undefined {
+  const own = events.filter(({ involvedObject }) => involvedObject?.uid === uidOf(job));
+  const event = own.findLast(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
+  const wanted = Math.min(podsAtOnce(job), (job.spec?.completions ?? Infinity) - (job.status?.succeeded ?? 0));
+  if (event?.reason !== 'FailedCreate' || Math.max(openPods, job.status?.active ?? 0) >= wanted) return undefined;
+  const newestPodAt = timeOf(pods.at(-1)?.pod.metadata?.creationTimestamp) ?? 0;
+  if ((lastSeen(event) ?? Infinity) < newestPodAt) return undefined;
+  // Each try names a new pod, which would make every repeat look like news.
+  const message = (event.message ?? '').replace(/^.*?Error creating: (pods? "[^"]*" is (forbidden|invalid): )?/i, '');
+  if (/exceeded quota|resourcequotas/.test(message)) {
+    return { state: 'starting', reason: 'ResourceQuotaFull', message: `waiting for room in the namespace: ${message}` };
+  }
+  const nextStep = message.includes('PodSecurity') ? 'Try --restricted.' : 'Correct the pod template.';
+  return { state: 'stuck', reason: 'FailedCreate', message: `its pod is refused: ${message}`, nextStep };
+}
+
+/** "No pod" is normal for any length of time: before the first, between retries, and where pods run elsewhere. */
+function withoutPods(snapshot: Snapshot): Standing {
+  const { job, access, workload, pods } = snapshot;
+  const { active = 0, ready = active, succeeded = 0, failed = 0, uncountedTerminatedPods } = job.status ?? {};
+  const manager = foreignManagerOf(job);
+  if (manager !== undefined || access.pods !== 'readable') {
+    const cluster = workload?.status?.clusterName;
+    const message = manager ? `its pods run elsewhere, ${cluster ? `on cluster ${cluster}` : `under ${manager}`}` : '';
+    const uncounted = Object.values(uncountedTerminatedPods ?? {}).flat().length;
+    if (ready > 0 || succeeded > 0 || uncounted > 0) return { ...RUNNING, message };
+    return active === 0 && failed > 0 ? { ...FINISHING, message } : { ...NO_POD_YET, message };
+  }
+  const failures = countedFailures(snapshot);
+  const latest = failures.at(-1);
+  if (pods.at(-1)?.pod.status?.phase === 'Succeeded' || (!latest && succeeded > 0)) return FINISHING;
+  if (!latest) return NO_POD_YET;
+  if (!hasRetryLeft(job, failures.length, latest.history) || latest.history.stoppedAt !== undefined) {
+    return latest.exit ? FINISHING : NO_POD_YET;
+  }
+  return { state: 'starting', reason: 'BackingOff', message: `${latest.message}; retrying` };
+}
+
+/** The Job controller counts a failure a moment after the pod shows it. */
+function hasRetryLeft(job: Job, failuresSeen: number, { pod }: PodHistory): boolean {
+  const { backoffLimit = 6, backoffLimitPerIndex } = job.spec ?? {};
+  if (backoffLimitPerIndex !== undefined) return backoffLimitPerIndex > 0 && indexOf(pod) !== null;
+  return Math.max(failuresSeen, job.status?.failed ?? 0) <= backoffLimit;
+}
+
+function lingeringSidecar(job: Job, working: readonly PodHistory[], now: number): Standing | undefined {
+  const main = mainContainerOf(job);
+  for (const { pod } of working) {
+    const containers = containersOf(pod).filter(({ role }) => role === 'main');
+    const exit = containers.find(({ name }) => name === main)?.status.state?.terminated;
+    if (!exit) continue;
+    const dueAt = (timeOf(exit.finishedAt) ?? 0) + SIDECAR_GRACE_MS;
+    if (now < dueAt) return { ...RUNNING, recheckAt: dueAt };
+    const others = listed(containers.filter(({ status }) => status.state?.running).map(({ name }) => name));
+    return {
+      state: 'running',
+      reason: 'SidecarStillRunning',
+      message: `container ${main} has ended with exit code ${exit.exitCode ?? 'unknown'}, but ${others} keeps the pod alive`,
+      nextStep:
+        'If that is a sidecar, move it to initContainers with restartPolicy: Always (Kubernetes 1.29 or later).',
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import { condition, nameOf, timeOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
+import { hasQuota, isAdmitted, isFinished, queueNameOf, type Workload } from '../objects/kueue.ts';
+import { KUEUE_LABEL } from '../objects/marks.ts';
+import { formatDuration } from '../support/duration.ts';
+import { EXIT } from '../support/exit-codes.ts';
+import { failed } from './job-failure.ts';
+import { canNeverFit, evictionPhrase, withoutPodSet } from './kueue-wording.ts';
+import type { Memory } from './memory.ts';
+import type { Snapshot, Standing } from './snapshot.ts';
+
+/** Kueue makes a Workload within moments, unless it is restarting. */
+const WORKLOAD_GRACE_MS = 10_000;
+const OUT_OF_TIME = 'MaximumExecutionTimeExceeded';
+
+/** The standing of a suspended Job. The Job says that it waits; its Workload, where readable, says why. */
+export function heldStanding(snapshot: Snapshot, memory: Memory, now: number): Standing {
+  const { workload } = snapshot;
+  if (!workload || isFinished(workload)) return withoutWorkload(snapshot, memory, now);
+  if (workload.spec?.active === false) return deactivated(snapshot, workload, memory);
+  if (isAdmitted(workload)) return { state: 'queued', reason: 'Pending', message: '' };
+  // Evicted stays true through the whole second wait, until the next reservation.
+  const eviction = trueCondition(workload, 'Evicted');
+  if (!eviction && hasQuota(workload)) return awaitingChecks(workload);
+  const quota = condition(workload, 'QuotaReserved');
+  const isNews = quota?.status === 'False' && quota.message !== eviction?.message;
+  const waiting = awaitingQuota(isNews ? quota : {}, workload);
+  if (!eviction || waiting.state === 'stuck' || eviction.reason?.startsWith('Deactivated')) return waiting;
+  const retryAt = timeOf(workload.status?.requeueState?.requeueAt);
+  const why = retryAt ? `backing off until ${new Date(retryAt).toISOString().slice(11, 19)} UTC` : waiting.message;
+  const message = [evictionPhrase(eviction, workload), why].filter(Boolean).join('; ');
+  return { ...waiting, reason: eviction.reason ?? 'Evicted', message };
+}
+
+function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload: Workload): Standing {
+  const text = withoutPodSet(message);
+  const stuck = (as: string, nextStep: string): Standing => ({ state: 'stuck', reason: as, message: text, nextStep });
+  if (/LocalQueue .*(doesn't exist|missing)/.test(text)) {
+    return stuck('QueueNotFound', 'Pick one for --queue from: kubectl get localqueues');
+  }
+  if (/ClusterQueue .*(doesn't exist|not found|missing)|doesn't match ClusterQueue selector/.test(text)) {
+    return stuck('QueueMisconfigured', "Use another --queue, or ask the cluster's administrator.");
+  }
+  if (/Queue .*is (inactive|stopped)/.test(text)) return { state: 'queued', reason: 'QueueStopped', message: text };
+  // Under partial admission the message is about the full size, and a smaller one may yet fit.
+  const canShrink = workload.spec?.podSets?.some(({ minCount }) => minCount !== undefined);
+  if (!canShrink && (canNeverFit(message) || reason === 'ExceedsMaxQuota' || reason === 'NoMatchingFlavor')) {
+    return stuck(
+      'ExceedsMaxQuota',
+      'No flavor of this queue can ever give that. Ask for less, or use another --queue.',
+    );
+  }
+  return { state: 'queued', reason, message: text };
+}
+
+function awaitingChecks(workload: Workload): Standing {
+  const open = (workload.status?.admissionChecks ?? [])
+    .filter(({ state }) => state !== 'Ready')
+    .map(({ name, message }) => `${name}${message ? ` (${message})` : ''}`);
+  const message = `quota is reserved; waiting for ${open.length > 0 ? `admission check ${open.join(', ')}` : 'admission'}`;
+  return { state: 'queued', reason: 'AdmissionChecks', message };
+}
+
+/** Kueue leaves a deactivated Job suspended for good, with no verdict. Where that was its own doing, this is the end. */
+function deactivated({ job }: Snapshot, workload: Workload, memory: Memory): Standing {
+  const cause = memory.deactivation;
+  if (!cause) {
+    const nextStep = `Let it go on with: kubectl kjob resume ${nameOf(job)}`;
+    return { state: 'suspended', reason: 'Deactivated', message: 'its Workload was deactivated', nextStep };
+  }
+  if (cause.reason === OUT_OF_TIME) return outOfTime(workload.spec?.maximumExecutionTimeSeconds);
+  const details = (workload.status?.admissionChecks ?? []).filter(({ state }) => state === 'Rejected');
+  const message = [cause.message, ...details.map((check) => check.message)].filter(Boolean).join(': ');
+  const nextStep = `Mend the cause, then: kubectl kjob resume ${nameOf(job)}`;
+  return failed({ reason: cause.reason, message: `Kueue gave up on it: ${message}`, nextStep }, EXIT.cannotStart);
+}
+
+function outOfTime(seconds: number | undefined): Standing {
+  const message = `it used up its maximum execution time${seconds ? ` of ${formatDuration(seconds * 1000)}` : ''}`;
+  return failed({ reason: OUT_OF_TIME, message, nextStep: 'Raise --max-exec-time.' }, EXIT.timedOut);
+}
+
+function withoutWorkload({ job, access }: Snapshot, memory: Memory, now: number): Standing {
+  const queue = queueNameOf(job);
+  if (queue === undefined) {
+    const nextStep = `Let it start with: kubectl kjob resume ${nameOf(job)}`;
+    return { state: 'suspended', reason: 'Suspended', message: '', nextStep };
+  }
+  if (access.workloads === 'forbidden') {
+    const message = `probably queued in ${queue}; Kueue's Workloads cannot be read`;
+    return { state: 'suspended', reason: 'WorkloadUnreadable', message };
+  }
+  const pending: Standing = { state: 'queued', reason: 'Pending', message: '' };
+  // Kueue also deletes a Workload in order to replace it.
+  if (access.workloads === 'unknown' || memory.hadWorkload) return pending;
+  const dueAt = (timeOf(job.metadata?.creationTimestamp) ?? 0) + WORKLOAD_GRACE_MS;
+  if (now < dueAt) return { ...pending, recheckAt: dueAt };
+  const message = access.workloads === 'absent' ? 'Kueue is not installed' : 'Kueue has made no Workload for it';
+  const priority = job.metadata?.labels?.[KUEUE_LABEL.priority];
+  const nextStep = `Check that ${priority ? `the WorkloadPriorityClass "${priority}" exists, and that ` : ''}Kueue runs and manages this namespace.`;
+  return { state: 'stuck', reason: 'NoWorkload', message: `it waits for queue ${queue}, but ${message}`, nextStep };
+}

@@ -1,0 +1,39 @@
+import { indexesIn, isIndexed, parseIndexRanges, verdictOf } from '../objects/job.ts';
+import type { Job } from '../objects/kubernetes.ts';
+import type { IndexGroup, PodReport } from './report.ts';
+
+type Fate = Pick<IndexGroup, 'outcome' | 'cause'>;
+
+const ORDER: IndexGroup['outcome'][] = ['failed', 'stuck', 'running', 'pending', 'succeeded'];
+const SUCCEEDED: Fate = { outcome: 'succeeded', cause: null };
+
+/** The indexes of an array, grouped by outcome and cause. `pods` are oldest first. */
+export function indexGroupsOf(job: Job, pods: readonly PodReport[]): IndexGroup[] {
+  if (!isIndexed(job)) return [];
+  const completed = new Set(indexesIn(parseIndexRanges(job.status?.completedIndexes)));
+  const failed = new Set(indexesIn(parseIndexRanges(job.status?.failedIndexes)));
+  const latestPods = new Map(pods.map((pod) => [pod.index, pod]));
+  const hasFailed = verdictOf(job)?.type === 'Failed';
+  const groups = new Map<string, IndexGroup>();
+  for (let index = 0; index < (job.spec?.completions ?? 0); index++) {
+    const fate = completed.has(index) ? SUCCEEDED : fateOf(latestPods.get(index), failed.has(index), hasFailed);
+    const key = `${fate.outcome} ${fate.cause}`;
+    const group = groups.get(key) ?? { ...fate, count: 0, ranges: [] };
+    groups.set(key, group);
+    group.count++;
+    const range = group.ranges.at(-1);
+    if (range?.[1] === index - 1) range[1] = index;
+    else group.ranges.push([index, index]);
+  }
+  return [...groups.values()].sort((a, b) => ORDER.indexOf(a.outcome) - ORDER.indexOf(b.outcome));
+}
+
+function fateOf(pod: PodReport | undefined, isFailed: boolean, jobHasFailed: boolean): Fate {
+  const cause = pod?.message ?? null;
+  if (isFailed || (jobHasFailed && pod?.phase === 'Failed' && !pod.deleted)) return { outcome: 'failed', cause };
+  if (jobHasFailed) return { outcome: 'pending', cause: 'the Job ended first' };
+  if (pod?.phase === 'Succeeded') return SUCCEEDED;
+  if (!pod || pod.deleted) return { outcome: 'pending', cause: null };
+  if (pod.stuck) return { outcome: 'stuck', cause };
+  return pod.phase === 'Running' ? { outcome: 'running', cause: null } : { outcome: 'pending', cause };
+}

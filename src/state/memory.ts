@@ -1,0 +1,56 @@
+import { foreignManagerOf } from '../objects/job.ts';
+import { trueCondition } from '../objects/kubernetes.ts';
+import type { Workload } from '../objects/kueue.ts';
+import { containersOf } from '../objects/pod.ts';
+import { turnsIn, type Turn } from './attempts.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** What earlier snapshots of a Job said that the latest may not. A late attach starts with none, and may know less. */
+export type Memory = {
+  turns: readonly Turn[];
+  /** Why Kueue itself deactivated the Workload. Undefined where it is active, or a person did. */
+  deactivation: { reason: string; message: string } | undefined;
+  hadWorkload: boolean;
+  /** False only where it is certain that none of its work ever started. */
+  mayHaveStarted: boolean;
+};
+
+export const NO_MEMORY: Memory = { turns: [], deactivation: undefined, hadWorkload: false, mayHaveStarted: false };
+
+export function remember(before: Memory, snapshot: Snapshot): Memory {
+  const isNew = (turn: Turn): boolean =>
+    !before.turns.some(({ at, starts, reason }) => at === turn.at && starts === turn.starts && reason === turn.reason);
+  return {
+    turns: [...before.turns, ...turnsIn(snapshot).filter(isNew)],
+    deactivation: snapshot.workload ? deactivationOf(snapshot.workload, before) : before.deactivation,
+    hadWorkload: before.hadWorkload || snapshot.workload !== undefined,
+    mayHaveStarted: before.mayHaveStarted || showsWork(snapshot),
+  };
+}
+
+/** DeactivationTarget lasts a moment, and Evicted keeps its old reason where the Workload was evicted already. */
+function deactivationOf(workload: Workload, before: Memory): Memory['deactivation'] {
+  const target = trueCondition(workload, 'DeactivationTarget');
+  if (target) return { reason: target.reason ?? 'Deactivated', message: target.message ?? '' };
+  if (workload.spec?.active !== false) return undefined;
+  const { reason = '', message = '' } = trueCondition(workload, 'Evicted') ?? {};
+  const [, cause] = reason.split('DeactivatedDueTo');
+  if (cause) return { reason: cause, message: message.replace(/^The workload is deactivated due to /, '') };
+  const rejected = workload.status?.admissionChecks?.find(({ state }) => state === 'Rejected');
+  if (rejected) return { reason: 'AdmissionCheck', message: `admission check ${rejected.name} rejected it` };
+  return before.deactivation;
+}
+
+function showsWork({ job, pods, access }: Snapshot): boolean {
+  const { active = 0, ready = 0, succeeded = 0, failed = 0 } = job.status ?? {};
+  if (ready + succeeded + failed > 0) return true;
+  if (access.pods === 'forbidden' || foreignManagerOf(job) !== undefined) return active > 0;
+  // What a webhook added to the pod, such as a service mesh's set-up, is not the Job's work.
+  const ownInit = (job.spec?.template?.spec?.initContainers ?? []).map(({ name }) => name);
+  return pods.some(({ pod }) =>
+    containersOf(pod).some(({ name, role, status: { state, lastState } }) => {
+      const isWork = role === 'init' ? ownInit.includes(name) : role === 'main';
+      return isWork && (state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
+    }),
+  );
+}

@@ -1,0 +1,68 @@
+export const FEATURES = ['suspend', 'upload', 'secret-env', 'nodes', 'from-cronjob'] as const;
+export type Feature = (typeof FEATURES)[number];
+
+export type Need = {
+  group: string;
+  resource: string;
+  verb: string;
+  /** What does not work without it. */
+  cost: string;
+  /** Absent for what everyday use needs. */
+  feature?: Feature;
+};
+
+const KUEUE = 'kueue.x-k8s.io';
+const POLLS = 'changes show late, since kjob must poll';
+
+const needs = (group: string, resource: string, costs: Record<string, string>, feature?: Feature): Need[] =>
+  Object.entries(costs).map(([verb, cost]) => ({ group, resource, verb, cost, feature }));
+
+const owned = (resource: string, feature: Feature): Need[] =>
+  needs(
+    '',
+    resource,
+    { create: `run --${feature} is refused`, get: `run --from job/NAME cannot copy what --${feature} made` },
+    feature,
+  );
+
+/** Every call that kjob makes, but for the ClusterQueue, which no Role can grant and which only adds its quota to `status`. */
+export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
+  const all = [
+    ...needs('batch', 'jobs', {
+      get: 'no Job can be followed',
+      create: 'run is refused',
+      list: 'no list and no selectors, and kjob must poll',
+      watch: POLLS,
+      delete: 'no delete or --rm, and a Job that cannot start is left behind',
+    }),
+    ...needs('', 'pods', { list: 'no exit codes, reasons, logs or results', watch: POLLS }),
+    ...needs('', 'pods/log', { get: 'no logs' }),
+    ...needs('', 'events', { list: 'refused pods and failed mounts go unnoticed', watch: POLLS }),
+    ...needs(KUEUE, 'workloads', {
+      list: "no reasons for waiting, and Kueue's giving up goes unnoticed",
+      watch: POLLS,
+    }),
+    ...needs(KUEUE, 'localqueues', {
+      list: 'a mistyped --queue is noticed late, and no use of the queue is shown',
+      watch: POLLS,
+    }),
+    ...needs(`visibility.${KUEUE}`, 'localqueues/pendingworkloads', { get: 'no position in the queue' }),
+    ...needs('batch', 'jobs', { patch: 'no suspend or resume outside Kueue' }, 'suspend'),
+    ...needs(KUEUE, 'workloads', { patch: 'no suspend or resume under Kueue' }, 'suspend'),
+    ...owned('configmaps', 'upload'),
+    ...owned('secrets', 'secret-env'),
+    ...owned('services', 'nodes'),
+    ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
+  ];
+  return all.filter(({ group }) => hasKueue || !group.endsWith(KUEUE));
+}
+
+/** One rule for each resource. */
+export function roleFor(needed: readonly Need[], namespace: string): object {
+  const rules = [...new Map(needed.map(({ group, resource }) => [resource, group]))].map(([resource, group]) => ({
+    apiGroups: [group],
+    resources: [resource],
+    verbs: needed.filter((need) => need.resource === resource).map(({ verb }) => verb),
+  }));
+  return { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: 'kjob', namespace }, rules };
+}

@@ -1,0 +1,42 @@
+import { nameOf } from '../objects/kubernetes.ts';
+import { flavorsOf, isAdmitted, queueNameOf } from '../objects/kueue.ts';
+import { KUEUE_LABEL } from '../objects/marks.ts';
+import type { Attempt, QueueReport, State } from './report.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export function queueReportOf(snapshot: Snapshot, state: State, attempts: readonly Attempt[]): QueueReport | null {
+  const { job, workload, localQueue, position } = snapshot;
+  const name = queueNameOf(job) ?? workload?.spec?.queueName;
+  if (name === undefined) return null;
+  const { spec, status } = workload ?? {};
+  const evictionReasons = (status?.schedulingStats?.evictions ?? []).map(({ reason, count }) => ({
+    reason: reason ?? 'Evicted',
+    count: count ?? 1,
+  }));
+  return {
+    name,
+    clusterQueue: status?.admission?.clusterQueue ?? localQueue?.spec?.clusterQueue ?? null,
+    position: state === 'queued' ? (position ?? null) : null,
+    // A replaced Workload counts from 0 again.
+    evictions: Math.max(
+      evictionReasons.reduce((sum, { count }) => sum + count, 0),
+      attempts.filter(({ reason }) => reason === 'Preempted').length,
+    ),
+    evictionReasons,
+    workload: workload ? nameOf(workload) : null,
+    admitted: workload !== undefined && isAdmitted(workload),
+    admittedPods: status?.admission?.podSetAssignments?.[0]?.count ?? null,
+    requestedPods: spec?.podSets?.[0]?.count ?? null,
+    flavors: workload ? flavorsOf(workload) : [],
+    priorityClass:
+      spec?.priorityClassRef?.name ?? spec?.priorityClassName ?? job.metadata?.labels?.[KUEUE_LABEL.priority] ?? null,
+    checks: (status?.admissionChecks ?? []).map((check) => ({
+      name: check.name ?? '',
+      state: check.state ?? 'Pending',
+      message: check.message || null,
+    })),
+    cluster: status?.clusterName ?? null,
+    admittedWorkloads: localQueue?.status?.admittedWorkloads ?? null,
+    pendingWorkloads: localQueue?.status?.pendingWorkloads ?? null,
+  };
+}

@@ -1,0 +1,46 @@
+import type { Pod } from '../objects/kubernetes.ts';
+import type { ResultMark } from '../objects/marks.ts';
+import { containersOf, indexOf } from '../objects/pod.ts';
+import type { PodHistory } from './pod-history.ts';
+import type { State } from './report.ts';
+
+export type Result = { kind: 'whole'; bytes: Buffer } | { kind: 'missing' | 'cut' | 'gone'; problem: string };
+
+/** The result of one Job, one index of an array or one point of a sweep. */
+export type ResultItem = {
+  job: string;
+  index: number | null;
+  params: Record<string, string> | null;
+  /** Null for a point that has no Job. */
+  state: State | null;
+  exitCode: number | null;
+  /** Whether it is all of its Job, and no part of an array or a sweep. */
+  alone: boolean;
+  result: Result;
+};
+
+/** The kubelet's limits for one termination message, and for all of a pod's together. */
+const CONTAINER_LIMIT = 4096;
+const POD_LIMIT = 12_288;
+const USE_SIDECAR = 'run it again with --result-via sidecar';
+
+/** For each index (null outside an array), the pod whose result counts. A pod that was told to stop may exit 0 too. */
+export function succeededPods(pods: readonly PodHistory[]): Map<number | null, Pod> {
+  const succeeded = pods.filter(({ pod }) => pod.status?.phase === 'Succeeded');
+  const stoppedFirst = succeeded.toSorted(
+    (a, b) => Number(a.stoppedAt === undefined) - Number(b.stoppedAt === undefined),
+  );
+  return new Map(stoppedFirst.map(({ pod }) => [indexOf(pod), pod]));
+}
+
+export function resultInMessage(pod: Pod, mark: ResultMark): Result {
+  const containers = containersOf(pod);
+  const message = containers.find(({ name }) => name === mark.container)?.status.state?.terminated?.message;
+  if (!message) return { kind: 'missing', problem: `nothing was written in place to ${mark.path}` };
+  const bytes = Buffer.from(message);
+  // The kubelet cuts silently, so a message of exactly the limit cannot be trusted.
+  const limit = Math.min(CONTAINER_LIMIT, Math.floor(POD_LIMIT / containers.length));
+  if (bytes.length >= limit) return { kind: 'cut', problem: `Kubernetes cut it at ${limit} bytes; ${USE_SIDECAR}` };
+  if (message.includes('\ufffd')) return { kind: 'cut', problem: `it is not text, so it was damaged; ${USE_SIDECAR}` };
+  return { kind: 'whole', bytes };
+}
