@@ -1,0 +1,195 @@
+import type { Call, Client } from '../connection/client.ts';
+import { nameOf, namespaceOf, uidOf, type KubeObject } from '../objects/kubernetes.ts';
+import { trim, type Kinds } from '../objects/trim.ts';
+import { ApiError, hasCode, refusal } from './errors.ts';
+
+const PAGE_SIZE = 1000;
+const KUEUE_GROUP = 'kueue.x-k8s.io';
+const KUEUE_VERSIONS = ['v1beta2', 'v1beta1'];
+const GROUP_PATHS: Record<string, string> = { jobs: '/apis/batch/v1', cronjobs: '/apis/batch/v1' };
+const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues'];
+
+export type Place = { resource: string; namespace: string | undefined; name?: string };
+export type Selectors = { labelSelector?: string; fieldSelector?: string };
+export type Listing<T> = { items: T[]; resourceVersion: string };
+
+/** `persist` for what kjob cannot do without, `briefly` for what it can, `once` where the caller tries again. */
+export type Patience = 'persist' | 'briefly' | 'once';
+
+export const resourceOf = (kind: string): string => `${kind.toLowerCase()}s`;
+export const placeOf = <Resource extends string>(
+  resource: Resource,
+  object: KubeObject,
+): Place & { resource: Resource } => ({
+  resource,
+  namespace: namespaceOf(object),
+  name: nameOf(object),
+});
+
+/** The API's calls by resource. Reads reject with an `ApiError`, which `refusal` puts into words. */
+export class Cluster {
+  readonly client: Client;
+  readonly #discovered = new Map<string, Promise<unknown>>();
+
+  constructor(client: Client) {
+    this.client = client;
+  }
+
+  now(): number {
+    return this.client.now();
+  }
+
+  /** The whole object, or undefined where there is none. */
+  async get<T>(place: Place, signal: AbortSignal, patience: Patience = 'persist'): Promise<T | undefined> {
+    try {
+      return await this.#try(patience, signal, async () =>
+        this.client.json<T>(await this.callTo(place, 'get', signal)),
+      );
+    } catch (error) {
+      if (hasCode(error, 404) && error.reason !== undefined) return undefined;
+      throw error;
+    }
+  }
+
+  /** The fields that kjob reads of it. */
+  async read<Kind extends keyof Kinds>(
+    place: Place & { resource: Kind },
+    signal: AbortSignal,
+    patience?: Patience,
+  ): Promise<Kinds[Kind] | undefined> {
+    const raw = await this.get(place, signal, patience);
+    return raw === undefined ? undefined : trim(place.resource, raw);
+  }
+
+  list<Kind extends keyof Kinds>(
+    place: Place & Selectors & { resource: Kind },
+    signal: AbortSignal,
+    patience: Patience = 'persist',
+  ): Promise<Listing<Kinds[Kind]>> {
+    return this.listAs((raw) => trim(place.resource, raw), place, signal, patience);
+  }
+
+  listAs<T>(
+    convert: (raw: unknown) => T,
+    place: Place & Selectors,
+    signal: AbortSignal,
+    patience: Patience,
+  ): Promise<Listing<T>> {
+    type Page = { items?: unknown[]; metadata?: { continue?: string; resourceVersion?: string } };
+    const { labelSelector, fieldSelector } = place;
+    return this.#try(patience, signal, async () => {
+      const call = await this.callTo(place, 'list', signal);
+      const items: T[] = [];
+      for (let next: string | undefined; ;) {
+        const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next };
+        const page = await this.client.json<Page>({ ...call, query }).catch((error: unknown) => {
+          // The token for the next page has expired, so the list must begin again.
+          if (hasCode(error, 410)) error.passing = true;
+          throw error;
+        });
+        for (const raw of page.items ?? []) items.push(convert(raw));
+        next = page.metadata?.continue;
+        if (!next) return { items, resourceVersion: page.metadata?.resourceVersion ?? '' };
+      }
+    });
+  }
+
+  /** One try, since only the caller knows how to tell whether a lost one took effect. */
+  async create<T extends KubeObject>(object: T, signal: AbortSignal, { dryRun = false } = {}): Promise<T> {
+    const place = { resource: resourceOf(object.kind ?? ''), namespace: namespaceOf(object) };
+    const query = { fieldValidation: 'Strict', fieldManager: 'kubectl-kjob', dryRun: dryRun ? 'All' : undefined };
+    return this.client.json<T>({
+      ...(await this.callTo(place, 'create', signal)),
+      method: 'POST',
+      query,
+      body: object,
+    });
+  }
+
+  /** Deletes this very object, never a later one of its name, and takes its dependents along. */
+  async delete(
+    resource: string,
+    object: KubeObject,
+    signal: AbortSignal,
+    { foreground = false, dryRun = false } = {},
+  ): Promise<void> {
+    const place = placeOf(resource, object);
+    const propagationPolicy = foreground ? 'Foreground' : 'Background';
+    const body = { preconditions: { uid: uidOf(object) }, propagationPolicy, dryRun: dryRun ? ['All'] : undefined };
+    await this.#write(place, { method: 'DELETE', body }, signal).catch((error: unknown) => {
+      if (!hasCode(error, 404, 409)) throw refusal(error, { ...place, verb: 'delete' });
+    });
+  }
+
+  /** The uid in the patch makes the server refuse it for a later object of the same name. */
+  async patchSpec(resource: string, object: KubeObject, spec: object, signal: AbortSignal): Promise<void> {
+    const place = placeOf(resource, object);
+    const body = { metadata: { uid: uidOf(object) }, spec };
+    await this.#write(place, { method: 'PATCH', body }, signal).catch((error: unknown) => {
+      throw refusal(error, { ...place, verb: 'patch' });
+    });
+  }
+
+  /** The newest version that both kjob and the cluster have of a Kueue API; undefined where there is none. */
+  kueueVersion(signal: AbortSignal, group = KUEUE_GROUP): Promise<string | undefined> {
+    return this.#once(group, async () => {
+      try {
+        const { versions } = await this.client.json<{ versions?: { version?: string }[] }>({
+          path: `/apis/${group}`,
+          signal,
+        });
+        return KUEUE_VERSIONS.find((wanted) => versions?.some(({ version }) => version === wanted));
+      } catch (error) {
+        if (hasCode(error, 404) && !error.passing) return undefined;
+        if (hasCode(error, 403) && !error.passing) return KUEUE_VERSIONS[0];
+        throw error;
+      }
+    });
+  }
+
+  serverVersion(signal: AbortSignal): Promise<{ gitVersion?: string; minor?: string }> {
+    return this.#once('version', () =>
+      this.#try('persist', signal, () => this.client.json({ path: '/version', signal })),
+    );
+  }
+
+  async callTo({ resource, namespace, name }: Place, verb: string, signal: AbortSignal): Promise<Call> {
+    const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
+    const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;
+    return {
+      path: name === undefined ? collection : `${collection}/${segment(name)}`,
+      kind: `${verb} ${collection}`,
+      signal,
+    };
+  }
+
+  async #groupPath(resource: string, signal: AbortSignal): Promise<string> {
+    if (!KUEUE_RESOURCES.includes(resource)) return GROUP_PATHS[resource] ?? '/api/v1';
+    const version = await this.kueueVersion(signal);
+    if (version === undefined) throw new ApiError(404, { reason: 'NotFound', message: 'Kueue is not installed' });
+    return `/apis/${KUEUE_GROUP}/${version}`;
+  }
+
+  #write(place: Place, change: Pick<Call, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
+    return this.#try('persist', signal, async () =>
+      this.client.json({ ...(await this.callTo(place, 'write', signal)), ...change }),
+    );
+  }
+
+  #try<T>(patience: Patience, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+    return patience === 'once' ? attempt() : this.client[patience](attempt, signal);
+  }
+
+  /** Remembers an answer, but no failure. */
+  #once<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    const answer = (this.#discovered.get(key) as Promise<T> | undefined) ?? ask();
+    this.#discovered.set(key, answer);
+    answer.catch(() => this.#discovered.delete(key));
+    return answer;
+  }
+}
+
+/** A proxy would resolve `.` and `..`, even encoded, to another path. No object has such a name. */
+export function segment(name: string): string {
+  return /^\.{0,2}$/.test(name) ? '-' : encodeURIComponent(name);
+}

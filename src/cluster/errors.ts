@@ -1,0 +1,36 @@
+import { ApiError } from '../connection/api-error.ts';
+import { UserError } from '../support/errors.ts';
+
+export { ApiError, hasCode, isPassing, mayHaveTakenEffect, retryAfterMs } from '../connection/api-error.ts';
+export { ContactLost } from '../connection/contact.ts';
+
+export type Attempted = { verb: string; resource: string; namespace: string | undefined; name?: string };
+
+/** The server's refusal in words that say what to do. Any other error stays as it is. */
+export function refusal(error: unknown, { verb, resource, namespace, name }: Attempted): unknown {
+  if (!(error instanceof ApiError)) return error;
+  const where = namespace === undefined ? 'across all namespaces' : `in namespace ${namespace}`;
+  const refused = (problem: string, nextStep: string): UserError => new UserError(problem, { nextStep, cause: error });
+  if (error.code === 401) {
+    return refused('the server does not accept your credentials', 'Log in again, or check --context and --user.');
+  }
+  if (isDenied(error)) {
+    const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : '';
+    return refused(
+      `you may not ${verb} ${resource} ${where}${detail}`,
+      'Check -n and --context, or ask for the permission; kubectl kjob doctor lists what is missing.',
+    );
+  }
+  if (error.code === 404 && /^namespaces /.test(error.message)) {
+    return refused(`namespace "${namespace}" does not exist`, 'Pick one for -n from: kubectl get namespaces');
+  }
+  const what = name === undefined ? resource : `${resource.replace(/s$/, '')}/${name}`;
+  const nextStep = error.reason ? 'Correct that and try again.' : 'Check that the server is a Kubernetes API server.';
+  return refused(`the server refused to ${verb} ${what}: ${error.message}`, nextStep);
+}
+
+/** Quotas and admission policies answer 403 as well. */
+export function isDenied(error: unknown): boolean {
+  if (!(error instanceof ApiError) || error.code !== 403) return false;
+  return /cannot \w+ (resource|path)/.test(error.message) || !error.message.includes(':');
+}

@@ -1,0 +1,178 @@
+import type { Access, Presence } from '../objects/availability.ts';
+import { uidOf } from '../objects/kubernetes.ts';
+import { trim, type Kinds } from '../objects/trim.ts';
+import { backoffMs, Scope, sleep } from '../support/async.ts';
+import type { Cluster, Selectors } from './cluster.ts';
+import { ApiError, ContactLost, hasCode, isPassing, retryAfterMs } from './errors.ts';
+import { openWatch, readWatch, type Watch } from './watch.ts';
+
+const POLL_MS = 2000;
+const FIRST_RECHECK_MS = 5000;
+const LAST_RECHECK_MS = 600_000;
+/** Some proxies pass lists and break watches. After this many failures in a row, a list takes the watch's turn. */
+const WATCH_FAILURES = 4;
+
+export type MirrorSpec<Kind extends keyof Kinds> = Selectors & {
+  resource: Kind;
+  namespace: string | undefined;
+  /** An essential mirror's failures are an outage; any other tries quietly for ever. */
+  essential?: boolean;
+  /** Skips the objects that exist already. */
+  fromNow?: boolean;
+  keep?(object: Kinds[Kind]): boolean;
+  /** Reads the objects one by one, where listing them is refused. */
+  getEach?(signal: AbortSignal): Promise<Kinds[Kind][]>;
+  onChange(object: Kinds[Kind], presence: Presence): void;
+  /** Called after each list, and each failure of one. */
+  onAccess(access: Access): void;
+};
+
+/** Tells of every change to one kind of object, by list and watch, or by polling where those are refused. */
+export class Mirror<Kind extends keyof Kinds> {
+  readonly #cluster: Cluster;
+  readonly #spec: MirrorSpec<Kind>;
+  readonly #signal: AbortSignal;
+  #known = new Map<string, Kinds[Kind]>();
+  #resourceVersion: string | undefined;
+  #hasListed = false;
+  #watchFailures = 0;
+  readonly #refusedUntil = { list: 0, watch: 0 };
+  #refusals = 0;
+
+  constructor(cluster: Cluster, spec: MirrorSpec<Kind>, signal: AbortSignal) {
+    this.#cluster = cluster;
+    this.#spec = spec;
+    this.#signal = signal;
+  }
+
+  /** Resolves when the signal aborts. Only an essential mirror rejects. */
+  async run(): Promise<void> {
+    for (let failures = 0; !this.#signal.aborted;) {
+      const startedAt = Date.now();
+      let pauseMs: number;
+      try {
+        pauseMs = await this.#step();
+        failures = 0;
+      } catch (error) {
+        if (this.#signal.aborted) return;
+        if (this.#spec.essential && !isPassing(error) && !this.#hasListed) throw error;
+        if (this.#spec.essential && error instanceof ContactLost) throw error;
+        if (!this.#hasListed) this.#spec.onAccess('unknown');
+        failures = Date.now() - startedAt > POLL_MS ? 1 : failures + 1;
+        pauseMs = Math.max(backoffMs(failures, error instanceof ApiError ? 10_000 : POLL_MS), retryAfterMs(error));
+      }
+      if (pauseMs > 0) await sleep(pauseMs, this.#signal).catch(() => {});
+    }
+  }
+
+  /** Lists or watches once. Resolves to the pause before the next step. */
+  async #step(): Promise<number> {
+    const scope = new Scope(this.#signal);
+    try {
+      const attempt = (): Promise<Watch | number> => this.#connect(scope.signal);
+      const opened = await (this.#spec.essential ? this.#cluster.client.persist(attempt, scope.signal) : attempt());
+      return typeof opened === 'number' ? opened : await this.#follow(opened);
+    } finally {
+      scope.abort();
+      scope.release();
+    }
+  }
+
+  async #connect(signal: AbortSignal): Promise<Watch | number> {
+    const mayWatch = Date.now() >= this.#refusedUntil.watch;
+    if (this.#resourceVersion === undefined || !mayWatch) return (await this.#list(signal)) ?? (mayWatch ? 0 : POLL_MS);
+    try {
+      if (this.#watchFailures < WATCH_FAILURES * 2)
+        return await openWatch(this.#cluster, this.#spec, this.#resourceVersion, signal);
+    } catch (error) {
+      if (hasCode(error, 410)) this.#resourceVersion = undefined;
+      else if (error instanceof ApiError && !error.passing) this.#refuse('watch');
+      // Only a resumed watch shows the last state of what was deleted meanwhile, so it gets the first try.
+      else if (!(error instanceof ApiError) || ++this.#watchFailures < WATCH_FAILURES) throw error;
+      else this.#watchFailures = WATCH_FAILURES;
+    }
+    const pauseMs = (await this.#list(signal)) ?? (this.#watchFailures >= WATCH_FAILURES ? POLL_MS : 0);
+    this.#watchFailures = Math.min(this.#watchFailures, WATCH_FAILURES);
+    return pauseMs;
+  }
+
+  async #follow(watch: Watch): Promise<number> {
+    const startedAt = Date.now();
+    const startedFrom = this.#resourceVersion;
+    try {
+      await readWatch(watch, ({ type, object }) => {
+        if (type === 'ADDED' || type === 'MODIFIED') this.#put(trim(this.#spec.resource, object), 'present');
+        if (type === 'DELETED') this.#put(trim(this.#spec.resource, object), 'deleted');
+        this.#resourceVersion = object?.metadata?.resourceVersion ?? this.#resourceVersion;
+      });
+    } catch (error) {
+      if (!(error instanceof ApiError) && !isPassing(error)) throw error;
+      if (error instanceof ApiError && error.code !== 429) this.#resourceVersion = undefined;
+    }
+    const hasWorked = Date.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
+    this.#watchFailures = hasWorked ? 0 : this.#watchFailures + 1;
+    return backoffMs(this.#watchFailures, POLL_MS) / 2;
+  }
+
+  /** Resolves to a pause where listing is refused. */
+  async #list(signal: AbortSignal): Promise<number | undefined> {
+    const spec = this.#spec;
+    try {
+      if (Date.now() >= this.#refusedUntil.list) {
+        const { items, resourceVersion } = await this.#fetch(signal);
+        this.#replace(items);
+        this.#resourceVersion = resourceVersion;
+        return undefined;
+      }
+    } catch (error) {
+      if (!hasCode(error, 403, 404) || error.passing) throw this.#hasListed ? asPassing(error) : error;
+      if (spec.essential && !spec.getEach) throw this.#hasListed ? asPassing(error) : error;
+      this.#refuse('list');
+      if (!spec.getEach) spec.onAccess(error.code === 403 ? 'forbidden' : 'absent');
+    }
+    this.#resourceVersion = undefined;
+    if (!spec.getEach) return this.#refusedUntil.list - Date.now();
+    this.#replace(await spec.getEach(signal).catch((error) => Promise.reject(asPassing(error) as Error)));
+    return POLL_MS + this.#known.size * 50;
+  }
+
+  async #fetch(signal: AbortSignal): Promise<{ items: Kinds[Kind][]; resourceVersion: string }> {
+    // No object has this name, so the list costs nothing and still says where the watch begins.
+    const nothing = this.#spec.fromNow && !this.#hasListed ? { fieldSelector: 'metadata.name=-' } : {};
+    return this.#cluster.list({ ...this.#spec, ...nothing }, signal, 'once');
+  }
+
+  /** A refusal may be a restarted server's, or be mended, so the call is tried again, ever more rarely. */
+  #refuse(verb: 'list' | 'watch'): void {
+    this.#refusedUntil[verb] = Date.now() + Math.min(LAST_RECHECK_MS, FIRST_RECHECK_MS * 4 ** this.#refusals++);
+  }
+
+  #replace(items: Kinds[Kind][]): void {
+    const before = this.#known;
+    this.#known = new Map();
+    for (const item of items) {
+      const known = before.get(uidOf(item));
+      before.delete(uidOf(item));
+      const isSame =
+        known?.metadata?.resourceVersion && known.metadata.resourceVersion === item.metadata?.resourceVersion;
+      if (isSame) this.#known.set(uidOf(item), known);
+      else this.#put(item, 'present');
+    }
+    for (const missing of before.values()) this.#spec.onChange(missing, 'vanished');
+    this.#hasListed = true;
+    this.#spec.onAccess('readable');
+  }
+
+  #put(object: Kinds[Kind], presence: Presence): void {
+    if (this.#spec.keep?.(object) === false) return;
+    if (presence === 'present') this.#known.set(uidOf(object), object);
+    else this.#known.delete(uidOf(object));
+    this.#spec.onChange(object, presence);
+  }
+}
+
+/** Once a Job has been read, a refusal to read it again leaves its outcome as unknown as an outage does. */
+function asPassing(error: unknown): unknown {
+  if (error instanceof ApiError) error.passing = true;
+  return error;
+}

@@ -1,0 +1,48 @@
+import { chunksOf } from '../connection/reading.ts';
+import { namespaceOf, nameOf, type Pod } from '../objects/kubernetes.ts';
+import type { Cluster } from './cluster.ts';
+
+export { Silence } from '../connection/reading.ts';
+
+/** Without pings a quiet container looks like a dead link, so its stream is opened anew. */
+const UNPINGED_SILENCE_MS = 40_000;
+
+export type LogQuery = {
+  container: string;
+  previous?: boolean;
+  follow?: boolean;
+  sinceTime?: string;
+  tailLines?: number;
+  timestamps?: boolean;
+};
+
+/** By a list, which needs no permission beyond that for watching. Undefined where the pod is gone. */
+export async function rereadPod(cluster: Cluster, pod: Pod, signal: AbortSignal): Promise<Pod | undefined> {
+  const place = {
+    resource: 'pods',
+    namespace: namespaceOf(pod),
+    fieldSelector: `metadata.name=${nameOf(pod)}`,
+  } as const;
+  return (await cluster.list(place, signal, 'briefly')).items[0];
+}
+
+/** One try. The chunks end in `Silence` where `isTooLong` says so; abort the signal once done with them. */
+export async function openLog(
+  cluster: Cluster,
+  pod: Pod,
+  query: LogQuery,
+  signal: AbortSignal,
+  isTooLong: (silentMs: number) => boolean = () => false,
+): Promise<AsyncIterable<Buffer>> {
+  const place = { resource: 'pods', namespace: namespaceOf(pod), name: nameOf(pod) };
+  const call = await cluster.callTo(place, 'log', signal);
+  const flags = { previous: query.previous || undefined, follow: query.follow || undefined };
+  const reply = await cluster.client.open({
+    ...call,
+    path: `${call.path}/log`,
+    query: { ...query, ...flags },
+    lane: 'logs',
+  });
+  const mayBeQuiet = reply.pinged && query.follow;
+  return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));
+}

@@ -1,0 +1,55 @@
+import { ApiError, type Status } from '../connection/api-error.ts';
+import { chunksOf } from '../connection/reading.ts';
+import { NetworkError, type HttpReply } from '../connection/transport.ts';
+import { LineSplitter } from '../support/line-splitter.ts';
+import type { Cluster, Place, Selectors } from './cluster.ts';
+
+/** Without pings, only a watch that overruns its own time limit shows that the link is dead. */
+const WATCH_SECONDS = { pinged: 300, unpinged: 40 };
+const OVERRUN_MS = 8000;
+
+export type WatchEvent = { type?: string; object?: { metadata?: { resourceVersion?: string } } };
+export type Watch = { reply: HttpReply; seconds: number };
+
+export async function openWatch(
+  cluster: Cluster,
+  place: Place & Selectors,
+  resourceVersion: string,
+  signal: AbortSignal,
+): Promise<Watch> {
+  const { labelSelector, fieldSelector } = place;
+  const seconds = cluster.client.isPinged
+    ? Math.round(WATCH_SECONDS.pinged * (1 + Math.random()))
+    : WATCH_SECONDS.unpinged;
+  const query = {
+    watch: true,
+    labelSelector,
+    fieldSelector,
+    resourceVersion,
+    allowWatchBookmarks: true,
+    timeoutSeconds: seconds,
+  };
+  return { reply: await cluster.client.open({ ...(await cluster.callTo(place, 'watch', signal)), query }), seconds };
+}
+
+/** Resolves when the server ends the watch. A failure inside the stream, such as 410, rejects as an `ApiError`. */
+export async function readWatch({ reply, seconds }: Watch, onEvent: (event: WatchEvent) => void): Promise<void> {
+  const splitter = new LineSplitter();
+  const deadline = Date.now() + seconds * 1000 + OVERRUN_MS;
+  for await (const chunk of chunksOf(reply, (silentMs) => silentMs > 0 && Date.now() > deadline)) {
+    for (const line of splitter.push(chunk).toString().split('\n')) {
+      if (line.trim() === '') continue;
+      const event = parse(line);
+      if (event.type !== 'ERROR') onEvent(event);
+      else throw new ApiError((event.object as Status | undefined)?.code ?? 500, (event.object ?? {}) as Status);
+    }
+  }
+}
+
+function parse(line: string): WatchEvent {
+  try {
+    return (JSON.parse(line) as WatchEvent | null) ?? {};
+  } catch (error) {
+    throw new NetworkError('a watch sent something other than JSON', { mayHaveArrived: true, cause: error });
+  }
+}
