@@ -1,0 +1,44 @@
+import { ApiError, isPassing } from '../cluster/errors.ts';
+
+/** Text that the kubelet sent inside a 200, in place of the log or after it. */
+export class KubeletError extends Error {
+  override readonly name = 'KubeletError';
+}
+
+export type Circumstances = { podIsGoing: boolean; hasContact: boolean; reconnectTimeoutMs: number };
+
+/** How long to keep trying for the rest of a log whose container has ended. */
+export function patienceMs(error: unknown, { podIsGoing, hasContact, reconnectTimeoutMs }: Circumstances): number {
+  if (isRemoval(error)) {
+    // A kubelet that has just restarted does not know its pods yet.
+    if (podIsGoing) return 0;
+    return error instanceof KubeletError ? 3000 : 8000;
+  }
+  if (!isPassing(error)) return 0;
+  // While the API server answers other calls, it is the node that is out of reach, perhaps for good.
+  return hasContact ? Math.min(60_000, reconnectTimeoutMs) : reconnectTimeoutMs;
+}
+
+/** Whether the node says that it has no such log, or not yet. */
+export function isRemoval(error: unknown): boolean {
+  return (
+    error instanceof KubeletError || (error instanceof ApiError && [400, 404].includes(error.code) && !error.passing)
+  );
+}
+
+/** The kubelet rotates at 10 MiB by default, and leaves no trace of it in what it serves. */
+const SUSPECT_BYTES = 2 * 1024 * 1024;
+/** It looks at the size every 10 s. */
+const SHORTEST_SUSPECT_SILENCE_MS = 3000;
+
+/** Whether a log that starts late is so dense that the silence before it would have filled a file. */
+export function startsSuspiciouslyLate(log: {
+  startedAt: number;
+  firstTime: number;
+  lastTime: number;
+  bytes: number;
+}): boolean {
+  const silenceMs = log.firstTime - log.startedAt;
+  const bytesPerMs = log.bytes / Math.max(1000, log.lastTime - log.firstTime);
+  return silenceMs > SHORTEST_SUSPECT_SILENCE_MS && silenceMs * bytesPerMs > SUSPECT_BYTES;
+}
