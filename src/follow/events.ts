@@ -1,4 +1,6 @@
+import type { Job } from '../objects/kubernetes.ts';
 import type { JobReport, State } from '../state/report.ts';
+import type { ResultItem } from '../state/result.ts';
 import type { LogLines } from '../support/log-lines.ts';
 
 /** The uid is null for a Job that was never created. */
@@ -15,14 +17,21 @@ export type Ending = {
   nextStep: string | null;
   exitCode: number;
   exitCodeSource: 'container' | 'kjob';
-  /** Parsed where it is JSON. */
-  result: unknown;
+  /** Where the Job declares a result. */
+  results?: ResultItem[];
+  /** The failed container's last lines, where its log was not printed. */
+  lastLines?: string[];
   report: JobReport | null;
+  /** What became of a Job that has not ended, or that kjob deleted. */
+  aftermath?: 'left' | 'removed' | 'removedUnstarted';
 };
+
+/** `params` are those of a sweep's point, which may never have become a Job. */
+export type EndEvent = { type: 'end'; job: JobRef; ending: Ending; params?: Record<string, string> };
 
 /** The engine's one stream, which every command and the live view read. */
 export type JobEvent =
-  | { type: 'created'; job: JobRef; reattached: boolean }
+  | { type: 'created'; job: JobRef; reattached: boolean; created: Job }
   /** Anything about the Job changed. It comes before every other event of a Job that exists, but `created`. */
   | { type: 'report'; job: JobRef; report: JobReport }
   /** The Job is no longer in the cluster, or no longer matches the selector. */
@@ -32,13 +41,14 @@ export type JobEvent =
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
   /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
-  | { type: 'gap'; job: JobRef; origin: LogOrigin; message: string }
+  /** The origin is null where whole pods were never seen. */
+  | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string }
   | { type: 'notice' | 'error'; job: JobRef | null; message: string }
   /** A source that this user cannot read, or can again. */
   | { type: 'access'; source: Source; readable: boolean }
   /** `since` is when the data stopped being fresh, in milliseconds of the epoch. */
   | { type: 'contact'; lost: boolean; since: number; message: string }
-  | { type: 'end'; job: JobRef; ending: Ending };
+  | EndEvent;
 
 export type Source = 'pods' | 'logs' | 'events' | 'workloads' | 'localqueues' | 'positions';
 

@@ -1,0 +1,187 @@
+import { placeOf, type Cluster } from '../cluster/cluster.ts';
+import { Feed, type JobScope } from '../cluster/feed.ts';
+import { World } from '../cluster/world.ts';
+import type { Presence } from '../objects/availability.ts';
+import { podSelectorOf, verdictOf } from '../objects/job.ts';
+import { uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
+import { isEnd } from '../state/report.ts';
+import { Scope } from '../support/async.ts';
+import type { EventSink, JobEvent, Source } from './events.ts';
+import { QueueLookups } from './queue-lookups.ts';
+import { Tracker } from './tracker.ts';
+
+/** How long a watch gets to tell the last state of something that a direct read shows to be gone. */
+const WATCH_LAG_MS = 2500;
+const MOST_UNCLAIMED_DELETIONS = 1000;
+
+/** Turns the mirrored objects into a report for each tracked Job, whenever any of them changes. */
+export class Engine {
+  readonly cluster: Cluster;
+  readonly world = new World();
+  readonly trackers = new Map<string, Tracker>();
+  readonly feed: Feed;
+  readonly #sink: EventSink;
+  readonly #scope: Scope;
+  readonly #lookups: QueueLookups;
+  readonly #dirty = new Set<Tracker>();
+  readonly #rechecks = new Map<Tracker, NodeJS.Timeout>();
+  readonly #readable = new Map<Source, boolean>();
+  /** A watch can tell of a Job's end before the reply to its create arrives. */
+  readonly #unclaimed = new Map<string, { job: Job; presence: Presence }>();
+  #flush: NodeJS.Timeout | undefined;
+  #restUntil = 0;
+  /** Called for each Job that comes into the scope and is not tracked. */
+  onNewJob: (job: Job) => void = () => {};
+
+  constructor(cluster: Cluster, scope: JobScope, sink: EventSink, signal: AbortSignal) {
+    this.cluster = cluster;
+    this.#sink = sink;
+    this.#scope = new Scope(signal);
+    this.feed = new Feed(cluster, this.world, scope, this.signal);
+    this.#lookups = new QueueLookups(this);
+    this.feed.onAccess = (kind) => {
+      if (this.world.access[kind] !== 'absent') this.noteAccess(kind, this.world.access[kind] === 'readable');
+      for (const tracker of this.trackers.values()) this.#touch(tracker);
+    };
+    this.world.listener = {
+      job: (job, presence) => this.#noteJob(job, presence),
+      pod: (jobUid, pod, presence) => {
+        this.trackers.get(jobUid)?.notePod(pod, presence);
+        this.touch(jobUid);
+      },
+      other: (jobUid) => this.touch(jobUid),
+    };
+  }
+
+  /** Aborts when the engine stops; with a `ContactLost` where it can follow the Jobs no further. */
+  get signal(): AbortSignal {
+    return this.#scope.signal;
+  }
+
+  start(): Promise<void> {
+    return this.feed.start((error) => this.#scope.abort(error));
+  }
+
+  stop(): void {
+    this.#scope.abort();
+    this.#scope.release();
+    for (const timer of [this.#flush, ...this.#rechecks.values()]) clearTimeout(timer);
+  }
+
+  /** Resolves once the Job's first report is out. */
+  async track(job: Job, options: { pastEvents?: boolean } = {}): Promise<Tracker> {
+    const tracker = this.trackers.get(uidOf(job)) ?? new Tracker(this.world, this.world.jobs.get(uidOf(job)) ?? job);
+    this.trackers.set(tracker.uid, tracker);
+    const gone = this.#unclaimed.get(tracker.uid);
+    if (gone) Object.assign(tracker, gone);
+    else this.feed.expect(job);
+    await this.feed.cover(tracker.job, options);
+    this.#assess(tracker);
+    return tracker;
+  }
+
+  forget(tracker: Tracker): void {
+    this.trackers.delete(tracker.uid);
+    this.#dirty.delete(tracker);
+    clearTimeout(this.#rechecks.get(tracker));
+    this.#rechecks.delete(tracker);
+  }
+
+  /** Reads the Job and its pods directly, since watches are not ordered against each other and may lag. */
+  async refresh(tracker: Tracker, signal: AbortSignal): Promise<void> {
+    if (tracker.presence !== 'deleted' && !verdictOf(tracker.job)) {
+      const job = await this.cluster.read(placeOf('jobs', tracker.job), signal);
+      if (job && uidOf(job) === tracker.uid) this.world.put('jobs', job);
+      else if (await this.#stays(() => tracker.presence === 'present', tracker, signal))
+        this.world.put('jobs', tracker.job, 'vanished');
+    }
+    if (this.world.access.pods !== 'forbidden') await this.#refreshPods(tracker, signal);
+    this.#assess(tracker);
+  }
+
+  /** Has the Job assessed again soon; with no uid, every Job that has not ended. */
+  touch(jobUid?: string): void {
+    const one = jobUid === undefined ? undefined : this.trackers.get(jobUid);
+    if (one) this.#touch(one);
+    if (jobUid !== undefined) return;
+    for (const tracker of this.trackers.values())
+      if (tracker.isAssessed && !isEnd(tracker.report.state)) this.#touch(tracker);
+  }
+
+  noteAccess(source: Source, readable: boolean): void {
+    if ((this.#readable.get(source) ?? true) !== readable) this.emit({ type: 'access', source, readable });
+    this.#readable.set(source, readable);
+  }
+
+  emit(event: JobEvent): void {
+    void this.#sink(event);
+  }
+
+  async #refreshPods(tracker: Tracker, signal: AbortSignal): Promise<void> {
+    const place = {
+      resource: 'pods',
+      namespace: tracker.ref.namespace,
+      labelSelector: podSelectorOf(tracker.job),
+    } as const;
+    const before = this.world.podsOf(tracker.uid);
+    const listing = await this.cluster.list(place, signal).catch(() => undefined);
+    signal.throwIfAborted();
+    if (!listing) return;
+    for (const pod of listing.items) this.world.put('pods', pod);
+    const listed = new Set(listing.items.map(uidOf));
+    const missing = new Set(before.map(uidOf).filter((uid) => !listed.has(uid)));
+    const lingering = (): Pod[] => this.world.podsOf(tracker.uid).filter((pod) => missing.has(uidOf(pod)));
+    await this.#stays(() => lingering().length > 0, tracker, signal);
+    for (const pod of lingering()) this.world.put('pods', pod, 'vanished');
+  }
+
+  async #stays(holds: () => boolean, tracker: Tracker, signal: AbortSignal): Promise<boolean> {
+    for (const until = Date.now() + WATCH_LAG_MS; holds() && Date.now() < until;) {
+      await tracker.changed.wait(signal, until - Date.now());
+    }
+    return holds();
+  }
+
+  #noteJob(job: Job, presence: Presence): void {
+    const tracker = this.trackers.get(uidOf(job));
+    if (tracker) {
+      Object.assign(tracker, { job: presence === 'vanished' ? tracker.job : job, presence });
+      if (tracker.isAssessed) void this.feed.cover(job);
+      this.#touch(tracker);
+    } else if (presence === 'present') {
+      this.onNewJob(job);
+    } else if (this.#unclaimed.set(uidOf(job), { job, presence }).size > MOST_UNCLAIMED_DELETIONS) {
+      this.#unclaimed.delete(this.#unclaimed.keys().next().value ?? '');
+    }
+  }
+
+  #touch(tracker: Tracker): void {
+    if (!tracker.isAssessed || this.signal.aborted) return;
+    this.#dirty.add(tracker);
+    this.#flush ??= setTimeout(() => this.#assessDirty(), Math.max(0, this.#restUntil - performance.now()));
+  }
+
+  /** Rests for longer than it worked, so that a Job of many pods is assessed once for many changes. */
+  #assessDirty(): void {
+    const startedAt = performance.now();
+    this.#flush = undefined;
+    for (const tracker of this.#dirty) this.#assess(tracker);
+    this.#restUntil = performance.now() + Math.min(500, (performance.now() - startedAt) * 4);
+  }
+
+  #assess(tracker: Tracker): void {
+    this.#dirty.delete(tracker);
+    const now = this.cluster.now();
+    const { report, recheckAt } = tracker.assess(now);
+    clearTimeout(this.#rechecks.get(tracker));
+    if (recheckAt !== undefined)
+      this.#rechecks.set(
+        tracker,
+        setTimeout(() => this.#touch(tracker), recheckAt - now + 10),
+      );
+    this.#lookups.consider(tracker);
+    this.emit({ type: 'report', job: tracker.ref, report });
+    if (tracker.presence !== 'present') this.emit({ type: 'removed', job: tracker.ref });
+    tracker.changed.ring();
+  }
+}

@@ -1,0 +1,64 @@
+import { ContactLost } from '../cluster/errors.ts';
+import { resultMarkOf, verdictOf } from '../objects/job.ts';
+import type { Job } from '../objects/kubernetes.ts';
+import { VANISHED } from '../state/standing.ts';
+import { atMost } from '../support/async.ts';
+import { endingByError, endingByGivingUp, endingOf } from './endings.ts';
+import type { Engine } from './engine.ts';
+import type { Ending, EventSink } from './events.ts';
+import { lastLinesOf, LogEvents, type LogOptions } from './log-events.ts';
+import { awaitOutcome, type Outcome, type Waiting } from './outcome.ts';
+import { resultsOf } from './results.ts';
+import type { Tracker } from './tracker.ts';
+
+/** After giving up, the logs get this long to catch up. */
+const LAST_LOGS_MS = 3000;
+
+export type Following = Waiting & {
+  logs: LogOptions | undefined;
+  wantsLastLines: boolean;
+  wantsResults: boolean;
+  sink: EventSink;
+  /** Aborts with an `Interruption`. */
+  signal: AbortSignal;
+};
+
+/** `neverStarted` is true only where a direct read has just shown it. */
+export type Followed = { ending: Ending; neverStarted: boolean; isInContact: boolean };
+
+/** Follows one Job until there is nothing more to wait for. However that comes about, it resolves. */
+export async function followJob(engine: Engine, job: Job, following: Following): Promise<Followed> {
+  const { cluster } = engine;
+  const { sink, signal } = following;
+  const tracker = await engine.track(job, { pastEvents: following.logs !== undefined });
+  const around = { cluster, sink, noteAccess: engine.noteAccess.bind(engine) };
+  const logs = following.logs && new LogEvents(around, tracker, following.logs, signal);
+  try {
+    const outcome = await awaitOutcome(engine, tracker, following).catch((error: unknown): Outcome => {
+      // The verdict stands, even where the pods cannot be read once more.
+      if (error instanceof ContactLost && verdictOf(tracker.job)) return { kind: 'ended' };
+      throw error;
+    });
+    const ending = outcome.kind === 'gaveUp' ? endingByGivingUp(outcome.why, tracker.report) : endingOf(tracker.report);
+    const isInContact = outcome.kind !== 'gaveUp' || outcome.isFresh;
+    if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: tracker.report.reason !== VANISHED });
+    else if (logs) await atMost(LAST_LOGS_MS, logs.finish({ podsAreStopping: false }));
+    if (following.wantsResults && isInContact && resultMarkOf(job))
+      ending.results = await resultsOf(cluster, tracker, signal);
+    if (following.wantsLastLines) ending.lastLines = await lastLinesOf(cluster, tracker, signal);
+    return { ending, isInContact, neverStarted: isInContact && hasNeverStarted(tracker) };
+  } catch (error) {
+    return {
+      ending: endingByError(error, tracker.report),
+      neverStarted: false,
+      isInContact: !(error instanceof ContactLost),
+    };
+  } finally {
+    await logs?.stop();
+    engine.forget(tracker);
+  }
+}
+
+function hasNeverStarted({ assessment, podsAreReadable, report }: Tracker): boolean {
+  return !assessment.memory.mayHaveStarted && (podsAreReadable || report.attempts.length === 0);
+}

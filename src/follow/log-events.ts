@@ -1,0 +1,187 @@
+import { openLog } from '../cluster/pod-log.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { JobLogs, type LogListener } from '../logs/job-logs.ts';
+import { instancesOf } from '../logs/instances.ts';
+import { foreignManagerOf, podsAtOnce } from '../objects/job.ts';
+import { nameOf, timeOf } from '../objects/kubernetes.ts';
+import { RESULT_SIDECAR } from '../objects/marks.ts';
+import { containersOf } from '../objects/pod.ts';
+import { failureOf } from '../state/pod-failure.ts';
+import { Scope } from '../support/async.ts';
+import { counted } from '../support/text.ts';
+import type { EventSink, JobRef, LogOrigin, Source } from './events.ts';
+import type { Tracker } from './tracker.ts';
+
+/** Before 1.31 a verdict can come while pods still run their grace period. */
+const LONGEST_GRACE_MS = 120_000;
+const STOP_LAG_MS = 10_000;
+const LAST_LINES = 10;
+
+export type LogOptions = {
+  follow: boolean;
+  container?: string;
+  index?: number;
+  pod?: string;
+  failedOnly?: boolean;
+  sinceTime?: string;
+  tailLines?: number;
+  logDir?: string;
+};
+
+export type LogSurroundings = {
+  cluster: Cluster;
+  sink: EventSink;
+  noteAccess: (source: Source, readable: boolean) => void;
+};
+
+/** Sends one Job's logs as events, and picks up its pods as they come. */
+export class LogEvents {
+  readonly #around: LogSurroundings;
+  readonly #tracker: Tracker;
+  readonly #options: LogOptions;
+  readonly #scope: Scope;
+  readonly #logs: JobLogs;
+
+  constructor(around: LogSurroundings, tracker: Tracker, options: LogOptions, signal: AbortSignal) {
+    this.#around = around;
+    this.#tracker = tracker;
+    this.#options = options;
+    this.#scope = new Scope(signal);
+    const choice = { ...options, wants: (origin: LogOrigin) => isChosen(origin, options) };
+    const listener = eventsFor(around, tracker.ref, (origin) => isConcurrent(tracker, origin, options));
+    this.#logs = new JobLogs(around.cluster, tracker.ref, choice, listener, this.#scope.signal);
+    this.#keepUp().catch(() => {});
+  }
+
+  /** Resolves once all is printed. `podsAreStopping` waits for their last words. */
+  async finish({ podsAreStopping }: { podsAreStopping: boolean }): Promise<void> {
+    const graceSeconds = this.#tracker.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
+    this.#update();
+    await this.#logs.finish(podsAreStopping ? Math.min(LONGEST_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
+    this.#reportUnseenPods();
+  }
+
+  /** Resolves once `--log-dir` is up to date with what was printed. */
+  async stop(): Promise<void> {
+    this.#scope.abort();
+    this.#scope.release();
+    await this.#logs.finish(0).catch(() => {});
+  }
+
+  async #keepUp(): Promise<void> {
+    for (;;) {
+      this.#update();
+      await this.#tracker.changed.wait(this.#scope.signal);
+    }
+  }
+
+  #update(): void {
+    const { pods } = this.#tracker;
+    this.#logs.update(this.#options.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
+  }
+
+  #reportUnseenPods(): void {
+    const { job, pods, report, ref } = this.#tracker;
+    const { pod, index, failedOnly } = this.#options;
+    const manager = foreignManagerOf(job);
+    const tell = (message: string): void => void this.#around.sink({ type: 'notice', job: ref, message });
+    if (manager) return tell(`its logs are not on this cluster: ${manager} runs its pods`);
+    if (pod !== undefined || index !== undefined || failedOnly || !this.#tracker.podsAreReadable) return;
+    const known = new Set([...pods.map((history) => nameOf(history.pod)), ...this.#logs.podsRead]);
+    const saved = known.size - pods.length;
+    const evicted = report.attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== report.finishedAt);
+    const firstPodAt = timeOf(pods[0]?.pod.metadata?.creationTimestamp) ?? Infinity;
+    const earlier = evicted.filter(({ endedAt }) => (timeOf(endedAt) ?? 0) < firstPodAt).length;
+    const unseen = report.counts.succeeded + report.counts.failed - known.size;
+    const message =
+      unseen > 0
+        ? `the logs of ${counted(unseen, 'deleted pod')} are missing`
+        : earlier > saved
+          ? `the logs of ${counted(earlier - saved, 'earlier attempt')} are missing: the pods were deleted`
+          : undefined;
+    if (message)
+      void this.#around.sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
+  }
+}
+
+/** Prints what a folder holds of a Job that the cluster no longer has. Resolves to whether it held anything. */
+export async function printSavedLogs(
+  around: LogSurroundings,
+  job: JobRef,
+  options: LogOptions,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const choice = { ...options, wants: (origin: LogOrigin) => isChosen(origin, options) };
+  const logs = new JobLogs(
+    around.cluster,
+    job,
+    choice,
+    eventsFor(around, job, ({ index }) => index !== null),
+    signal,
+  );
+  logs.update([]);
+  await logs.finish(0);
+  return logs.podsRead.size > 0;
+}
+
+/** The end of the failed container's log; undefined where it cannot be had. */
+export async function lastLinesOf(
+  cluster: Cluster,
+  { report, pods }: Tracker,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
+  const pod = pods.find((history) => !history.gone && nameOf(history.pod) === report.culprit?.pod)?.pod;
+  const run =
+    pod && instancesOf(pod).findLast(({ container, hasEnded }) => hasEnded && container === report.culprit?.container);
+  if (!pod || !run) return undefined;
+  const read = async (): Promise<string[]> => {
+    const query = { container: run.container, previous: run.isPrevious, tailLines: LAST_LINES, timestamps: true };
+    const chunks: Buffer[] = [];
+    for await (const chunk of await openLog(cluster, pod, query, signal, (silentMs) => silentMs > 3000))
+      chunks.push(chunk);
+    const lines = Buffer.concat(chunks).toString().split('\n');
+    // A progress bar's last state is what a terminal would show.
+    return lines.flatMap(
+      (line) => /^\d{4}-\S+ (.*)$/s.exec(line)?.[1]?.replace(/\r$/, '').split('\r').at(-1)?.slice(0, 1000) ?? [],
+    );
+  };
+  return cluster.client.briefly(read, signal).catch(() => undefined);
+}
+
+function eventsFor(
+  { sink, noteAccess }: LogSurroundings,
+  job: JobRef,
+  isAmongOthers: (origin: LogOrigin) => boolean,
+): LogListener {
+  const concurrency = new WeakMap<LogOrigin, boolean>();
+  return {
+    start(origin) {
+      concurrency.set(origin, isAmongOthers(origin));
+      void sink({ type: 'logStart', job, origin, concurrent: concurrency.get(origin) ?? false });
+    },
+    lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
+    preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
+    gap: (origin, message) => void sink({ type: 'gap', job, origin, message }),
+    notice: (message) => void sink({ type: 'notice', job, message }),
+    access: (readable) => noteAccess('logs', readable),
+  };
+}
+
+function isChosen(origin: LogOrigin, { container, index, pod }: LogOptions): boolean {
+  return (
+    (container ?? origin.container) === origin.container &&
+    (index ?? origin.index) === origin.index &&
+    (pod ?? origin.pod) === origin.pod
+  );
+}
+
+function isConcurrent(tracker: Tracker, origin: LogOrigin, options: LogOptions): boolean {
+  if (options.pod === undefined && options.index === undefined && podsAtOnce(tracker.job) > 1) return true;
+  const pod = tracker.pods.find((history) => nameOf(history.pod) === origin.pod)?.pod ?? {
+    spec: tracker.job.spec?.template?.spec,
+  };
+  return (
+    options.container === undefined &&
+    containersOf(pod).filter(({ name, role }) => role !== 'init' && name !== RESULT_SIDECAR).length > 1
+  );
+}

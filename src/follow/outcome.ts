@@ -1,0 +1,101 @@
+import { verdictOf } from '../objects/job.ts';
+import { hasEnded } from '../objects/pod.ts';
+import { advance, nextLimit, NO_TIME, type GivingUp, type Limits } from '../state/limits.ts';
+import { isEnd, type JobReport } from '../state/report.ts';
+import { atMost, Scope } from '../support/async.ts';
+import type { Engine } from './engine.ts';
+import type { Tracker } from './tracker.ts';
+
+/** While a limit runs, the clocks are wound this often, so that an outage or a sleep is not counted against the Job. */
+const TICK_MS = 1000;
+/** `--timeout` must end the command even where the cluster does not answer. */
+const LAST_LOOK_MS = 3000;
+
+/** The reason with which a whole run stops waiting: `--timeout` or `--fail-fast`. */
+export class Impatience extends Error implements GivingUp {
+  override readonly name = 'Impatience';
+  readonly reason: string;
+  readonly what: string;
+  readonly exitCode: number;
+
+  constructor({ reason, what, exitCode }: GivingUp) {
+    super(what);
+    this.reason = reason;
+    this.what = what;
+    this.exitCode = exitCode;
+  }
+}
+
+export type Waiting = Limits & {
+  until: 'end' | 'running';
+  /** Aborts with an `Impatience`. */
+  patience: AbortSignal;
+};
+
+export type Outcome =
+  | { kind: 'ended' | 'running' }
+  /** `isFresh`: the Job was read directly just before. */
+  | { kind: 'gaveUp'; why: GivingUp; isFresh: boolean };
+
+/** Waits until there is nothing more to wait for. Nothing is decided on a watch's word alone where it could lag. */
+export async function awaitOutcome(engine: Engine, tracker: Tracker, waiting: Waiting): Promise<Outcome> {
+  const scope = new Scope(engine.signal, waiting.patience);
+  try {
+    return await watchLimits(engine, tracker, waiting, scope.signal);
+  } catch (error) {
+    if (!(error instanceof Impatience)) throw error;
+    return await lastLook(engine, tracker, error);
+  } finally {
+    scope.release();
+  }
+}
+
+async function watchLimits(engine: Engine, tracker: Tracker, waiting: Waiting, signal: AbortSignal): Promise<Outcome> {
+  let clocks = NO_TIME;
+  for (let isFresh = false; ;) {
+    const { report } = tracker;
+    const limit = nextLimit(clocks, report, waiting);
+    if (waiting.until === 'running' && isRunning(report)) return { kind: 'running' };
+    if (isEnd(report.state) && (isFresh || isAllKnown(tracker))) return { kind: 'ended' };
+    if (limit && limit.inMs <= 0 && isFresh) return { kind: 'gaveUp', why: limit, isFresh };
+    if (isEnd(report.state) || (limit && limit.inMs <= 0)) {
+      await engine.refresh(tracker, signal);
+      isFresh = true;
+      continue;
+    }
+    const since = Date.now();
+    await tracker.changed.wait(signal, limit && Math.min(limit.inMs, TICK_MS));
+    const elapsedMs = Date.now() - since;
+    const next = advance(clocks, report, elapsedMs);
+    const isBlind = engine.cluster.client.contact.isFailing || elapsedMs > TICK_MS * 10;
+    clocks = isBlind ? { ...next, stuckMs: Math.min(next.stuckMs, clocks.stuckMs) } : next;
+    isFresh = false;
+  }
+}
+
+async function lastLook(engine: Engine, tracker: Tracker, why: Impatience): Promise<Outcome> {
+  const scope = new Scope(engine.signal);
+  let isFresh = false;
+  const refreshed = engine.refresh(tracker, scope.signal).then(() => (isFresh = true));
+  await atMost(LAST_LOOK_MS, refreshed).catch(() => {});
+  scope.abort();
+  scope.release();
+  return isEnd(tracker.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', why, isFresh };
+}
+
+const isRunning = ({ state, reason }: JobReport): boolean => state === 'running' && reason !== 'Finishing';
+
+/** Whether every pod that the verdict counts has been seen to end, so that a list could add nothing. */
+function isAllKnown({ job, pods, report }: Tracker): boolean {
+  const { succeeded = 0, failed = 0 } = job.status ?? {};
+  const isExplained = report.state === 'succeeded' || report.culprit !== null;
+  const count = (phase: string): number => pods.filter(({ pod }) => pod.status?.phase === phase).length;
+  const haveAllEnded = pods.every(({ pod }) => hasEnded(pod));
+  return (
+    verdictOf(job) !== undefined &&
+    isExplained &&
+    haveAllEnded &&
+    count('Succeeded') >= succeeded &&
+    count('Failed') >= failed
+  );
+}

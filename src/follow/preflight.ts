@@ -1,0 +1,97 @@
+import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
+import { companionDifference } from '../manifest/companions.ts';
+import type { Plan } from '../manifest/plan.ts';
+import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
+import { queueNameOf } from '../objects/kueue.ts';
+import { UserError } from '../support/errors.ts';
+import { listed } from '../support/text.ts';
+import { createOnce, rehearse, unlessForbidden } from './create.ts';
+import { nameTaken } from './submit.ts';
+
+/** Refuses a LocalQueue that is known not to exist. Resolves to notices. */
+export async function checkQueues(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<string[]> {
+  const queued = plan.jobs.map(({ job }) => job).filter(queueNameOf);
+  const notices = [];
+  for (const job of new Map(queued.map((each) => [`${namespaceOf(each)}/${queueNameOf(each)}`, each])).values()) {
+    const [namespace, name = ''] = [namespaceOf(job), queueNameOf(job)];
+    const listing = await cluster
+      .list({ resource: 'localqueues', namespace }, signal, 'briefly')
+      .catch(() => undefined);
+    const names = listing?.items.map(nameOf);
+    if (names && !names.includes(name)) throw queueNotFound(name, namespace, names);
+    if (names || (await cluster.kueueVersion(signal).catch(() => 'unknown')) !== undefined) continue;
+    if (job.spec?.suspend) {
+      throw new UserError(`queue "${name}" does not exist: this cluster has no Kueue`, {
+        nextStep: 'Submit it without a queue, or check --context.',
+      });
+    }
+    notices.push(`this cluster has no Kueue, so the label for queue "${name}" has no effect`);
+  }
+  return notices;
+}
+
+/**
+ * Creates the ConfigMaps, Secrets and so on that came with the Jobs, once it is clear that none is refused. Resolves
+ * to those that are new.
+ */
+export async function createCompanions(
+  cluster: Cluster,
+  plan: Plan,
+  reattach: boolean,
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const absent = [];
+  for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) absent.push(companion);
+  const [only, another] = plan.jobs;
+  if (absent.length > 0 && only && !another && !(await rehearse(cluster, only.job, signal)) && !reattach)
+    throw nameTaken(only.job, { reattach });
+  const created: KubeObject[] = [];
+  try {
+    for (const companion of absent) {
+      const { kind, object } = await createOnce(cluster, companion, signal);
+      if (kind === 'created') created.push(object);
+      else checkEqual(companion, object);
+    }
+    return created;
+  } catch (error) {
+    await removeCompanions(cluster, created);
+    throw error;
+  }
+}
+
+export async function removeCompanions(cluster: Cluster, created: readonly KubeObject[]): Promise<void> {
+  const signal = AbortSignal.timeout(5000);
+  await Promise.allSettled(created.map((object) => cluster.delete(resourceOf(object.kind ?? ''), object, signal)));
+}
+
+/** Rejects where the server would refuse the companion, or has a different one of its name. */
+export async function isAbsent(cluster: Cluster, companion: KubeObject, signal: AbortSignal): Promise<boolean> {
+  const existing = await cluster
+    .get<KubeObject>(placeOf(resourceOf(companion.kind ?? ''), companion), signal)
+    .catch(unlessForbidden);
+  if (!existing && (await rehearse(cluster, companion, signal))) return true;
+  checkEqual(companion, existing ?? undefined);
+  return false;
+}
+
+function checkEqual(planned: KubeObject, existing: KubeObject | undefined): void {
+  const difference = existing
+    ? companionDifference(planned, existing)
+    : `you may not get ${resourceOf(planned.kind ?? '')} to compare it`;
+  if (difference === undefined) return;
+  throw new UserError(
+    `${planned.kind} "${nameOf(planned)}" already exists, and kjob overwrites nothing: ${difference}`,
+    {
+      nextStep: 'Rename it, take it out of the file, or update it with kubectl apply.',
+    },
+  );
+}
+
+function queueNotFound(name: string, namespace: string, existing: string[]): UserError {
+  return new UserError(`LocalQueue "${name}" does not exist in namespace ${namespace}`, {
+    nextStep:
+      existing.length > 0
+        ? `Its queues are: ${listed(existing, 20)}.`
+        : "It has none; check -n, or ask the cluster's administrator.",
+  });
+}

@@ -1,0 +1,169 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Plan, PlannedJob } from '../manifest/plan.ts';
+import { pointOf, verdictOf } from '../objects/job.ts';
+import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { cleanUpOf, type CleanUpFlags } from '../state/clean-up.ts';
+import { onAbort, Scope } from '../support/async.ts';
+import { explain } from '../support/errors.ts';
+import { endingByError, endingOf } from './endings.ts';
+import type { EndEvent, Ending } from './events.ts';
+import type { Followed } from './follow-job.ts';
+import { checkQueues, createCompanions, removeCompanions } from './preflight.ts';
+import { Session, type SessionOptions } from './session.ts';
+import { runInSlots, type SlotTask } from './slots.ts';
+import { submit, type Submitted, type Submitting } from './submit.ts';
+import { reportOf } from './survey.ts';
+import { refOf } from './tracker.ts';
+
+/** How long a create or a delete may go on after Ctrl-C. */
+const GRACE_MS = 10_000;
+
+export type RunOptions = SessionOptions &
+  CleanUpFlags &
+  Pick<Submitting, 'reattach' | 'replaceFailed'> & {
+    detach: boolean;
+    maxActive: number;
+    submittedBy: Promise<string | undefined>;
+    /** Where given, Jobs that ran are removed only after this has returned true. */
+    beforeCleanUp?: (ends: readonly EndEvent[]) => boolean;
+  };
+
+type Finished = { place: number; end: EndEvent; removeLater?: Job };
+
+/** Submits the plan's Jobs, follows each to its end, and cleans up. Resolves to their ends, in the order given. */
+export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions): Promise<EndEvent[]> {
+  const session = new Session(
+    cluster,
+    plan.jobs.map(({ job }) => job),
+    options,
+    { fresh: !options.reattach },
+  );
+  const run = new Run(cluster, session, options);
+  try {
+    const [notices] = await Promise.all([
+      checkQueues(cluster, plan, session.signal),
+      options.detach || session.start(),
+    ]);
+    for (const message of notices) void options.sink({ type: 'notice', job: null, message });
+    const companions = await createCompanions(cluster, plan, options.reattach, session.signal);
+    const finished: Finished[] = [];
+    const tasks = stillActiveFirst(plan.jobs, session.mirrored()).map(({ planned, place }) =>
+      run.taskFor(planned, place),
+    );
+    await runInSlots(tasks, options.maxActive, (one) => {
+      finished[one.place] = one;
+      session.end(one.end);
+    });
+    const ends = finished.map(({ end }) => end);
+    if (ends.every(({ ending }) => ending.reason === 'Refused')) await removeCompanions(cluster, companions);
+    if (options.beforeCleanUp?.(ends)) {
+      for (const { removeLater } of finished) if (removeLater) await run.remove(removeLater);
+    }
+    return ends;
+  } finally {
+    session.close();
+  }
+}
+
+class Run {
+  readonly #cluster: Cluster;
+  readonly #session: Session;
+  readonly #options: RunOptions;
+  readonly #afterGrace: AbortSignal;
+
+  constructor(cluster: Cluster, session: Session, options: RunOptions) {
+    this.#cluster = cluster;
+    this.#session = session;
+    this.#options = options;
+    this.#afterGrace = afterGrace(session.signal);
+  }
+
+  taskFor(planned: PlannedJob, place: number): SlotTask<Finished> {
+    let submitted: Submitted | undefined;
+    return {
+      begin: async () => {
+        const { signal } = this.#session;
+        signal.throwIfAborted();
+        const submitting = {
+          ...this.#options,
+          submittedBy: await this.#options.submittedBy,
+          signal,
+          afterGrace: this.#afterGrace,
+        };
+        const made = (submitted = await submit(this.#cluster, planned, submitting));
+        void this.#options.sink({
+          type: 'created',
+          job: refOf(made.job),
+          reattached: made.reattached,
+          created: made.job,
+        });
+        return async () => ({ place, ...(await this.#carryOn(made)) });
+      },
+      failed: (error) => {
+        const ending = endingByError(error, submitted ? reportOf(submitted.job, this.#cluster.now()) : null);
+        return {
+          place,
+          end: { type: 'end', job: refOf(submitted?.job ?? planned.job), ending, params: pointOf(planned.job)?.params },
+        };
+      },
+    };
+  }
+
+  /** Resolves to whether the Job is gone. */
+  async remove(job: Job): Promise<boolean> {
+    try {
+      await this.#cluster.delete('jobs', job, AbortSignal.timeout(GRACE_MS * 3));
+      return true;
+    } catch (error) {
+      void this.#options.sink({
+        type: 'error',
+        job: refOf(job),
+        message: `job/${nameOf(job)} was not deleted: ${explain(error)}`,
+      });
+      return false;
+    }
+  }
+
+  async #carryOn({ job, reattached }: Submitted): Promise<Omit<Finished, 'place'>> {
+    const end = (ending: Ending): EndEvent => ({ type: 'end', job: refOf(job), ending });
+    if (this.#options.detach) {
+      const ending = endingOf(reportOf(job, this.#cluster.now()));
+      return {
+        end: end({ ...ending, reason: 'Detached', message: '', nextStep: null, exitCode: 0, exitCodeSource: 'kjob' }),
+      };
+    }
+    const followed = await this.#session.follow(job);
+    const { ending } = followed;
+    const aftermath = cleanUpOf(situationOf(followed, !reattached), this.#options);
+    if (!aftermath) return { end: end(ending) };
+    if (this.#options.beforeCleanUp && !ending.aftermath && aftermath === 'removed')
+      return { end: end(ending), removeLater: job };
+    return { end: end((await this.remove(job)) ? { ...ending, aftermath } : ending) };
+  }
+}
+
+function situationOf(
+  { ending, neverStarted, isInContact }: Followed,
+  submittedNow: boolean,
+): Parameters<typeof cleanUpOf>[0] {
+  const ownExitCode = ending.exitCodeSource === 'kjob' ? ending.exitCode : undefined;
+  const gaveUp = ending.aftermath === 'left' && ending.reason !== 'Interrupted';
+  return { state: ending.state, ownExitCode, gaveUp, submittedNow, neverStarted, isInContact };
+}
+
+/** After a crash, the Jobs that still run hold their slots before any new one is submitted. */
+function stillActiveFirst(
+  jobs: readonly PlannedJob[],
+  existing: readonly Job[],
+): { planned: PlannedJob; place: number }[] {
+  const keyOf = (job: Job): string => `${namespaceOf(job)}/${nameOf(job)}`;
+  const active = new Set(existing.filter((job) => !verdictOf(job)).map(keyOf));
+  const rank = ({ planned }: { planned: PlannedJob }): number => (active.has(keyOf(planned.job)) ? 0 : 1);
+  return jobs.map((planned, place) => ({ planned, place })).sort((a, b) => rank(a) - rank(b));
+}
+
+function afterGrace(signal: AbortSignal): AbortSignal {
+  const scope = new Scope();
+  onAbort(signal, () => setTimeout(() => scope.abort(signal.reason), GRACE_MS).unref());
+  return scope.signal;
+}
