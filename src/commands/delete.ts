@@ -1,0 +1,104 @@
+import { deleteJob } from '../follow/actions.ts';
+import { findJobs, listJobs } from '../follow/find-jobs.ts';
+import { surveyJobs } from '../follow/survey.ts';
+import type { Job } from '../objects/kubernetes.ts';
+import { jobTable } from '../output/job-table.ts';
+import type { JobReport } from '../state/report.ts';
+import { untilAborted } from '../support/async.ts';
+import { parseDuration } from '../support/duration.ts';
+import { UserError } from '../support/errors.ts';
+import type { FlagTable } from '../support/flags.ts';
+import { counted } from '../support/text.ts';
+import type { App, Connected } from './app.ts';
+import { defineCommand, type Invocation } from './command.ts';
+import { changeEach } from './shared/changing.ts';
+import { FILTER_FLAGS, filterOf } from './shared/filters.ts';
+import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
+import { checkSelector, jobName } from './shared/targets.ts';
+
+const group = 'Deleting';
+// prettier-ignore
+const FLAGS = {
+  ...SELECTOR_FLAG,
+  ...FILTER_FLAGS,
+  'finished-before': { kind: 'text', value: 'DURATION', group: 'Choosing Jobs', describe: 'Jobs that ended at least this long ago' },
+  yes: { kind: 'switch', short: 'y', group, describe: 'Do not ask' },
+  'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group, describe: 'Only say what would be deleted' },
+  'ignore-not-found': { kind: 'switch', group, describe: 'Exit 0 where a name or a selector finds nothing' },
+  wait: { kind: 'switch', group, describe: 'Return once the Jobs and their pods are gone' },
+  ...JSON_FLAG,
+} as const satisfies FlagTable;
+
+type Flags = Invocation<typeof FLAGS>['flags'];
+
+export default defineCommand({
+  about: ['Delete Jobs with their pods', 'Without names it lists the Jobs that it would delete, and asks.'],
+  usage: ['delete NAME... [flags]', 'delete -l SELECTOR | --state STATE | --finished-before DURATION [flags]'],
+  examples: [
+    ['Clear out what succeeded over a week ago', 'kubectl kjob delete --state succeeded --finished-before 7d --yes'],
+    ['Delete a Job, and all points of a sweep', 'kubectl kjob delete train tune'],
+  ],
+  flags: FLAGS,
+  names: [0, Infinity],
+  async run({ flags, names }, app) {
+    checkSelector(flags.selector, names);
+    const connected = await app.connect();
+    const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
+    const { jobs, reports } = await choose(connected, names, flags, app.signal);
+    if (jobs.length === 0) app.console.say('no Jobs to delete');
+    else if (names.length === 0 && !flags.yes && !dryRun) await confirm(app, connected, reports);
+    return changeEach(app, jobs, flags.output === 'json', async (job) => {
+      if (dryRun !== 'client')
+        await deleteJob(connected.cluster, job, app.signal, { wait: flags.wait, dryRun: dryRun === 'server' });
+      return dryRun ? 'would be deleted' : 'deleted';
+    });
+  },
+});
+
+async function choose(
+  connected: Connected,
+  names: string[],
+  flags: Flags,
+  signal: AbortSignal,
+): Promise<{ jobs: Job[]; reports: JobReport[] }> {
+  const { cluster, namespace } = connected;
+  const { selector, 'finished-before': age, 'ignore-not-found': ignoreNotFound } = flags;
+  const isFiltered = flags.state.length > 0 || age !== undefined || flags.queue !== undefined || flags.mine;
+  if (names.length === 0 && selector === undefined && !isFiltered) {
+    throw new UserError('no Job was named', { nextStep: 'Give a name, -l SELECTOR, --state or --finished-before.' });
+  }
+  const ageMs = age === undefined ? undefined : parseDuration(age, 'finished-before');
+  const passes = await filterOf(flags, connected, signal);
+  const found = await (names.length > 0
+    ? findJobs(cluster, namespace, names.map(jobName), signal, { ignoreNotFound })
+    : listJobs(cluster, namespace, selector, signal));
+  if (found.length === 0 && selector !== undefined && !ignoreNotFound) {
+    throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
+      nextStep: 'If that is to be expected, add --ignore-not-found.',
+    });
+  }
+  if (names.length > 0 && !isFiltered) return { jobs: found, reports: [] };
+  const isOld = ({ finishedAt }: JobReport): boolean =>
+    ageMs === undefined || Date.parse(finishedAt ?? '') <= cluster.now() - ageMs;
+  const chosen = (await surveyJobs(cluster, namespace, found, signal)).trackers.filter(
+    ({ report }) => passes(report) && isOld(report),
+  );
+  return { jobs: chosen.map(({ job }) => job), reports: chosen.map(({ report }) => report) };
+}
+
+async function confirm(
+  { host, console, signal }: App,
+  { cluster, namespace }: Connected,
+  reports: JobReport[],
+): Promise<void> {
+  const what = `${counted(reports.length, 'Job')} in namespace ${namespace}`;
+  host.stderr.write(
+    `${jobTable(reports, { now: cluster.now(), colors: console.colors, width: host.stderr.columns }).join('\n')}\n`,
+  );
+  if (!host.stdin.isTTY)
+    throw new UserError(`this would delete ${what}, and there is no terminal to ask on`, { nextStep: 'Add --yes.' });
+  host.stderr.write(`Delete ${what}? [y/N] `);
+  const answered = new Promise<unknown>((resolve) => host.stdin.once('data', resolve).once('end', resolve));
+  const answer = String(await untilAborted(answered, signal).finally(() => host.stdin.pause()));
+  if (!/^\s*y(es)?\s*$/i.test(answer)) throw new UserError('nothing was deleted');
+}

@@ -1,0 +1,97 @@
+import { refusal } from '../cluster/errors.ts';
+import { isAllowed, whoAmI } from '../cluster/identity.ts';
+import { nameOf } from '../objects/kubernetes.ts';
+import { toJson } from '../output/json.ts';
+import { table } from '../output/table.ts';
+import { FEATURES, needsOn, roleFor, type Need } from '../state/permissions.ts';
+import { UserError } from '../support/errors.ts';
+import { printable } from '../support/text.ts';
+import { toYaml } from '../support/yaml/write.ts';
+import type { App, Connected } from './app.ts';
+import { defineCommand } from './command.ts';
+
+type Findings = {
+  server: string;
+  version: string | null;
+  user: string | null;
+  namespace: string;
+  kueue: { version: string; queues: string[] | null } | null;
+  permissions: (Omit<Need, 'feature'> & { feature: string | null; allowed: boolean })[];
+};
+
+export default defineCommand({
+  about: [
+    'Check the connection, Kueue and your permissions',
+    'It says what each missing permission costs, and fails only where no Job could be followed at all. With -o yaml it prints the least Role for running and following Jobs.',
+  ],
+  usage: ['doctor [flags]'],
+  examples: [
+    ['Check everything', 'kubectl kjob doctor'],
+    ['Print a Role that also allows --upload and suspend', 'kubectl kjob doctor -o yaml --with upload --with suspend'],
+  ],
+  flags: {
+    output: {
+      kind: 'text',
+      short: 'o',
+      choices: ['yaml', 'json'],
+      group: 'Output',
+      describe: 'The least Role as YAML, or the findings as JSON',
+    },
+    with: { kind: 'list', choices: FEATURES, group: 'Output', describe: 'Add what this needs to the Role' },
+  },
+  names: [0, 0],
+  async run({ flags }, app) {
+    const connected = await app.connect();
+    const { namespace } = connected;
+    const findings = await examine(connected, app.signal).catch((error: unknown) => {
+      throw refusal(error, { verb: 'check', resource: 'permissions', namespace });
+    });
+    if (flags.output === 'yaml') {
+      const needed = needsOn({ hasKueue: findings.kueue !== null }).filter(
+        ({ feature }) => !feature || flags.with.includes(feature),
+      );
+      return void app.console.write(toYaml(roleFor(needed, namespace)));
+    }
+    void app.console.write(flags.output ? toJson(findings, 2) : `${findingsText(findings, app).join('\n')}\n`);
+    if (findings.permissions[0]?.allowed) return;
+    throw new UserError(`you may not get jobs in namespace ${namespace}`, {
+      nextStep: 'Check -n, or ask for the Role that -o yaml prints.',
+    });
+  },
+});
+
+async function examine({ cluster, server, namespace }: Connected, signal: AbortSignal): Promise<Findings> {
+  const { gitVersion } = await cluster.serverVersion(signal);
+  const [user, version] = await Promise.all([
+    whoAmI(cluster, signal),
+    cluster.client.persist(() => cluster.kueueVersion(signal), signal),
+  ]);
+  const queues = await cluster.list({ resource: 'localqueues', namespace }, signal, 'briefly').catch(() => undefined);
+  const permissions = await Promise.all(
+    needsOn({ hasKueue: version !== undefined }).map(async ({ group, resource, verb, cost, feature }) => {
+      const allowed = await isAllowed(cluster, namespace, { group, resource, verb }, signal);
+      return { group, resource, verb, allowed, cost, feature: feature ?? null };
+    }),
+  );
+  const kueue = version === undefined ? null : { version, queues: queues?.items.map(nameOf) ?? null };
+  return { server, version: gitVersion ?? null, user: user ?? null, namespace, kueue, permissions };
+}
+
+function findingsText({ server, version, user, namespace, kueue, permissions }: Findings, { console }: App): string[] {
+  const { green, red, yellow } = console.outColors;
+  const queues = kueue?.queues
+    ? `LocalQueues: ${kueue.queues.join(', ') || 'none in this namespace'}`
+    : 'its LocalQueues cannot be read';
+  const rows = permissions.map(({ verb, resource, allowed, cost, feature }) => ({
+    PERMISSION: `${verb} ${resource}`,
+    ALLOWED: allowed ? { text: 'yes', paint: green } : { text: 'no', paint: feature ? yellow : red },
+    'WITHOUT IT': allowed ? '' : cost,
+  }));
+  const facts = [
+    `Server:     ${server}, Kubernetes ${version ?? 'of an unknown version'}`,
+    `User:       ${user ?? 'unknown'}`,
+    `Namespace:  ${namespace}`,
+    `Kueue:      ${kueue ? `${kueue.version}; ${queues}` : 'not installed; all works but --queue'}`,
+  ];
+  return [...facts.map(printable), '', ...table(rows, { dropEmpty: true })];
+}

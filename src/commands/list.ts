@@ -1,0 +1,58 @@
+import { listJobs } from '../follow/find-jobs.ts';
+import { surveyJobs } from '../follow/survey.ts';
+import { jobTable } from '../output/job-table.ts';
+import { toJson } from '../output/json.ts';
+import { defineCommand } from './command.ts';
+import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
+import { FILTER_FLAGS, filterOf } from './shared/filters.ts';
+import { tellForbidden } from './shared/targets.ts';
+
+export default defineCommand({
+  about: ['List Jobs with their state, queue position and why they wait'],
+  usage: ['list [flags]'],
+  examples: [
+    ['List the Jobs of the namespace', 'kubectl kjob list'],
+    ['List your own that need attention', 'kubectl kjob list --mine --state stuck,failed'],
+  ],
+  flags: {
+    ...SELECTOR_FLAG,
+    ...ALL_NAMESPACES_FLAG,
+    ...FILTER_FLAGS,
+    output: {
+      kind: 'text',
+      short: 'o',
+      choices: ['wide', 'name', 'json', 'yaml'],
+      group: 'Output',
+      describe: 'Format',
+    },
+    'no-headers': { kind: 'switch', group: 'Output', describe: "Leave out the table's first line" },
+  },
+  names: [0, 0],
+  async run({ flags }, app) {
+    const { console, signal } = app;
+    const connected = await app.connect();
+    const { cluster } = connected;
+    const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
+    const passes = await filterOf(flags, connected, signal);
+    const { trackers, forbidden } = await surveyJobs(
+      cluster,
+      namespace,
+      listJobs(cluster, namespace, flags.selector, signal),
+      signal,
+    );
+    const items = trackers.map(({ report }) => report).filter(passes);
+    if (namespace === undefined) items.sort((a, b) => a.namespace.localeCompare(b.namespace));
+    tellForbidden(app, forbidden);
+    if (flags.output === 'json') return void console.write(toJson({ items }, 2));
+    if (flags.output === 'yaml')
+      return void console.write((await import('../support/yaml/write.ts')).toYaml({ items }));
+    if (items.length === 0)
+      return console.say(`no Jobs found${namespace === undefined ? '' : ` in namespace ${namespace}`}`);
+    if (flags.output === 'name') return console.print(items.map(({ name }) => `job.batch/${name}`));
+    const wide = flags.output === 'wide';
+    const look = { now: cluster.now(), colors: console.outColors, width: wide ? undefined : console.columns };
+    console.print(
+      jobTable(items, { ...look, wide, withNamespace: namespace === undefined, noHeaders: flags['no-headers'] }),
+    );
+  },
+});

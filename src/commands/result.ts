@@ -1,0 +1,36 @@
+import { findJobs } from '../follow/find-jobs.ts';
+import { resultsOf, withAbsentPoints } from '../follow/results.ts';
+import { surveyJobs } from '../follow/survey.ts';
+import { resultsProblem, resultsText } from '../output/results.ts';
+import { defineCommand } from './command.ts';
+import { jobName, namedJob } from './shared/targets.ts';
+
+export default defineCommand({
+  about: [
+    'Print the results of a Job, an array or a sweep',
+    'A result is the file that run --result named. For a Job of one completion its bytes are printed, and otherwise one entry for each index or point, in order.',
+  ],
+  usage: ['result NAME [flags]'],
+  examples: [['Make a table of a sweep, failed points included', 'kubectl kjob result tune --partial -o csv']],
+  flags: {
+    output: { kind: 'text', short: 'o', choices: ['json', 'csv'], group: 'Output', describe: 'Format' },
+    partial: { kind: 'switch', group: 'Output', describe: 'Exit 0 even where results are missing' },
+  },
+  names: [1, 1],
+  async run({ flags, names }, app) {
+    const { signal } = app;
+    const name = jobName(names[0] ?? '');
+    const { cluster, namespace } = await app.connect();
+    const jobs = await findJobs(cluster, namespace, [name], signal);
+    const { trackers } = await surveyJobs(cluster, namespace, jobs, signal);
+    const found = (await Promise.all(trackers.map((tracker) => resultsOf(cluster, tracker, signal)))).flat();
+    const isOneJob = namedJob(jobs, name) !== undefined;
+    const items = isOneJob
+      ? found.map((item) => ({ ...item, alone: item.alone || (found.length === 1 && item.params !== null) }))
+      : withAbsentPoints(found, trackers[0]?.report.sweep ?? null);
+    void app.console.write(resultsText(items, flags.output));
+    const problem = resultsProblem(items);
+    if (problem && !flags.partial) throw problem;
+    if (problem) app.console.say(problem.message);
+  },
+});

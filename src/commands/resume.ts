@@ -1,0 +1,12 @@
+import { defineCommand } from './command.ts';
+import { suspendOrResume } from './shared/changing.ts';
+import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
+
+export default defineCommand({
+  about: ['Let suspended Jobs go on', 'Under Kueue this activates the Workload, and the Job waits in its queue again.'],
+  usage: ['resume NAME... [flags]'],
+  examples: [['Let a Job go on', 'kubectl kjob resume train']],
+  flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
+  names: [0, Infinity],
+  run: (invocation, app) => suspendOrResume(invocation, app, false),
+});

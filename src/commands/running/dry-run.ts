@@ -1,0 +1,45 @@
+import type { Cluster } from '../../cluster/cluster.ts';
+import { rehearse } from '../../follow/create.ts';
+import { checkQueues, isAbsent } from '../../follow/preflight.ts';
+import { nameTaken } from '../../follow/submit.ts';
+import type { Plan } from '../../manifest/plan.ts';
+import { redacted } from '../../manifest/redact.ts';
+import { nameOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { toJson } from '../../output/json.ts';
+import { toYaml } from '../../support/yaml/write.ts';
+import type { App } from '../app.ts';
+import type { RunFlags } from './checks.ts';
+
+export async function dryRun(app: App, cluster: Cluster, plan: Plan, flags: RunFlags): Promise<void> {
+  const asPlanned = [...plan.companions, ...plan.jobs.flatMap(({ job, owned }) => [job, ...owned])];
+  const objects = (flags['dry-run'] === 'server' ? await asServerHasThem(app, cluster, plan, flags) : asPlanned).map(
+    redacted,
+  );
+  if (flags.output === 'json') {
+    return app.console.write(
+      toJson(objects.length === 1 ? objects[0] : { apiVersion: 'v1', kind: 'List', items: objects }, 2),
+    );
+  }
+  for (const [place, object] of objects.entries()) {
+    const line = `${object.kind?.toLowerCase()}/${nameOf(object)} would be created (${flags['dry-run']} dry run)\n`;
+    void app.console.write(flags.output === 'yaml' ? `${place > 0 ? '---\n' : ''}${toYaml(object)}` : line);
+  }
+}
+
+async function asServerHasThem(
+  { signal, console }: App,
+  cluster: Cluster,
+  plan: Plan,
+  flags: RunFlags,
+): Promise<KubeObject[]> {
+  for (const notice of await checkQueues(cluster, plan, signal)) console.say(notice);
+  const objects: KubeObject[] = [];
+  for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) objects.push(companion);
+  for (const { job, owned } of plan.jobs) {
+    const answer = await rehearse(cluster, job, signal);
+    if (!answer && !flags.reattach) throw nameTaken(job, flags);
+    objects.push(answer ? { ...answer, metadata: { ...answer.metadata, managedFields: undefined } } : job);
+    for (const object of owned) objects.push((await rehearse(cluster, object, signal)) ?? object);
+  }
+  return objects;
+}

@@ -1,0 +1,31 @@
+import type { EndEvent } from '../../follow/events.ts';
+import { absentPoint } from '../../follow/results.ts';
+import { resultsProblem, resultsText } from '../../output/results.ts';
+import type { ResultItem } from '../../state/result.ts';
+import { explain } from '../../support/errors.ts';
+import type { App } from '../app.ts';
+import type { OutputFile } from '../shared/output-file.ts';
+
+/** Returns whether the file has the result of all that succeeded. */
+export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEvent[]): boolean {
+  const items = ends.flatMap((end, place) => itemsOf(end, place, ends.length === 1));
+  try {
+    file.write(resultsText(items, undefined));
+    const problem = resultsProblem(items.filter(({ state }) => state === 'succeeded'));
+    if (problem) throw problem;
+    return true;
+  } catch (error) {
+    app.fail(explain(error));
+    return false;
+  }
+}
+
+function itemsOf({ job, ending, params }: EndEvent, place: number, isOnly: boolean): ResultItem[] {
+  const own = params ?? ending.report?.params ?? null;
+  const absent = { ...absentPoint(job.name, own && (ending.report?.sweep?.index ?? place), own), alone: own === null };
+  const undeclared = { kind: 'missing', problem: 'it was submitted without --result' } as const;
+  const items = ending.results ?? [
+    { ...absent, state: ending.state, exitCode: ending.exitCode, result: ending.state ? undeclared : absent.result },
+  ];
+  return items.map((item) => ({ ...item, alone: item.alone && isOnly }));
+}

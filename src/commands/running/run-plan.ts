@@ -1,0 +1,77 @@
+import type { EndEvent, EventSink } from '../../follow/events.ts';
+import { runJobs, type RunOptions } from '../../follow/run-jobs.ts';
+import { loadPlan } from '../../input/load-plan.ts';
+import { prepareLogDir } from '../../logs/log-dir.ts';
+import { isTerminal } from '../../output/console.ts';
+import { EXIT } from '../../support/exit-codes.ts';
+import type { App } from '../app.ts';
+import type { Invocation } from '../command.ts';
+import type { RUN_FLAGS } from '../run.ts';
+import { closeWith, openPrinter } from '../shared/closing.ts';
+import { timeLimitsOf, wholeNumber } from '../shared/flags.ts';
+import { outputFile } from '../shared/output-file.ts';
+import { submitter } from '../shared/filters.ts';
+import { planContext } from '../shared/planning.ts';
+import { checkPlan, checkRunFlags, isDryRun } from './checks.ts';
+import { writeResultFile } from './result-file.ts';
+
+export async function planAndRun(
+  { flags, names, command }: Invocation<typeof RUN_FLAGS>,
+  app: App,
+): Promise<number | void> {
+  const json = flags.output === 'json' && !isDryRun(flags);
+  if (json) openPrinter(app, { json, namespace: flags.namespace ?? null, jobCount: 0, tellsEnds: false });
+  checkRunFlags(flags);
+  const limits = timeLimitsOf(flags);
+  const maxActive =
+    flags['max-active'] === undefined ? Infinity : wholeNumber(flags['max-active'], 'max-active', 0) || Infinity;
+  const stdinTaken = [...flags.filename, ...flags['env-file'], flags.params].includes('-');
+  const connected = await app.connect({ ...limits, stdinTaken });
+  const { cluster, namespace } = connected;
+  const plan = await loadPlan(
+    { name: names[0], command, flags },
+    planContext(app, connected, { offline: flags['dry-run'] === 'client' }),
+  );
+  for (const message of [...plan.notices, ...checkPlan(plan, flags)])
+    app.report({ type: 'notice', job: null, message });
+  if (isDryRun(flags)) return (await import('./dry-run.ts')).dryRun(app, cluster, plan, flags);
+
+  const summaryFile = outputFile(flags['summary-file'], 'summary-file');
+  const resultFile = outputFile(flags['result-file'], 'result-file');
+  if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
+  for (const file of [summaryFile, resultFile]) file?.empty();
+  const jobCount = plan.jobs.length;
+  const jobsOverlap = jobCount > 1 && maxActive > 1;
+  const printer = openPrinter(app, {
+    ...flags,
+    json,
+    namespace,
+    jobCount,
+    jobsOverlap,
+    tellsEnds: true,
+    printsNames: flags.detach,
+  });
+  const inView = flags.watch && isTerminal(app.host.stdout, app.host.env) && app.host.stdin.isTTY;
+  let hasResults = true;
+  const options: Omit<RunOptions, 'sink' | 'signal'> = {
+    ...limits,
+    ...flags,
+    maxActive,
+    rmOn: flags['rm-on'],
+    replaceFailed: flags['replace-failed'],
+    failFast: flags['fail-fast'],
+    until: 'end',
+    logs: inView && flags['log-dir'] === undefined ? undefined : { follow: true, logDir: flags['log-dir'] },
+    wantsLastLines: false,
+    wantsResults: json || jobCount > 1 || summaryFile !== undefined || resultFile !== undefined,
+    submittedBy: submitter(connected, app.signal),
+    beforeCleanUp: resultFile && ((ends) => (hasResults = writeResultFile(app, resultFile, ends))),
+  };
+  const run = (sink: EventSink, signal: AbortSignal): Promise<EndEvent[]> =>
+    runJobs(cluster, plan, { ...options, sink, signal });
+  const running = inView
+    ? (await import('./in-view.ts')).runInView(app, connected, { plan, run, sink: printer.sink, color: flags.color })
+    : run(printer.sink, app.signal);
+  const code = closeWith(app, await running.finally(() => printer.close()), summaryFile, { isDetached: flags.detach });
+  return code || (hasResults ? EXIT.success : EXIT.refused);
+}

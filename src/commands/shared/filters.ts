@@ -1,0 +1,39 @@
+import { whoAmI } from '../../cluster/identity.ts';
+import { STATES, type JobReport } from '../../state/report.ts';
+import { UserError } from '../../support/errors.ts';
+import type { FlagTable, FlagValues } from '../../support/flags.ts';
+import type { Connected } from '../app.ts';
+
+const group = 'Choosing Jobs';
+
+export const FILTER_FLAGS = {
+  state: {
+    kind: 'list',
+    value: 'STATE,...',
+    group,
+    describe: `Jobs that are ${STATES.slice(0, -2).join(', ')} or failed`,
+  },
+  queue: { kind: 'text', value: 'NAME', group, describe: 'Jobs of this LocalQueue' },
+  mine: { kind: 'switch', group, describe: 'Jobs that you submitted with kjob' },
+} as const satisfies FlagTable;
+
+export async function filterOf(
+  flags: FlagValues<typeof FILTER_FLAGS>,
+  connected: Connected,
+  signal: AbortSignal,
+): Promise<(report: JobReport) => boolean> {
+  const states = flags.state.flatMap((text) => text.split(',')).map((state) => state.trim().toLowerCase());
+  const odd = states.find((state) => !(STATES as readonly string[]).includes(state));
+  if (odd !== undefined)
+    throw new UserError(`--state cannot be "${odd}"`, { nextStep: `Use one of: ${STATES.join(', ')}.` });
+  const me = flags.mine ? await submitter(connected, signal) : undefined;
+  return ({ state, queue, submittedBy }) =>
+    (states.length === 0 || states.includes(state)) &&
+    (flags.queue === undefined || flags.queue === queue?.name) &&
+    (!flags.mine || submittedBy === me);
+}
+
+/** Older servers do not say who a user is, and the kubeconfig's name is the next best. */
+export async function submitter({ cluster, user }: Connected, signal: AbortSignal): Promise<string | undefined> {
+  return (await whoAmI(cluster, signal)) ?? user;
+}

@@ -1,0 +1,83 @@
+import type { Limits } from '../../state/limits.ts';
+import { parseDuration } from '../../support/duration.ts';
+import { UserError } from '../../support/errors.ts';
+import type { FlagTable, FlagValues } from '../../support/flags.ts';
+
+export const RECONNECT_FLAG = {
+  'reconnect-timeout': {
+    kind: 'text',
+    value: 'DURATION',
+    default: '5m',
+    group: 'Waiting',
+    describe: 'Give up after this long without contact',
+  },
+} as const satisfies FlagTable;
+
+// prettier-ignore
+export const LIMIT_FLAGS = {
+  timeout: { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long in all' },
+  'queue-timeout': { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long without a first admission' },
+  'stuck-timeout': { kind: 'text', value: 'DURATION', default: '2m', group: 'Waiting', describe: 'Give up after being stuck this long; 0 for never' },
+  ...RECONNECT_FLAG,
+} as const satisfies FlagTable;
+
+// prettier-ignore
+export const LOG_FLAGS = {
+  prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does where several can print at once' },
+  timestamps: { kind: 'switch', group: 'Output', describe: 'Put its time before each line' },
+  'log-dir': { kind: 'text', value: 'DIR', group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
+} as const satisfies FlagTable;
+
+export const JSON_FLAG = {
+  output: { kind: 'text', short: 'o', choices: ['json'], group: 'Output', describe: 'Print JSON' },
+} as const satisfies FlagTable;
+
+export const SUMMARY_FLAG = {
+  'summary-file': {
+    kind: 'text',
+    value: 'FILE',
+    group: 'Output',
+    describe: "Write each Job's end event to FILE, one a line",
+  },
+} as const satisfies FlagTable;
+
+export const SELECTOR_FLAG = {
+  selector: { kind: 'text', short: 'l', value: 'SELECTOR', group: 'Choosing Jobs', describe: 'Jobs with these labels' },
+} as const satisfies FlagTable;
+
+export const ALL_NAMESPACES_FLAG = {
+  'all-namespaces': { kind: 'switch', short: 'A', group: 'Choosing Jobs', describe: 'Jobs of every namespace' },
+} as const satisfies FlagTable;
+
+export type TimeLimits = Limits & { timeoutMs: number; reconnectTimeoutMs: number };
+
+/** Absent and `0` both mean no limit. */
+export const limitMs = (text: string | undefined, flag: string): number => parseDuration(text ?? '0', flag) || Infinity;
+
+export function timeLimitsOf(flags: Partial<FlagValues<typeof LIMIT_FLAGS>>): TimeLimits {
+  return {
+    timeoutMs: limitMs(flags.timeout, 'timeout'),
+    queueTimeoutMs: limitMs(flags['queue-timeout'], 'queue-timeout'),
+    stuckTimeoutMs: limitMs(flags['stuck-timeout'], 'stuck-timeout'),
+    reconnectTimeoutMs: limitMs(flags['reconnect-timeout'], 'reconnect-timeout'),
+  };
+}
+
+export function wholeNumber(text: string, flag: string, least: number): number {
+  if (/^-?\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+  throw new UserError(`--${flag} "${text}" is not a whole number from ${least} up`, {
+    nextStep: `Write it like --${flag}=3.`,
+  });
+}
+
+/** Refuses the first pair of which both flags were given. */
+export function refuseTogether(
+  flags: Record<string, unknown>,
+  pairs: readonly (readonly [string, string, why: string])[],
+): void {
+  const clash = pairs.find(([one, other]) => flags[one] && flags[other]);
+  if (clash)
+    throw new UserError(`--${clash[0]} cannot go with --${clash[1]}: ${clash[2]}`, {
+      nextStep: 'Leave one of them out.',
+    });
+}

@@ -1,0 +1,111 @@
+import { Chalk } from 'chalk';
+import type { JobScope } from '../../cluster/feed.ts';
+import { placeOf } from '../../cluster/cluster.ts';
+import { deleteJob, setSuspended } from '../../follow/actions.ts';
+import { describeJob } from '../../follow/describe.ts';
+import type { JobRef, LiveSource } from '../../follow/events.ts';
+import { LiveJobs } from '../../follow/live.ts';
+import { submit } from '../../follow/submit.ts';
+import { refOf } from '../../follow/tracker.ts';
+import { loadPlan } from '../../input/load-plan.ts';
+import { noSubmitFlags } from '../../manifest/flags.ts';
+import { nameOf, type Job } from '../../objects/kubernetes.ts';
+import { MARK } from '../../objects/marks.ts';
+import { usesColor } from '../../output/console.ts';
+import { statusText } from '../../output/status-text.ts';
+import type { JobReport } from '../../state/report.ts';
+import { onAbort } from '../../support/async.ts';
+import { UserError } from '../../support/errors.ts';
+import { toYaml } from '../../support/yaml/write.ts';
+import { openView } from '../../tui/view.ts';
+import type { App, Connected } from '../app.ts';
+import type { GlobalFlags } from '../command.ts';
+import { submitter } from './filters.ts';
+import { planContext } from './planning.ts';
+
+export type Viewing = {
+  scope: JobScope;
+  /** The Jobs that were named. With one, the view opens on it, and the list shows all others. */
+  jobs: readonly Job[];
+  color: GlobalFlags['color'];
+};
+
+/** Shows the live view until the user quits. Resolves to the last reports: of the named Jobs, or else of all. */
+export async function showLiveView(
+  app: App,
+  connected: Connected,
+  { scope, jobs, color }: Viewing,
+): Promise<JobReport[]> {
+  const { host } = app;
+  const names = new Set(scope.names);
+  const sweeps = new Set(jobs.flatMap((job) => job.metadata?.labels?.[MARK.sweep] ?? []));
+  const shows = (job: Job): boolean =>
+    names.size <= 1 || names.has(nameOf(job)) || sweeps.has(job.metadata?.labels?.[MARK.sweep] ?? '');
+  // The view rides out any outage, and shows it as a banner.
+  connected.cluster.client.options.reconnectTimeoutMs = Infinity;
+  const live = new LiveJobs(connected.cluster, scope, app.signal, shows);
+  const { report, withTerminal } = app;
+  try {
+    await live.start({ withQueues: true });
+    const named = await Promise.all(jobs.map((job) => live.track(job)));
+    const view = openView({
+      source: liveSource(app, connected, live),
+      host,
+      color: usesColor(host.stdout, color, host.env),
+      title: { context: connected.context, namespace: scope.namespace, selector: scope.labelSelector },
+      open: names.size === 1 ? named[0]?.ref : undefined,
+    });
+    app.report = (event) => live.emit(event);
+    app.withTerminal = (use) => view.withTerminal(use);
+    onAbort(live.signal, () => view.close());
+    await view.closed;
+    return named.length > 0 ? named.map((tracker) => tracker.report) : live.reports();
+  } finally {
+    Object.assign(app, { report, withTerminal });
+    live.stop();
+  }
+}
+
+function liveSource(app: App, connected: Connected, live: LiveJobs): LiveSource {
+  const { cluster } = connected;
+  const { signal } = live;
+  const jobOf = (ref: JobRef): Job => live.jobOf(ref) ?? gone(ref);
+  return {
+    subscribe: (sink) => live.subscribe(sink),
+    readLogs: (job, sink, until) => live.readLogs(job, sink, until),
+    now: () => cluster.now(),
+    async describe(ref) {
+      const { report, usage } = await describeJob(cluster, jobOf(ref), signal);
+      return statusText(report, usage, cluster.now(), new Chalk({ level: 0 })).join('\n');
+    },
+    async yaml(ref) {
+      const job = (await cluster.get<Job>(placeOf('jobs', jobOf(ref)), signal, 'briefly')) ?? gone(ref);
+      return toYaml({ ...job, metadata: { ...job.metadata, managedFields: undefined } });
+    },
+    suspend: async (ref) => void (await setSuspended(cluster, jobOf(ref), true, signal)),
+    resume: async (ref) => void (await setSuspended(cluster, jobOf(ref), false, signal)),
+    delete: async (ref) => deleteJob(cluster, jobOf(ref), signal),
+    async runAgain(ref) {
+      const request = {
+        name: undefined,
+        command: [],
+        flags: { ...noSubmitFlags(), from: `job/${nameOf(jobOf(ref))}` },
+      };
+      const [planned] = (await loadPlan(request, planContext(app, { ...connected, namespace: ref.namespace }))).jobs;
+      const submitting = {
+        reattach: false,
+        replaceFailed: false,
+        submittedBy: await submitter(connected, signal),
+        signal,
+        afterGrace: signal,
+      };
+      const { job } = await submit(cluster, planned ?? gone(ref), submitting);
+      await live.track(job);
+      return refOf(job);
+    },
+  };
+}
+
+function gone({ name }: JobRef): never {
+  throw new UserError(`job/${name} is no longer in the cluster`);
+}

@@ -1,0 +1,38 @@
+import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { explain, UserError } from '../../support/errors.ts';
+
+/** A file that a flag names for output. It is tried at once, since a run of hours must not end in a typo. */
+export class OutputFile {
+  readonly #path: string;
+  readonly #flag: string;
+
+  constructor(path: string, flag: string) {
+    this.#path = path;
+    this.#flag = flag;
+    const existed = existsSync(path);
+    this.#try(() => closeSync(openSync(path, 'a')));
+    if (!existed) rmSync(path, { force: true });
+  }
+
+  /** Whatever stops this run, an earlier one's file must not pass for its own. */
+  empty(): void {
+    if (statSync(this.#path, { throwIfNoEntry: false })?.isFile()) this.write('');
+  }
+
+  write(data: string | Buffer): void {
+    this.#try(() => writeFileSync(this.#path, data));
+  }
+
+  #try(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      throw new UserError(`cannot write --${this.#flag} ${this.#path}: ${explain(error)}`, {
+        nextStep: 'Name a file in a folder that exists.',
+      });
+    }
+  }
+}
+
+export const outputFile = (path: string | undefined, flag: string): OutputFile | undefined =>
+  path === undefined ? undefined : new OutputFile(path, flag);

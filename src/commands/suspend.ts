@@ -1,0 +1,15 @@
+import { defineCommand } from './command.ts';
+import { suspendOrResume } from './shared/changing.ts';
+import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
+
+export default defineCommand({
+  about: [
+    'Stop the pods of Jobs, and hold them until they are resumed',
+    'Under Kueue this deactivates the Workload, which frees its quota. The pods start anew on resuming; work that they have not saved is lost.',
+  ],
+  usage: ['suspend NAME... [flags]'],
+  examples: [['Hold a Job', 'kubectl kjob suspend train']],
+  flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
+  names: [0, Infinity],
+  run: (invocation, app) => suspendOrResume(invocation, app, true),
+});

@@ -1,0 +1,13 @@
+import { toJson } from '../output/json.ts';
+import { defineCommand } from './command.ts';
+import { JSON_FLAG } from './shared/flags.ts';
+
+export default defineCommand({
+  about: ['Print the version'],
+  usage: ['version [flags]'],
+  examples: [['Print it as JSON', 'kubectl kjob version -o json']],
+  flags: JSON_FLAG,
+  names: [0, 0],
+  run: async ({ flags }, { console, version }) =>
+    console.write(flags.output ? toJson({ version }, 2) : `kubectl-kjob ${version}\n`),
+});

@@ -1,0 +1,49 @@
+import { waitForJobs } from '../follow/wait-for-jobs.ts';
+import { defineCommand } from './command.ts';
+import { closeWith, openPrinter } from './shared/closing.ts';
+import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './shared/flags.ts';
+import { outputFile } from './shared/output-file.ts';
+import { chosenJobs } from './shared/targets.ts';
+
+export default defineCommand({
+  about: [
+    'Wait for Jobs to end, and exit with their result',
+    "It returns on failure as well as on success, with the exit codes of run. It prints no logs but a failed container's last lines, and changes nothing.",
+  ],
+  usage: ['wait NAME... [flags]', 'wait -l SELECTOR [flags]'],
+  examples: [
+    ['Go on only if the Job succeeds', 'kubectl kjob wait train && echo publishing'],
+    ['Wait for every point of a sweep, for an hour at most', 'kubectl kjob wait tune --timeout 1h'],
+  ],
+  flags: {
+    ...SELECTOR_FLAG,
+    for: { kind: 'text', choices: ['end', 'running'], default: 'end', group: 'Waiting', describe: 'What to wait for' },
+    'fail-fast': { kind: 'switch', group: 'Waiting', describe: 'Return as soon as one Job fails' },
+    ...LIMIT_FLAGS,
+    ...JSON_FLAG,
+    ...SUMMARY_FLAG,
+  },
+  names: [0, Infinity],
+  async run({ flags, names }, app) {
+    const json = flags.output === 'json';
+    if (json) openPrinter(app, { json, namespace: flags.namespace ?? null, jobCount: 0, tellsEnds: false });
+    const limits = timeLimitsOf(flags);
+    const summaryFile = outputFile(flags['summary-file'], 'summary-file');
+    summaryFile?.empty();
+    const connected = await app.connect(limits);
+    const jobs = await chosenJobs(connected, names, flags.selector, app.signal);
+    const printer = openPrinter(app, { json, namespace: connected.namespace, jobCount: jobs.length, tellsEnds: true });
+    const ends = await waitForJobs(connected.cluster, jobs, {
+      ...limits,
+      until: flags.for,
+      failFast: flags['fail-fast'],
+      logs: undefined,
+      wantsLastLines: !flags.quiet && jobs.length <= 20,
+      wantsResults: json || jobs.length > 1 || summaryFile !== undefined,
+      sink: printer.sink,
+      signal: app.signal,
+    });
+    printer.close();
+    return closeWith(app, ends, summaryFile);
+  },
+});

@@ -1,0 +1,47 @@
+import type { ChalkInstance } from 'chalk';
+import type { EndEvent, Ending } from '../follow/events.ts';
+import { withNextStep } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
+import { table } from './table.ts';
+import { paintState, paramsText, timeBetween } from './words.ts';
+
+const MOST_SUCCESS_ROWS = 200;
+const RESULT_WIDTH = 48;
+
+/** Whether the Job's own end is what ended the wait. */
+const isVerdict = ({ report, reason }: Ending): boolean =>
+  report !== null && report.finishedAt !== null && report.reason === reason;
+
+export function endingText(ending: Ending): string {
+  const { state, message, nextStep, report, exitCode } = ending;
+  if (!report || !isVerdict(ending) || state !== report.state) {
+    return exitCode === 0 ? (state ?? '') : withNextStep(message, nextStep);
+  }
+  const took = timeBetween(report.createdAt, report.finishedAt);
+  return withNextStep(`${state}${took && ` after ${took}`}${message && `: ${message}`}`, nextStep);
+}
+
+/** One row a Job, with the parameters and results of a sweep. */
+export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): string[] {
+  const isLong = ends.length > MOST_SUCCESS_ROWS;
+  const rows = ends
+    .filter(({ ending }) => !isLong || ending.exitCode !== 0)
+    .map(({ job, ending, params }) => {
+      const { report, state, exitCode, results } = ending;
+      const [only, another] = results ?? [];
+      const result =
+        only?.result.kind === 'whole' && !another ? only.result.bytes.toString('utf8', 0, 1000).trim() : '';
+      return {
+        NAME: job.name,
+        PARAMS: paramsText(params ?? report?.params),
+        STATE: { text: state ?? 'not submitted', paint: paintState(colors, state) },
+        EXIT: String(exitCode),
+        DURATION: timeBetween(report?.startedAt, report?.finishedAt),
+        RESULT: result.length > RESULT_WIDTH ? `${result.slice(0, RESULT_WIDTH - 1)}…` : result,
+        WHY: exitCode === 0 ? '' : ending.message,
+      };
+    });
+  const succeeded = ends.filter(({ ending }) => ending.state === 'succeeded').length;
+  const total = `${succeeded} of ${counted(ends.length, 'Job')} succeeded`;
+  return [...(rows.length > 0 ? table(rows, { dropEmpty: true }) : []), total];
+}

@@ -1,0 +1,94 @@
+import { isUtf8 } from 'node:buffer';
+import type { EndEvent, JobEvent, JobRef, LogOrigin } from '../follow/events.ts';
+import { withNextStep } from '../support/errors.ts';
+import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
+import { toJson } from './json.ts';
+import { resultField } from './results.ts';
+import { missingAccessText } from './words.ts';
+
+/** The engine's events as the lines of `-o json`. docs/schema.json describes them. */
+export class JsonEvents {
+  readonly #namespace: string | null;
+  readonly #states = new Map<string | null, string>();
+
+  constructor(namespace: string | null) {
+    this.#namespace = namespace;
+  }
+
+  /** Empty for an event that has no line. */
+  linesOf(event: JobEvent): string {
+    switch (event.type) {
+      case 'created':
+        return this.#line('created', event.job, { reattached: event.reattached });
+      case 'report': {
+        const { state, reason, message } = event.report;
+        const standing = `${state} ${reason} ${message}`;
+        if (this.#states.get(event.job.uid) === standing) return '';
+        this.#states.set(event.job.uid, standing);
+        return this.#line('state', event.job, { state, reason, message });
+      }
+      case 'log':
+        return logLines(event.job, event.origin, event.lines);
+      case 'gap':
+        return this.#line('gap', event.job, {
+          pod: event.origin?.pod ?? null,
+          container: event.origin?.container ?? null,
+          message: event.message,
+        });
+      case 'notice':
+      case 'error':
+        return this.#line(event.type, event.job, { message: event.message });
+      case 'contact':
+        return this.#line('notice', null, { message: event.message });
+      case 'access':
+        return event.readable ? '' : this.#line('notice', null, { message: missingAccessText([event.source]) });
+      case 'removed':
+        this.#states.delete(event.job.uid);
+        return '';
+      case 'end': {
+        const { reason, message, nextStep } = event.ending;
+        return (
+          (reason === 'Refused' ? this.#line('error', event.job, { message: withNextStep(message, nextStep) }) : '') +
+          endLine(event)
+        );
+      }
+      default:
+        return '';
+    }
+  }
+
+  #line(type: string, job: JobRef | null, fields: object): string {
+    return toJson({ ...headOf(type, job ?? { namespace: this.#namespace, name: null, uid: null }), ...fields });
+  }
+}
+
+export function endLine({ job, ending, params }: EndEvent): string {
+  const { state, reason, message, nextStep, exitCode, exitCodeSource, results, report } = ending;
+  const fields = {
+    state,
+    reason,
+    message,
+    nextStep,
+    exitCode,
+    exitCodeSource,
+    params: params ?? report?.params ?? null,
+  };
+  return toJson({ ...headOf('end', job), ...fields, result: resultField(results) });
+}
+
+function headOf(type: string, { namespace, name, uid }: Record<keyof JobRef, string | null>): object {
+  return { type, time: new Date().toISOString(), namespace, job: name, uid };
+}
+
+function logLines(job: JobRef, { pod, index, container, restart }: LogOrigin, lines: LogLines): string {
+  const { bytes } = lines;
+  const head = headOf('log', job);
+  let text = '';
+  forEachLine(lines, (start, textStart, end) => {
+    const line = bytes.subarray(textStart, bytes[end - 1] === NEWLINE ? end - 1 : end);
+    const content = isUtf8(line) ? { line: line.toString() } : { lineBase64: line.toString('base64') };
+    const time = textStart > start ? { time: bytes.toString('latin1', start, textStart - 1) } : {};
+    text += toJson({ ...head, ...time, pod, index, container, restart, ...content });
+  });
+  return text;
+}

@@ -1,0 +1,70 @@
+import type { EventSink, JobEvent, LogOrigin } from '../follow/events.ts';
+import type { State } from '../state/report.ts';
+import { countsText } from '../state/sweep.ts';
+import type { Console } from './console.ts';
+import { JsonEvents } from './json-events.ts';
+import { logText, Prefixes } from './log-text.ts';
+import { Narrator, type NarratorOptions } from './narrator.ts';
+
+export type PrinterOptions = NarratorOptions & {
+  json: boolean;
+  /** For events that concern no one Job. */
+  namespace: string | null;
+  prefix?: 'auto' | 'always' | 'never';
+  timestamps?: boolean;
+  /** Whether the logs of several Jobs can come at once. */
+  jobsOverlap?: boolean;
+  /** Prints the name of each Job that is created. */
+  printsNames?: boolean;
+};
+
+/** The event stream as plain output: logs or JSON on stdout, narration on stderr. */
+export class Printer {
+  readonly #console: Console;
+  readonly #options: PrinterOptions;
+  readonly #narrator: Narrator;
+  readonly #json: JsonEvents | undefined;
+  readonly #prefixes: Prefixes;
+  readonly #prefixOf = new WeakMap<LogOrigin, Buffer>();
+  readonly #states = new Map<string, { state: State }>();
+
+  constructor(console: Console, options: PrinterOptions) {
+    this.#console = console;
+    this.#options = options;
+    this.#narrator = new Narrator(console, options);
+    this.#json = options.json ? new JsonEvents(options.namespace) : undefined;
+    this.#prefixes = new Prefixes(console.outColors);
+  }
+
+  readonly sink: EventSink = (event) => {
+    if (event.type === 'log')
+      return this.#json ? this.#console.write(this.#json.linesOf(event)) : this.#printLog(event);
+    if (this.#json) void this.#console.write(this.#json.linesOf(event));
+    else if (event.type === 'created' && this.#options.printsNames) this.#console.print([event.job.name]);
+    this.#narrator.tell(event);
+    if (this.#options.jobCount > 1 && this.#options.tellsEnds) this.#count(event);
+  };
+
+  close(): void {
+    this.#console.showProgress();
+    this.#narrator.flush();
+  }
+
+  #printLog({ origin, lines, concurrent }: JobEvent & { type: 'log' }): Promise<void> | undefined {
+    const { prefix = 'auto', timestamps = false, jobsOverlap } = this.#options;
+    const isPrefixed = prefix === 'auto' ? concurrent || jobsOverlap : prefix === 'always';
+    if (isPrefixed && !this.#prefixOf.has(origin)) this.#prefixOf.set(origin, this.#prefixes.of(origin));
+    // A log may end without a newline, and the next must not run on in the same line.
+    if (this.#console.isMidLine) void this.#console.write('\n');
+    return this.#console.write(logText(lines, this.#prefixOf.get(origin), timestamps));
+  }
+
+  #count(event: JobEvent): void {
+    if (event.type !== 'report' && event.type !== 'end') return;
+    const state = event.type === 'end' ? (event.ending.state ?? 'failed') : event.report.state;
+    const states = this.#states.set(`${event.job.namespace}/${event.job.name}`, { state });
+    const { jobCount } = this.#options;
+    const toSubmit = jobCount > states.size ? `, ${jobCount - states.size} to come` : '';
+    this.#console.showProgress(() => `${jobCount} Jobs: ${countsText([...states.values()])}${toSubmit}`);
+  }
+}

@@ -1,0 +1,122 @@
+import type { ChalkInstance } from 'chalk';
+import type { QueueUsage } from '../state/queue-usage.ts';
+import type { Attempt, IndexGroup, JobReport, QueueReport, Span } from '../state/report.ts';
+import { counted, listed, printable } from '../support/text.ts';
+import { table } from './table.ts';
+import { admissionText, paintState, paramsText, timeBetween } from './words.ts';
+
+const LABEL_WIDTH = 10;
+const MOST_ROWS = 12;
+const MOST_WARNINGS = 5;
+
+/** The answer to "why is my Job not running?" and "why did it fail?". */
+export function statusText(report: JobReport, usage: QueueUsage | null, now: number, colors: ChalkInstance): string[] {
+  const { state, exitCode, finishedAt, queue } = report;
+  const since = finishedAt
+    ? `${timeBetween(finishedAt, now)} ago`
+    : `for ${timeBetween(report.timeline.at(-1)?.from, now) || '0s'}`;
+  const plain = (...texts: (string | false | null)[]): string[] =>
+    texts.flatMap((text) => (text ? printable(text) : []));
+  const sections: [label: string, lines: string[]][] = [
+    [
+      'Job',
+      plain(`${report.name} in ${report.namespace}${report.submittedBy ? `, submitted by ${report.submittedBy}` : ''}`),
+    ],
+    ['Params', plain(paramsText(report.params))],
+    ['State', [`${paintState(colors, state)(state)} ${since}${exitCode ? `, exit code ${exitCode}` : ''}`]],
+    ['Why', plain(report.message)],
+    [
+      'Timeline',
+      plain(report.timeline.map((span) => spanText(span, now)).join(', '), ...report.attempts.map(attemptText)),
+    ],
+    ['Queue', queue ? plain(...queueLines(queue, usage)) : []],
+    [
+      'Indexes',
+      report.indexes.length > 0 ? table(report.indexes.slice(0, MOST_ROWS).map(indexRow), { dropEmpty: true }) : [],
+    ],
+    ['Pods', report.indexes.length > 0 && report.pods.length > MOST_ROWS ? [] : podLines(report)],
+    ['Result', plain(report.result?.trim().slice(0, 500) ?? null)],
+    ['Warnings', plain(...warningLines(report, now))],
+    ['Next', plain(report.nextStep, commandFor(report))],
+  ];
+  return sections.flatMap(([label, lines]) =>
+    lines.map(
+      (line, place) => `${place === 0 ? colors.bold(`${label}:`.padEnd(LABEL_WIDTH)) : ' '.repeat(LABEL_WIDTH)}${line}`,
+    ),
+  );
+}
+
+function spanText({ state, from, to }: Span, now: number): string {
+  return `${state === 'running' && to ? 'ran' : state} ${timeBetween(from, to ?? now)}`;
+}
+
+function attemptText(
+  { reason, preemptedBy, startedAt, endedAt }: Attempt,
+  place: number,
+  all: Attempt[],
+): string | false {
+  if (reason !== 'Preempted' && (place === all.length - 1 || !endedAt)) return false;
+  const how = reason === 'Preempted' ? `was preempted${preemptedBy ? ` by ${preemptedBy}` : ''}` : `ended (${reason})`;
+  return `attempt ${place + 1} ${how} after ${timeBetween(startedAt, endedAt)}`;
+}
+
+function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
+  const facts = [
+    queue.name,
+    queue.position !== null &&
+      `position ${queue.position}${queue.pendingWorkloads ? ` of ${Math.max(queue.position, queue.pendingWorkloads)}` : ''}`,
+    queue.admitted ? admissionText(queue) : queue.clusterQueue && `ClusterQueue ${queue.clusterQueue}`,
+    queue.priorityClass && `priority ${queue.priorityClass}`,
+    queue.evictions > 0 && counted(queue.evictions, 'eviction'),
+  ];
+  const used = (usage?.resources ?? []).map(
+    ({ flavor, resource, used: amount, quota }) => `${resource} ${amount}${quota ? ` of ${quota}` : ''} (${flavor})`,
+  );
+  const holders = (usage?.holders ?? []).map(({ name, usage: held }) => `${name} (${paramsText(held) || 'nothing'})`);
+  return [
+    facts.filter(Boolean).join(', '),
+    ...queue.checks.map(({ name, state, message }) => `check ${name}: ${state}${message ? `, ${message}` : ''}`),
+    used.length > 0 ? `in use: ${used.join(', ')}` : '',
+    holders.length > 0 ? `held by: ${listed(holders)}` : '',
+  ];
+}
+
+function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string, string> {
+  const texts = ranges.map(([first, last]) => (first === last ? String(first) : `${first}-${last}`));
+  return {
+    OUTCOME: outcome,
+    COUNT: String(count),
+    INDEXES: `${texts.slice(0, MOST_ROWS).join(',')}${texts.length > MOST_ROWS ? ',…' : ''}`,
+    WHY: cause ?? '',
+  };
+}
+
+function podLines({ pods }: JobReport): string[] {
+  const rows = pods.slice(-MOST_ROWS).map(({ name, phase, deleted, node, containers, message }) => ({
+    NAME: name,
+    PHASE: deleted && phase === 'Running' ? 'Terminating' : (phase ?? 'Unknown'),
+    NODE: node ?? '',
+    RESTARTS: String(containers.reduce((sum, { restarts }) => sum + restarts, 0)),
+    WHY: message ?? '',
+  }));
+  const more = pods.length > MOST_ROWS ? [`and ${pods.length - MOST_ROWS} older ones`] : [];
+  return rows.length > 0 ? [...table(rows, { dropEmpty: true }), ...more] : [];
+}
+
+function warningLines({ events }: JobReport, now: number): string[] {
+  return events
+    .filter(({ type }) => type === 'Warning')
+    .slice(-MOST_WARNINGS)
+    .map(
+      ({ time, object, reason, message, count }) =>
+        `${timeBetween(time, now)} ago, ${object}: ${reason}${count > 1 ? ` (${count} times)` : ''}: ${message}`,
+    );
+}
+
+function commandFor({ state, name, namespace, failedIndexes, pods }: JobReport): string | false {
+  const job = `${name} -n ${namespace}`;
+  if (state === 'failed' && failedIndexes.length > 0)
+    return `Run the failed indexes again: kubectl kjob run --from job/${job} --only-failed`;
+  if (state === 'failed') return pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`;
+  return ['queued', 'starting', 'running'].includes(state) && `Follow it: kubectl kjob watch ${job}`;
+}
