@@ -50,6 +50,24 @@ test('a plugin prompts on the terminal', async ({ sandbox }) => {
   await terminal.shows(/succeeded/, /exited with 0/);
 });
 
+test('a plugin prompts before the live view and during it, which then comes back', async ({ sandbox }) => {
+  let valid = 'first';
+  const jobStatus = () => (valid === 'first' ? { active: 1 } : { conditions: [{ type: 'Complete', status: 'True' }] });
+  const { port } = await jobServer(sandbox, { accepts: (request) => only(valid).accepts(request), jobStatus });
+  const script = 'printf "Password $RUN: " >&2; read -r TYPED';
+  writeKubeconfig(sandbox, port, { user: pluginUser(sandbox, { ...PROMPT, script }) });
+  const terminal = sandbox.terminal('$KJOB watch train');
+  await terminal.shows(/Password 1:/);
+  terminal.press('first', 'Enter');
+  await terminal.shows(/running/, /help/);
+  valid = 'second';
+  await terminal.shows(/Password 2:/);
+  terminal.press('second', 'Enter');
+  await terminal.shows(/succeeded/, /help/);
+  terminal.press('q');
+  await terminal.shows(/exited with 0/);
+});
+
 test("Ctrl-C at a plugin's prompt interrupts", async ({ sandbox }) => {
   writeKubeconfig(sandbox, (await jobServer(sandbox)).port, { user: pluginUser(sandbox, PROMPT) });
   const terminal = sandbox.terminal('$KJOB wait train');

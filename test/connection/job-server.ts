@@ -11,13 +11,15 @@ const JOB = {
   status: { conditions: [{ type: 'Complete', status: 'True' }] },
 };
 
-/** An API server that knows one finished Job and nothing else. `jobRequests` are those that asked for it. */
-export async function jobServer(sandbox, { accepts = () => true, ...options } = {}) {
+/** An API server that knows one Job, finished unless `jobStatus` says otherwise, and refuses all else. `jobRequests` are those that asked for it. */
+export async function jobServer(sandbox, { accepts = () => true, jobStatus = () => JOB.status, ...options } = {}) {
   const isForJob = ({ url }) => url.split('?')[0].endsWith('/jobs/train');
   const handle = (request, response) => {
-    const code = !accepts(request) ? 401 : isForJob(request) ? 200 : 404;
-    const failure = { kind: 'Status', status: 'Failure', code, reason: code === 401 ? 'Unauthorized' : 'NotFound' };
-    response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(code === 200 ? JOB : failure));
+    const code = !accepts(request) ? 401 : isForJob(request) ? 200 : 403;
+    const failure = { kind: 'Status', status: 'Failure', code, reason: code === 401 ? 'Unauthorized' : 'Forbidden' };
+    response
+      .writeHead(code, { 'content-type': 'application/json' })
+      .end(JSON.stringify(code === 200 ? { ...JOB, status: jobStatus() } : failure));
   };
   const server = await webServer(sandbox, handle, options);
   return { ...server, jobRequests: () => server.requests.filter(isForJob) };

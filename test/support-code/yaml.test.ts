@@ -83,6 +83,11 @@ test.each([
   expect(() => read(make(100_000))).toThrow('nested more than 100 deep');
 });
 
+test('an error points at a no-break space', () => {
+  const nextStep = expect.stringContaining('Line 1 has a no-break space');
+  expect(() => read('a:\xa01\nb: 2')).toThrow(expect.objectContaining({ nextStep }));
+});
+
 test('runaway aliases are refused, and a template shared by 10,000 Jobs is not', () => {
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
   expect(() => read(`a0: &a0 x\n${levels.join('\n')}`)).toThrow('aliases expand to too much');

@@ -2,6 +2,8 @@ import { BlockList, isIP } from 'node:net';
 import { UserError } from '../../support/errors.ts';
 import type { Host } from '../../support/host.ts';
 
+export const CHECK_LOGIN = { nextStep: "Check the user and password in the proxy's URL." };
+
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080, 'socks5h:': 1080 };
 
 /** `proxy-url` always counts. The environment is read as Go reads it, and never applies to loopback. */

@@ -30,7 +30,7 @@ export function secureContext(trust: Trust, certificate?: ClientCertificate): Se
 
 /** An https proxy is vouched for by the cluster's authority, as in kubectl, or by the system's. */
 export function proxyContext({ authority }: Trust): SecureContext {
-  const ca = [...systemAuthorities(), ...(authority ? [authority] : [])];
+  const ca = authority ? [...(systemAuthorities() ?? tls.rootCertificates), authority] : systemAuthorities();
   return tls.createSecureContext({ ca, allowPartialTrustChain: true });
 }
 
@@ -67,7 +67,7 @@ function refusalOf(error: TlsError, socket: TLSSocket, name: string): UserError 
 }
 
 /** Node's own list lacks what an employer has installed. Before Node 22.15 there is no other. */
-function systemAuthorities(): string[] {
-  if (!tls.getCACertificates) return [...tls.rootCertificates];
+function systemAuthorities(): string[] | undefined {
+  if (!tls.getCACertificates) return undefined;
   return [...new Set([...tls.getCACertificates('system'), ...tls.getCACertificates('default')])];
 }

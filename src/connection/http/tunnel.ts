@@ -1,14 +1,14 @@
 import { request } from 'node:http';
 import type { Socket } from 'node:net';
 import { UserError } from '../../support/errors.ts';
-import { loginOf, loginHeader } from './endpoint.ts';
-import { hostOf, isSocks, portOf } from './proxy.ts';
-
-const CHECK_LOGIN = { nextStep: "Check the user and password in the proxy's URL." };
+import { loginHeader } from './endpoint.ts';
+import { CHECK_LOGIN, isSocks, portOf } from './proxy.ts';
 
 /** Asks the proxy at the other end of `socket` to relay it to `target`. The proxy resolves the name. */
-export function tunnel(socket: Socket, proxy: URL, target: URL): Promise<void> {
-  return isSocks(proxy) ? throughSocks(socket, proxy, target) : throughConnect(socket, proxy, target);
+export async function tunnel(socket: Socket, proxy: URL, target: URL): Promise<void> {
+  if (!isSocks(proxy)) return throughConnect(socket, proxy, target);
+  const { throughSocks } = await import('./socks.ts');
+  return throughSocks(socket, proxy, target);
 }
 
 function throughConnect(socket: Socket, proxy: URL, target: URL): Promise<void> {
@@ -28,20 +28,4 @@ function throughConnect(socket: Socket, proxy: URL, target: URL): Promise<void> 
       })
       .end();
   });
-}
-
-async function throughSocks(socket: Socket, proxy: URL, target: URL): Promise<void> {
-  const { SocksClient } = await import('socks');
-  const login = loginOf(proxy);
-  try {
-    await SocksClient.createConnection({
-      command: 'connect',
-      existing_socket: socket,
-      proxy: { type: 5, host: hostOf(proxy), port: portOf(proxy), userId: login?.username, password: login?.password },
-      destination: { host: hostOf(target), port: portOf(target) },
-    });
-  } catch (error) {
-    const problem = `the proxy ${proxy.host} failed: ${(error as Error).message}`;
-    throw /authentication/i.test((error as Error).message) ? new UserError(problem, CHECK_LOGIN) : new Error(problem);
-  }
 }

@@ -6,6 +6,8 @@ export const NEWLINE = 0x0a;
 export const SPACE = 0x20;
 export const HASH = 0x23;
 export const COLON = 0x3a;
+/** Where syntax needs a space, as text pasted from a web page has it. */
+const NO_BREAK_SPACE = /(?<=^|[\n :-])\xa0/;
 
 /** A position in one document, whose lines all end in `\n`. */
 export class Cursor {
@@ -86,7 +88,9 @@ export class Cursor {
   }
 
   fail(problem: string, nextStep: string, at = this.at): never {
-    throw new UserError(`${this.#file}, line ${this.lineOf(at)}: ${problem}`, { nextStep });
+    const pasted = this.text.search(NO_BREAK_SPACE);
+    const hint = pasted < 0 ? '' : ` Line ${this.lineOf(pasted)} has a no-break space, which is no space to YAML.`;
+    throw new UserError(`${this.#file}, line ${this.lineOf(at)}: ${problem}`, { nextStep: nextStep + hint });
   }
 }
 
