@@ -8,8 +8,8 @@ import { manifest, ownFields, readByKubectl } from './kubectl-yaml.ts';
 import { jsonValue, numberLike, structured, tokenSoup } from './yaml-arbitraries.ts';
 
 const sampling = { seed: Number(process.env.KJOB_FUZZ_SEED ?? 1), numRuns: Number(process.env.KJOB_FUZZ_RUNS ?? 2000) };
-/** Where kubectl would go on and change or drop something, kjob stops. */
-const REFUSED_ON_PURPOSE = /too many digits/;
+/** kubectl keeps whole numbers of 64 bits, and overlooks a null key in a value that a later one replaces. */
+const REFUSED_ON_PURPOSE = /too many digits|a key is empty or null/;
 
 const CHOSEN = [
   'v: [0755, 0o755, 0x1F, 0b11, 1_000, 1e3, +1, .5, 1., 089, 12:30, 1e999, 0x, 1.5.2]',

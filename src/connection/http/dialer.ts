@@ -36,7 +36,7 @@ export class Dialer {
 
   async dial(protocols: string[], withinMs: number): Promise<Socket> {
     if (this.#isClosed) throw new Error('the connection was closed');
-    const { url, proxy, tls } = this.endpoint;
+    const { url, proxy } = this.endpoint;
     const hop = proxy ?? url;
     const tcp = connect({
       host: hostOf(hop),
@@ -54,10 +54,7 @@ export class Dialer {
       tcp.destroy();
     });
     try {
-      await connected(tcp, proxy);
-      const link = proxy ? await this.#throughProxy(tcp, proxy) : tcp;
-      if (!tls) return link;
-      return await secure(link, tls, (this.#context ??= secureContext(tls, this.#certificate)), protocols);
+      return await Promise.race([this.#shakeHands(tcp, protocols), closed(tcp)]);
     } catch (error) {
       tcp.destroy();
       throw isLate ? noAnswer(withinMs) : error;
@@ -69,6 +66,14 @@ export class Dialer {
   close(): void {
     this.#isClosed = true;
     for (const socket of this.#sockets) socket.destroy();
+  }
+
+  async #shakeHands(tcp: Socket, protocols: string[]): Promise<Socket> {
+    const { proxy, tls } = this.endpoint;
+    await connected(tcp, proxy);
+    const link = proxy ? await this.#throughProxy(tcp, proxy) : tcp;
+    if (!tls) return link;
+    return secure(link, tls, (this.#context ??= secureContext(tls, this.#certificate)), protocols);
   }
 
   async #throughProxy(tcp: Socket, proxy: URL): Promise<Socket> {
@@ -88,7 +93,13 @@ function connected(socket: Socket, proxy: URL | undefined): Promise<void> {
     socket.on('error', (error) =>
       reject(proxy ? new Error(`the proxy ${proxy.host}: ${describeFailure(error)}`) : error),
     );
-    socket.once('close', () => reject(new Error('the connection was closed')));
     socket.once('connect', resolve);
+  });
+}
+
+/** A step that starts on a closed socket would wait for ever. One that saw it close gets to say why first. */
+function closed(socket: Socket): Promise<never> {
+  return new Promise((_, reject) => {
+    socket.once('close', () => setImmediate(() => reject(new Error('the connection was closed'))));
   });
 }

@@ -5,6 +5,8 @@ import { loginOf } from './endpoint.ts';
 import { CHECK_LOGIN, hostOf, portOf } from './proxy.ts';
 
 export async function throughSocks(socket: Socket, proxy: URL, target: URL): Promise<void> {
+  // The library would keep the process alive until its own time limit.
+  if (socket.destroyed) throw new Error('the connection was closed');
   const login = loginOf(proxy);
   try {
     await SocksClient.createConnection({
