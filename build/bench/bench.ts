@@ -1,0 +1,45 @@
+// npm run bench -- [NAME...]: see docs/performance.md.
+import { cpus, totalmem } from 'node:os';
+import { listGrowth, podsGrowth, volumeGrowth, waitGrowth } from './growth.ts';
+import { memory, requests } from './load.ts';
+import { type Row, formatRow } from './row.ts';
+import { list, logPath, manyPods, onePod, status, verdict, version } from './speed.ts';
+import { releaseCluster } from './stages.ts';
+import { measureView } from './view.ts';
+
+/** Those without a cluster come first, and those that leave it busy last, so that none disturbs another. */
+const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
+  version,
+  'log-path': logPath,
+  'wait-growth': waitGrowth,
+  'list-growth': listGrowth,
+  'pods-growth': podsGrowth,
+  'volume-growth': volumeGrowth,
+  view: measureView,
+  status,
+  'one-pod': onePod,
+  verdict,
+  memory,
+  requests,
+  'many-pods': manyPods,
+  list,
+};
+
+const chosen = process.argv.slice(2);
+const unknown = chosen.find((name) => !(name in BENCHMARKS));
+if (unknown) throw new Error(`There is no benchmark "${unknown}", only: ${Object.keys(BENCHMARKS).join(', ')}`);
+
+console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB\n`);
+console.log('| Work | Measured | Limit | |\n| --- | --- | --- | --- |');
+try {
+  for (const [name, measure] of Object.entries(BENCHMARKS)) {
+    if (chosen.length > 0 && !chosen.includes(name)) continue;
+    const rows = await measure().catch((error: Error) => [
+      { work: name, measured: error.message, limit: '', holds: false },
+    ]);
+    for (const row of rows) console.log(formatRow(row));
+    if (rows.some(({ holds }) => !holds)) process.exitCode = 1;
+  }
+} finally {
+  await releaseCluster();
+}

@@ -1,0 +1,30 @@
+import { delimiter } from 'node:path';
+import { Cluster } from '../../test/support/cluster.ts';
+import { Sandbox } from '../../test/support/sandbox.ts';
+import { Stage } from '../../test/support/stage.ts';
+import { ApiServer } from '../../test/support/api-server/api-server.ts';
+import { type Provided, provideCluster } from '../cluster/control.ts';
+import { KUEUE_BIN } from '../paths.ts';
+
+let provided: Promise<Provided> | undefined;
+
+/** Lends a stage on the real cluster, which starts at the first call. */
+export async function onCluster<T>(use: (stage: Stage) => Promise<T>): Promise<T> {
+  const cluster = await Cluster.connect(await (provided ??= provideCluster({ CLUSTER_PORT: '17450' })));
+  const stage = await new Stage(cluster).open();
+  // Past the relay, which would put this process into the path that is measured.
+  stage.write('kubeconfig', stage.kubeconfig({ cluster: { server: cluster.server.origin } }));
+  stage.env.PATH = [KUEUE_BIN, stage.env.PATH].join(delimiter);
+  return use(stage).finally(() => stage.close());
+}
+
+export async function onLoopback<T>(use: (server: ApiServer, sandbox: Sandbox) => Promise<T>): Promise<T> {
+  const sandbox = new Sandbox();
+  return use(await ApiServer.start(sandbox), sandbox).finally(() => sandbox.close());
+}
+
+export async function releaseCluster(): Promise<void> {
+  const cluster = provided;
+  provided = undefined;
+  await (await cluster)?.release();
+}

@@ -1,0 +1,55 @@
+import { IMAGE } from '../support/jobs.ts';
+import { residentMegabytes } from '../support/memory.ts';
+import { compareLines } from '../support/run.ts';
+import type { Stage } from '../support/stage.ts';
+import { range, until } from '../support/until.ts';
+
+/** Each pod prints `perSecond` numbered lines a second. The Job ends with `code`. */
+export type Plan = { id: string; pods: number; seconds: number; perSecond: number; code: number; isQueued?: boolean };
+
+export type Outcome = {
+  lines: number;
+  lost: number;
+  repeated: number;
+  wrongVerdicts: number;
+  duplicateJobs: number;
+  /** It met an outage before its first answer, said so, and made nothing. */
+  neverSubmitted: boolean;
+  /** Resident MB, once a second. */
+  memory: number[];
+};
+
+/** Long enough for any fault to pass. A run that takes longer has hung. */
+const PATIENCE_SECONDS = 240;
+
+/** Runs one Job through kjob, and holds what it printed and returned against the plan. */
+export async function submit(stage: Stage, { id, pods, seconds, perSecond, code, isQueued }: Plan): Promise<Outcome> {
+  // The last sleep is for the test cluster's containerd, which drops output that is unread at exit.
+  const script = `for s in $(seq 0 ${seconds - 1}); do
+    seq $((s * ${perSecond} + 1)) $(((s + 1) * ${perSecond})) | sed "s/^/$JOB_COMPLETION_INDEX:/"; sleep 1
+  done; sleep 1; exit ${code}`;
+  const queue = isQueued ? ['--queue=main', '--cpu=10m'] : [];
+  const flags = [`--image=${IMAGE}`, `--array=${pods}`, `--label=submission=${id}`, '--prefix=never', ...queue];
+  const run = stage.kjob(['run', ...flags, '--', 'sh', '-c', script]);
+  const memory: number[] = [];
+  const sampler = setInterval(() => memory.push(residentMegabytes(run.child.pid, 'VmRSS')), 1000);
+  const guard = setTimeout(() => run.kill(), (seconds * 1.5 + PATIENCE_SECONDS) * 1000);
+  await run.ended;
+  clearInterval(sampler);
+  clearTimeout(guard);
+
+  const selected = `jobs?labelSelector=submission=${id}`;
+  const jobs = await until(() => stage.list(selected).catch(() => undefined));
+  for (const { metadata } of jobs) await stage.remove(`jobs/${metadata.name}`).catch(() => {});
+  const neverSubmitted = run.code === 125 && jobs.length === 0;
+  const numbers = range(1, seconds * perSecond);
+  const expected = neverSubmitted ? [] : range(0, pods - 1).flatMap((index) => numbers.map((n) => `${index}:${n}`));
+  const { lost, extra: repeated } = compareLines(run.lines, expected);
+  const wrongVerdicts = Number(!neverSubmitted && run.code !== code);
+  const duplicateJobs = Math.max(0, jobs.length - 1);
+  if (lost + repeated + wrongVerdicts + duplicateJobs > 0 || neverSubmitted) {
+    console.log(`${id}: exit ${run.code} for ${code}, ${lost} lost, ${repeated} repeated, ${jobs.length} Jobs`);
+    console.log(run.stderr.slice(-1500).replace(/^(?=.)/gm, '    '));
+  }
+  return { lines: expected.length, lost, repeated, wrongVerdicts, duplicateJobs, neverSubmitted, memory };
+}
