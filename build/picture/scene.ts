@@ -34,7 +34,7 @@ export async function playScene(stage: Stage): Promise<string[]> {
   await submit('eval', 'true', { labels: QUEUED });
   await submit('report', 'true', { container: { envFrom: [{ secretRef: { name: 'db' } }] } });
   await submit('shards', 'sleep $((JOB_COMPLETION_INDEX < 3 ? 0 : 99))', { spec: indexed(8, 3) });
-  const all = stage.terminal('"$KJOB" watch', { columns: COLUMNS, rows: 13 });
+  const all = stage.terminal('"$KJOB" watch', { columns: COLUMNS, rows: 12 });
   await all.shows(/report +! stuck/, /eval .* #1/, /shards .* 3\/3 +3\/8/);
   all.press('g', 'j', 'j', 'j');
   await all.shows(/▸ train/);

@@ -63,7 +63,7 @@ test('shows a stuck Job with its next step and events, whatever its pod lacks', 
 test('shows an array as a bar and a grid', () => {
   expect(opened(array).text()).toMatchInlineSnapshot(`
     " shards  ● running  3m                                                prod / ml
-     Progress █████████████▓▒▒▒░░░░░░░  58/100 done · 2 failed · 8 running
+     Progress █████████████▓░░░───────  58/100 done · 2 failed · 8 running
      Indexes   0 ■■■■■■■■■■ ■■■■■■■✗✗■ ■■■■■■■■■■ ■■■■■■■■■■ ■■■■■■■■■■
               50 ■■■■■■■■■■ ●●●●●●●●·· ·········· ·········· ··········
               ✗ 17-18  exit code 3
@@ -143,6 +143,15 @@ test('many pods leave room for the logs, and Tab brings each into the table', ()
   expect(view.text()).toMatch(/POD.*\n pod-77 .*\n pod-0 .*\n pod-1 .*\n and 497 more/);
   view.type('\x1b[Z');
   expect(view.text()).toMatch(/▸pod-499 [^]*logs of pod-499/);
+});
+
+test('a page wraps between words, under its label, and is searched with its labels', async () => {
+  const view = opened(training, { width: 30 });
+  view.source.describe = async () => 'Job:  train\nWhy:  the image cannot be pulled from there';
+  view.type('d');
+  await settled();
+  view.type('&why\r');
+  expect(view.lines().slice(2, 5)).toEqual([' Why:  the image cannot be', '       pulled from there', '']);
 });
 
 test('d and y show their text, or why there is none', async () => {

@@ -8,10 +8,10 @@ const selected = (view) => /▸ (\S+)/.exec(view.text())?.[1];
 test('shows each Job with why it waits, and the selected one in full', () => {
   expect(aView([training, queued, stuck]).text()).toMatchInlineSnapshot(`
     " kjob  prod / ml                                   1 running  1 queued  1 stuck
-       NAME      STATE      QUEUE   PODS  AGE     WHY
-     ▸ report    ! stuck            0/1   40s     secret "db" not found
-       train-7b  ● running  gpu     3/4   52m     pod 2 is pulling its image
-       eval      ○ queued   gpu #2  0/1   3m      1 more nvidia.com/gpu needed in …
+       NAME      STATE      QUEUE   PODS  AGE    WHY
+     ▸ report    ! stuck            0/1   40s    secret "db" not found
+       train-7b  ● running  gpu     3/4   52m    pod 2 is pulling its image
+       eval      ○ queued   gpu #2  0/1   3m     1 more nvidia.com/gpu needed in f…
     ─ report ──────────────────────────────────────────────── 1 of 3, by attention ─
      secret "db" not found
      → Create the Secret.
@@ -24,10 +24,10 @@ test('shows the points of a sweep in order, with parameters and result or cause'
   const points = [point(10, { result: '{\n  "loss": 0.3\n}', createdAt: ago(170) }), point(2, { result: '7' }), failed];
   expect(aView(points).text()).toMatchInlineSnapshot(`
     " kjob  prod / ml                                               1 failed  2 done
-       NAME     STATE        PODS  AGE     DURATION  PARAMS   RESULT OR WHY
-     ▸ tune-3   ✗ failed     -     3m      1m        lr=0.3   ran out of memory
-       tune-2   ✓ succeeded  -     3m      1m        lr=0.2   7
-       tune-10  ✓ succeeded  -     2m      1m        lr=0.10  { "loss": 0.3 }
+       NAME     STATE        PODS  AGE    PARAMS   RESULT OR WHY
+     ▸ tune-3   ✗ failed     -     3m     lr=0.3   ran out of memory
+       tune-2   ✓ succeeded  -     3m     lr=0.2   7
+       tune-10  ✓ succeeded  -     2m     lr=0.10  { "loss": 0.3 }
     ─ tune-3 ──────────────────────────────────────────────── 1 of 3, by attention ─
      ran out of memory
      lr=0.3

@@ -102,6 +102,14 @@ test('a progress bar redraws in place, and the whole line replaces it', () => {
   expect(view.logs()).toEqual(['start', '100%']);
 });
 
+test('a first line that was previewed before its heading shows once', () => {
+  const view = logView();
+  view.source.log({ type: 'logPreview', origin: anOrigin(), text: Buffer.from('5%') });
+  view.source.log({ type: 'logStart', origin: anOrigin(), concurrent: false });
+  view.source.log(logEvent(['5%\r100%']));
+  expect(view.logs()).toEqual(['── job-aaaaa/main ──', '100%']);
+});
+
 test('the last progress of a killed pod stays above the logs of its retry', () => {
   const view = logView();
   const [first, second] = ['job-0-aaaaa', 'job-0-bbbbb'].map((pod) => anOrigin({ pod, index: 0 }));

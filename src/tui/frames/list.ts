@@ -11,6 +11,8 @@ import { ACCENT, BAD, LOOK, rule, stateLabel } from './look.ts';
 
 const COUNTED: State[] = ['running', 'starting', 'queued', 'suspended', 'stuck', 'failed', 'succeeded'];
 const MARGIN = 3;
+/** In a narrower window, the reason why is the better use of its columns. */
+const ROOM_FOR_DURATION = 130;
 const ROWS_ABOVE = 2;
 
 /** How many Jobs fit. */
@@ -27,7 +29,7 @@ export function listRows(ui: Ui, world: World): Row[] {
   if (listing.entries.length === 0) return [title, [], ...emptyRows(ui, world)];
 
   const height = listHeight(ui, world);
-  const columns = columnsOf(listing, world.title);
+  const columns = columnsOf(listing, world.title, width);
   const widths = fitColumns(columns, width - MARGIN - 1);
   const rows = listing.entries.slice(list.top, list.top + height).map((entry) => {
     const row = tableRow(cellRows(entry, world.now), widths);
@@ -69,7 +71,7 @@ function titleRow({ context, namespace, selector }: Title, { counts }: Listing, 
   return [...name, ...scope];
 }
 
-function columnsOf({ widths, entries }: Listing, title: Title): Column[] {
+function columnsOf({ widths, entries }: Listing, title: Title, room: number): Column[] {
   const hasResults = entries.some(({ report }) => report.result !== null);
   const of = (name: keyof Cells): number => widths[CELLS.indexOf(name)] ?? 0;
   return [
@@ -79,8 +81,8 @@ function columnsOf({ widths, entries }: Listing, title: Title): Column[] {
     { title: 'QUEUE', width: of('queue'), least: 14, spare: 3 },
     { title: 'PODS', width: of('pods'), spare: 4 },
     { title: 'DONE', width: of('done'), spare: 5 },
-    { title: 'AGE', width: 6, spare: 2 },
-    { title: 'DURATION', width: 8, spare: 6 },
+    { title: 'AGE', width: 5, spare: 2 },
+    { title: 'DURATION', width: room >= ROOM_FOR_DURATION ? 8 : 0, spare: 6 },
     { title: 'PARAMS', width: Math.min(40, of('params')), least: 16, spare: 1 },
 
     { title: hasResults ? 'RESULT OR WHY' : 'WHY', width: Math.max(1, of('why')), least: 24 },

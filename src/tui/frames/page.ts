@@ -12,7 +12,8 @@ import { ACCENT, BAD, rule } from './look.ts';
 
 type Line = ReturnType<Document['line']>;
 
-const YAML_KEY = /^(\s*(?:- )*)([\w./-]+:)( .*|)$/;
+const YAML_LINE = /^( *(?:- )*)([\w./-]+:(?= |$))?(.*)$/s;
+const LABELLED_LINE = /^((?:\w+:)? +)?(.*)$/s;
 
 export function pageViewport(page: PageUi, ui: Ui, world: World): Viewport {
   const height = chrome(ui, world).bodyHeight - ('report' in page ? 2 : 1);
@@ -57,7 +58,7 @@ function documentOf(page: PageUi, { store, size }: World): Document {
     }
     default:
       if (!page.lines) return listed([[span('Loading…', DIM)]], plain);
-      return listed(page.lines, (text) => plain(page.kind === 'yaml' ? yamlRow(text) : [span(text)]));
+      return listed(page.lines, page.kind === 'yaml' ? yamlLine : describedLine);
   }
 }
 
@@ -65,11 +66,17 @@ const plain = (content: Row): Line => ({ gutter: [], content });
 
 function listed<T>(items: readonly T[], lineOf: (item: T) => Line): Document {
   const line = (number: number): Line => (number in items ? lineOf(items[number] as T) : plain([]));
-  const matches: Document['matches'] = (number, { pattern }) => isIn(rowText(line(number).content), pattern);
-  return { first: 0, end: items.length, has: () => true, line, matches };
+  const matches: Document['matches'] = (number, { pattern }) =>
+    isIn(rowText(Object.values(line(number)).flat()), pattern);
+  return { first: 0, end: items.length, isProse: true, has: () => true, line, matches };
 }
 
-function yamlRow(text: string): Row {
-  const [, indent = '', key, value = ''] = YAML_KEY.exec(text) ?? [];
-  return key === undefined ? [span(text)] : [span(indent), span(key, ACCENT), span(value)];
+function yamlLine(text: string): Line {
+  const [, indent = '', key = '', value = ''] = YAML_LINE.exec(text) ?? [];
+  return { gutter: [span(indent)], content: [span(key, ACCENT), span(value)] };
+}
+
+function describedLine(text: string): Line {
+  const [, label = '', rest = ''] = LABELLED_LINE.exec(text) ?? [];
+  return { gutter: [span(label, DIM)], content: [span(rest)] };
 }

@@ -11,8 +11,8 @@ const MARKS: Record<Outcome, { cell: string; bar: string; style: Style }> = {
   succeeded: { cell: '■', bar: '█', style: LOOK.succeeded.style },
   failed: { cell: '✗', bar: '▓', style: LOOK.failed.style },
   stuck: { cell: '!', bar: '▚', style: LOOK.stuck.style },
-  running: { cell: '●', bar: '▒', style: LOOK.running.style },
-  pending: { cell: '·', bar: '░', style: DIM },
+  running: { cell: '●', bar: '░', style: LOOK.running.style },
+  pending: { cell: '·', bar: '─', style: DIM },
 };
 const BAR_ORDER: readonly Outcome[] = ['succeeded', 'failed', 'stuck', 'running', 'pending'];
 const CELLS_IN_GROUP = 10;

@@ -6,6 +6,8 @@ import type { Style } from '../text/style.ts';
 export type Document = {
   first: number;
   end: number;
+  /** Prose wraps between words. */
+  isProse: boolean;
   has(number: number): boolean;
   matches(number: number, search: Search): boolean;
   line(number: number): { gutter: Row; content: Row };
@@ -127,13 +129,17 @@ export class Viewport {
   #rowsOf(line: number): Row[] {
     const { gutter, content } = this.document.line(line);
     const { wrap, left, match } = this.pane;
-    const marked = this.#pattern
-      ? highlighted(content, this.#pattern, line === match ? CURRENT_MATCH : MATCH)
-      : content;
+    const mark = (row: Row): Row =>
+      this.#pattern ? highlighted(row, this.#pattern, line === match ? CURRENT_MATCH : MATCH) : row;
+    // A log's gutter is not searched, and that of prose is.
+    const [label, marked] = [this.document.isProse ? mark(gutter) : gutter, mark(content)];
     const indent = rowWidth(gutter);
     const width = this.size.width - indent;
-    if (!wrap) return [[...gutter, ...clipped(left > 0 ? split(marked, left)[1] : marked, width)]];
-    return wrapped(marked, width).map((row, at) => [...(at === 0 ? gutter : [spaces(indent)]), ...row]);
+    if (!wrap) return [[...label, ...clipped(left > 0 ? split(marked, left)[1] : marked, width)]];
+    return wrapped(marked, width, { atWords: this.document.isProse }).map((row, at) => [
+      ...(at === 0 ? label : [spaces(indent)]),
+      ...row,
+    ]);
   }
 }
 

@@ -17,6 +17,7 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
   return {
     first: logs.first,
     end: logs.end,
+    isProse: false,
     has: (number) => pod === undefined || logs.at(number)?.origin.pod === pod,
     matches(number, search) {
       const line = logs.at(number);
@@ -59,12 +60,13 @@ function labeller(origins: readonly LogOrigin[]): (origin: LogOrigin) => Row {
     if (!manyContainers) return ofPod;
     return manyPods ? `${ofPod} ${container}` : container;
   };
-  const names = [...new Set(origins.map(nameOf))];
-  const longest = names.reduce((most, name) => Math.max(most, name.length), 0);
+  const ownerOf = ({ pod, container }: LogOrigin): string => (manyPods ? pod : container);
+  const owners = [...new Set(origins.map(ownerOf))];
+  const longest = origins.reduce((most, origin) => Math.max(most, nameOf(origin).length), 0);
   const width = Math.min(WIDEST_LABEL, longest);
   return (origin) => {
     const name = nameOf(origin);
-    const turn = manyContainers || origin.index === null ? names.indexOf(name) : origin.index;
+    const turn = manyPods && origin.index !== null ? origin.index : owners.indexOf(ownerOf(origin));
     const color = LABEL_COLORS[turn % LABEL_COLORS.length];
     return [...padded(clipped([span(name, { color })], width), width), span(' │ ', DIM)];
   };

@@ -76,7 +76,7 @@ export class Scrollback {
     this.#latestTries.set(key, stream);
     // A pod that was killed in the middle of a line never finishes it.
     for (const [other, line] of this.#unfinished) {
-      if (concurrent && other !== lastTry) continue;
+      if (other === stream || (concurrent && other !== lastTry)) continue;
       this.#unfinished.delete(other);
       this.#push(line);
     }

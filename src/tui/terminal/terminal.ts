@@ -32,6 +32,8 @@ export class Terminal {
   take(): void {
     if (this.#closed || this.#held || this.#borrowers > 0) return;
     const { stdout } = this.#host;
+    // A stopped process misses SIGWINCH, and Node has no public way to ask for the size again.
+    (stdout as { _refreshSize?: () => void })._refreshSize?.();
     const screen = openScreen(this.#host, (error) => this.#listeners.onError(error));
     const onResize = (): void => {
       screen.clear();

@@ -53,33 +53,24 @@ export function spread(left: Row, right: Row, width: number): Row {
   return gap >= 2 ? [...left, spaces(gap), ...right] : clipped(left, width);
 }
 
-/** Breaks at the edge, as a terminal does. */
-export function wrapped(row: Row, width: number): Row[] {
-  const rows: Row[] = [];
-  let rest = row;
-  do {
-    const [head, tail] = split(rest, width);
-    rows.push(head);
-    // A character wider than the window never fits.
-    rest = rowText(head) === '' ? [] : tail;
-  } while (rest.length > 0);
-  return rows;
-}
-
-/** Breaks between words, into at most `most` rows. */
-export function paragraph(row: Row, width: number, most: number): Row[] {
+/** Breaks at the edge, as a terminal does, or between words. The last of `most` rows is clipped. */
+export function wrapped(row: Row, width: number, { atWords = false, most = Infinity } = {}): Row[] {
   const rows: Row[] = [];
   let rest = row;
   while (rows.length < most - 1) {
     const [head, tail] = split(rest, width);
-    if (tail.length === 0) break;
     const text = rowText(head);
-    const [line, next] = split(rest, textWidth(text.slice(0, text.lastIndexOf(' ') + 1 || undefined)));
+    // A character wider than the window never fits.
+    if (tail.length === 0 || text === '') break;
+    const wordsEnd = atWords ? text.lastIndexOf(' ') + 1 : 0;
+    const [line, next] = wordsEnd > 0 ? split(rest, textWidth(text.slice(0, wordsEnd))) : [head, tail];
     rows.push(line);
     rest = next;
   }
   return [...rows, clipped(rest, width)];
 }
+
+export const paragraph = (row: Row, width: number, most: number): Row[] => wrapped(row, width, { atWords: true, most });
 
 /** Joins the parts, breaking only between them, into at most `most` rows. */
 export function flowed(parts: readonly Row[], width: number, most: number): Row[] {
