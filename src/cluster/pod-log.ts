@@ -46,3 +46,10 @@ export async function openLog(
   const mayBeQuiet = reply.pinged && query.follow;
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));
 }
+
+/** One try at a short log, whole. */
+export async function readLog(cluster: Cluster, pod: Pod, query: LogQuery, signal: AbortSignal): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of await openLog(cluster, pod, query, signal)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}

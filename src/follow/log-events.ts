@@ -1,7 +1,6 @@
-import { openLog } from '../cluster/pod-log.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { JobLogs, type LogListener } from '../logs/job-logs.ts';
-import { instancesOf } from '../logs/instances.ts';
+import { JobLogs } from '../logs/job-logs.ts';
+import type { LogListener, StreamContext } from '../logs/stream.ts';
 import { foreignManagerOf, podsAtOnce } from '../objects/job.ts';
 import { nameOf, timeOf } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
@@ -15,7 +14,6 @@ import type { Tracker } from './tracker.ts';
 /** Before 1.31 a verdict can come while pods still run their grace period. */
 const LONGEST_GRACE_MS = 120_000;
 const STOP_LAG_MS = 10_000;
-const LAST_LINES = 10;
 
 export type LogOptions = {
   follow: boolean;
@@ -47,9 +45,8 @@ export class LogEvents {
     this.#tracker = tracker;
     this.#options = options;
     this.#scope = new Scope(signal);
-    const choice = { ...options, wants: (origin: LogOrigin) => isChosen(origin, options) };
     const listener = eventsFor(around, tracker.ref, (origin) => isConcurrent(tracker, origin, options));
-    this.#logs = new JobLogs(around.cluster, tracker.ref, choice, listener, this.#scope.signal);
+    this.#logs = jobLogs(around.cluster, { job: tracker.ref, listener, signal: this.#scope.signal }, options);
     this.#keepUp().catch(() => {});
   }
 
@@ -111,41 +108,19 @@ export async function printSavedLogs(
   options: LogOptions,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const choice = { ...options, wants: (origin: LogOrigin) => isChosen(origin, options) };
-  const logs = new JobLogs(
-    around.cluster,
-    job,
-    choice,
-    eventsFor(around, job, ({ index }) => index !== null),
-    signal,
-  );
+  const listener = eventsFor(around, job, ({ index }) => index !== null);
+  const logs = jobLogs(around.cluster, { job, listener, signal }, options);
   logs.update([]);
   await logs.finish(0);
   return logs.podsRead.size > 0;
 }
 
-/** The end of the failed container's log; undefined where it cannot be had. */
-export async function lastLinesOf(
-  cluster: Cluster,
-  { report, pods }: Tracker,
-  signal: AbortSignal,
-): Promise<string[] | undefined> {
-  const pod = pods.find((history) => !history.gone && nameOf(history.pod) === report.culprit?.pod)?.pod;
-  const run =
-    pod && instancesOf(pod).findLast(({ container, hasEnded }) => hasEnded && container === report.culprit?.container);
-  if (!pod || !run) return undefined;
-  const read = async (): Promise<string[]> => {
-    const query = { container: run.container, previous: run.isPrevious, tailLines: LAST_LINES, timestamps: true };
-    const chunks: Buffer[] = [];
-    for await (const chunk of await openLog(cluster, pod, query, signal, (silentMs) => silentMs > 3000))
-      chunks.push(chunk);
-    const lines = Buffer.concat(chunks).toString().split('\n');
-    // A progress bar's last state is what a terminal would show.
-    return lines.flatMap(
-      (line) => /^\d{4}-\S+ (.*)$/s.exec(line)?.[1]?.replace(/\r$/, '').split('\r').at(-1)?.slice(0, 1000) ?? [],
-    );
-  };
-  return cluster.client.briefly(read, signal).catch(() => undefined);
+function jobLogs(cluster: Cluster, context: Omit<StreamContext, 'logDir'>, options: LogOptions): JobLogs {
+  return new JobLogs(
+    cluster,
+    { ...context, logDir: options.logDir },
+    { ...options, wants: (run) => isChosen(run, options) },
+  );
 }
 
 function eventsFor(

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { openLog } from '../cluster/pod-log.ts';
+import { readLog } from '../cluster/pod-log.ts';
 import { indexesIn, isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
 import type { Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR, type ResultMark } from '../objects/marks.ts';
@@ -80,11 +80,7 @@ function absence(state: State | null, tracker: Tracker): Result {
 
 async function resultOf(cluster: Cluster, pod: Pod, mark: ResultMark, signal: AbortSignal): Promise<Result> {
   if (mark.via === 'message') return resultInMessage(pod, mark);
-  const read = async (): Promise<Buffer> => {
-    const chunks: Buffer[] = [];
-    for await (const chunk of await openLog(cluster, pod, { container: RESULT_SIDECAR }, signal)) chunks.push(chunk);
-    return Buffer.concat(chunks);
-  };
+  const read = (): Promise<Buffer> => readLog(cluster, pod, { container: RESULT_SIDECAR }, signal);
   try {
     const decoded = decodeSidecarLog(await sidecarReads.use(() => cluster.client.persist(read, signal)));
     if (decoded.kind === 'whole') return decoded;

@@ -3,71 +3,45 @@ import { nameOf, uidOf, type Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
 import { atMost, Places, untilAborted } from '../support/async.ts';
-import type { LogLines } from '../support/log-lines.ts';
-import { ContainerLog, type LogOutlet, type LogStart } from './container-log.ts';
-import { Cursor } from './cursor.ts';
-import { instancesOf, type Instance } from './instances.ts';
-import { SavedLog, savedRuns, type SavedRun } from './log-dir.ts';
-import { Recorder } from './recorder.ts';
+import type { LogStart } from './container-log.ts';
+import { instancesOf } from './instances.ts';
+import { savedRuns, type SavedRun } from './log-dir.ts';
+import { LogSource } from './source.ts';
+import { printSaved, printStream, type StreamContext } from './stream.ts';
 
 /** Running containers have no such bound: a request made later would see only what rotation has left. */
-const FINISHED_READS_AT_ONCE = 32;
-const placesOf = new WeakMap<Cluster, Places>();
+const finishedReads = new Places(32);
 
-export type LogChoice = LogStart & {
-  follow: boolean;
-  logDir?: string;
-  wants(run: SavedRun): boolean;
-};
-
-export type LogListener = {
-  start(run: SavedRun): void;
-  lines(run: SavedRun, lines: LogLines): void | Promise<void>;
-  preview(run: SavedRun, text: Buffer): void;
-  gap(run: SavedRun, message: string): void;
-  notice(message: string): void;
-  access(readable: boolean): void;
-};
-
+export type LogChoice = LogStart & { follow: boolean; wants(run: SavedRun): boolean };
 export type PodState = { pod: Pod; gone: boolean };
-type Stream = { log: ContainerLog | undefined; state: PodState; settled: Promise<void>; isQueued: boolean };
+type Stream = { source: LogSource; settled: Promise<void>; isInLine: boolean };
 
-/** The logs of all of one Job's containers. Those that have ended are printed whole, before any that began later. */
+/** Chooses the streams of one Job, and their order: a log that has ended is printed whole before any that begins later. */
 export class JobLogs {
+  /** The pods of which something was read, from the cluster or the folder. */
+  readonly podsRead = new Set<string>();
   readonly #cluster: Cluster;
-  readonly #job: { name: string; uid: string | null };
+  readonly #context: StreamContext;
   readonly #choice: LogChoice;
-  readonly #listener: LogListener;
-  readonly #signal: AbortSignal;
+  /** By pod uid, then by container ID. */
   readonly #streams = new Map<string, Map<string, Stream>>();
   readonly #seen = new WeakSet<PodState>();
   readonly #opened = new Set<string>();
   readonly #reading = new Set<Promise<void>>();
-  #drained: Promise<void> = Promise.resolve();
+  #line: Promise<void> = Promise.resolve();
   #isFollowing: boolean;
   #isFirstUpdate = true;
   #failure: Error | undefined;
 
-  constructor(
-    cluster: Cluster,
-    job: { name: string; uid: string | null },
-    choice: LogChoice,
-    listener: LogListener,
-    signal: AbortSignal,
-  ) {
+  constructor(cluster: Cluster, context: StreamContext, choice: LogChoice) {
     this.#cluster = cluster;
-    this.#job = job;
+    this.#context = context;
     this.#choice = choice;
-    this.#listener = listener;
-    this.#signal = signal;
     this.#isFollowing = choice.follow;
   }
 
-  /** The pods of which something was read, from the cluster or the folder. */
-  readonly podsRead = new Set<string>();
-
   update(oldestFirst: readonly PodState[]): void {
-    if (this.#isFirstUpdate) this.#replayDeparted(oldestFirst);
+    if (this.#isFirstUpdate) this.#printDeparted(oldestFirst);
     const changed = oldestFirst.filter((state) => !this.#seen.has(state));
     for (const state of changed.sort((a, b) => (indexOf(a.pod) ?? 0) - (indexOf(b.pod) ?? 0))) this.#updatePod(state);
     this.#isFirstUpdate = false;
@@ -77,9 +51,9 @@ export class JobLogs {
   async finish(graceMs: number): Promise<void> {
     if (graceMs > 0) await atMost(graceMs, this.#allRead());
     this.#isFollowing = false;
-    for (const streams of this.#streams.values()) for (const { log } of streams.values()) log?.stopFollowing();
+    for (const streams of this.#streams.values()) for (const { source } of streams.values()) source.stopFollowing();
     await this.#allRead();
-    this.#signal.throwIfAborted();
+    this.#context.signal.throwIfAborted();
     if (this.#failure) throw this.#failure;
   }
 
@@ -90,132 +64,63 @@ export class JobLogs {
   #updatePod(state: PodState): void {
     const { pod, gone } = state;
     const streams = this.#streams.get(uidOf(pod)) ?? new Map<string, Stream>();
-    this.#streams.set(uidOf(pod), streams);
-    const instances = instancesOf(pod);
-    const queueIfEnded = (id: string, stream: Stream): void => {
-      const hasEnded =
-        gone || !this.#isFollowing || (instances.find((instance) => instance.id === id)?.hasEnded ?? true);
-      if (hasEnded && !stream.isQueued) this.#drained = this.#drained.then(() => stream.settled);
-      stream.isQueued ||= hasEnded;
-    };
-    for (const [id, stream] of streams) {
-      stream.state = state;
-      stream.log?.update(pod, gone);
-      queueIfEnded(id, stream);
+    this.#seen.add(state);
+    for (const stream of streams.values()) {
+      stream.source.update(pod, gone);
+      this.#lineUpIfFinal(stream);
     }
-    for (const instance of instances) {
+    for (const instance of instancesOf(pod)) {
       const run = { pod: nameOf(pod), container: instance.container, restart: instance.restart, index: indexOf(pod) };
       if (streams.has(instance.id) || run.container === RESULT_SIDECAR || !this.#choice.wants(run)) continue;
-      const stream = this.#open(state, instance, run);
-      streams.set(instance.id, stream);
-      queueIfEnded(instance.id, stream);
+      const source = new LogSource(this.#cluster, pod, instance);
+      source.update(pod, gone);
+      if (!this.#isFollowing) source.stopFollowing();
+      streams.set(instance.id, this.#lineUpIfFinal(this.#open(source, run)));
     }
-    this.#seen.add(state);
+    this.#streams.set(uidOf(pod), streams);
   }
 
-  #open(state: PodState, instance: Instance, run: SavedRun): Stream {
-    let settle = (): void => {};
-    const settled = new Promise<void>((resolve) => (settle = resolve));
-    const stream: Stream = { log: undefined, state, settled, isQueued: false };
-    const start = {
-      sinceTime: this.#choice.sinceTime,
-      tailLines: this.#isFirstUpdate ? this.#choice.tailLines : undefined,
-    };
-    const turn = untilAborted(this.#drained, this.#signal);
-    turn.catch(() => {});
+  #open(source: LogSource, run: SavedRun): Stream {
+    const { listener, signal } = this.#context;
     if (run.restart > 0 && !this.#opened.has(keyOf({ ...run, restart: run.restart - 1 }))) {
-      this.#listener.gap(
+      listener.gap(
         run,
-        `the logs from before restart ${run.restart} are gone: the node keeps only the last two runs`,
+        `the logs from before restart ${run.restart} are missing: the node keeps only the last two runs`,
       );
     }
-    this.#note(run);
-    const read = (): Promise<void> => this.#read(stream, instance, run, start, turn, settle);
-    const places = placesOf.get(this.#cluster) ?? new Places(FINISHED_READS_AT_ONCE);
-    placesOf.set(this.#cluster, places);
-    this.#track((instance.hasEnded || !this.#isFollowing ? places.use(read) : read()).finally(settle));
+    this.#noteOpened(run);
+    const { sinceTime, tailLines } = this.#choice;
+    const start = { sinceTime, tailLines: this.#isFirstUpdate ? tailLines : undefined };
+    const turn = untilAborted(this.#line, signal);
+    turn.catch(() => {});
+    const settled = new Promise<void>((giveWay) => {
+      const print = (): Promise<void> => printStream(this.#context, run, source, start, { turn, giveWay });
+      void this.#track((source.isFinal ? finishedReads.use(print) : print()).finally(giveWay));
+    });
+    return { source, settled, isInLine: false };
+  }
+
+  #lineUpIfFinal(stream: Stream): Stream {
+    if (stream.source.isFinal && !stream.isInLine) this.#line = this.#line.then(() => stream.settled);
+    stream.isInLine = stream.source.isFinal;
     return stream;
   }
 
-  async #read(
-    stream: Stream,
-    instance: Instance,
-    run: SavedRun,
-    start: LogStart,
-    turn: Promise<void>,
-    giveWay: () => void,
-  ): Promise<void> {
-    const print = this.#printerFor(run);
-    const { logDir } = this.#choice;
-    const file = logDir === undefined ? undefined : new SavedLog(logDir, this.#job.name, run);
-    if (file?.exists) await turn.then(() => this.#replay(file, print, file.note?.complete ?? false));
-    if (file?.note?.complete) return;
-    const cursor = new Cursor(file?.note?.anchor ?? undefined);
-    const owner = { jobUid: this.#job.uid ?? '', index: run.index, startedAt: instance.startedAt ?? null };
-    const recorder =
-      file &&
-      new Recorder(file, cursor, owner, (why) => this.#listener.notice(`cannot save logs in ${logDir}: ${why}`));
-    let hasTroubled = false;
-    const outlet: LogOutlet = {
-      turn,
-      deliver: (bytes) => print({ bytes: recorder?.record(bytes) ?? bytes, stamped: true }),
-      preview: (text) => this.#listener.preview(run, text),
-      access: (readable) => this.#listener.access(readable),
-      gap: (message) => {
-        recorder?.noteGap();
-        this.#listener.gap(run, message);
-      },
-      trouble: (why) => {
-        if (!hasTroubled)
-          this.#listener.notice(`cannot read the log of ${run.pod}/${run.container} (${why}); trying again`);
-        hasTroubled = true;
-        giveWay();
-      },
-    };
-    const log = (stream.log = new ContainerLog(this.#cluster, stream.state.pod, instance, cursor, start, outlet));
-    log.update(stream.state.pod, stream.state.gone);
-    if (!this.#isFollowing) log.stopFollowing();
-    let isComplete = false;
-    try {
-      isComplete = await log.read(this.#signal);
-    } finally {
-      recorder?.close(isComplete);
-      stream.log = undefined;
-    }
-  }
-
   /** Prints the saved logs that the cluster no longer has. */
-  #replayDeparted(pods: readonly PodState[]): void {
-    const { logDir } = this.#choice;
+  #printDeparted(pods: readonly PodState[]): void {
+    const { logDir, job } = this.#context;
     if (logDir === undefined) return;
     const served = new Set(
-      pods.flatMap(({ pod }) => instancesOf(pod).map((instance) => keyOf({ ...instance, pod: nameOf(pod) }))),
+      pods.flatMap(({ pod }) => instancesOf(pod).map((run) => keyOf({ ...run, pod: nameOf(pod) }))),
     );
-    for (const run of savedRuns(logDir, this.#job.name, this.#job.uid)) {
+    for (const run of savedRuns(logDir, job.name, job.uid)) {
       if (served.has(keyOf(run)) || !this.#choice.wants(run)) continue;
-      this.#note(run);
-      const file = new SavedLog(logDir, this.#job.name, run);
-      this.#drained = this.#track(this.#drained.then(() => this.#replay(file, this.#printerFor(run), true)));
+      this.#noteOpened(run);
+      this.#line = this.#track(this.#line.then(() => printSaved(this.#context, logDir, run)));
     }
   }
 
-  async #replay(file: SavedLog, print: (lines: LogLines) => Promise<void>, isAllThereIs: boolean): Promise<void> {
-    for await (const bytes of file.replay(isAllThereIs)) await print({ bytes, stamped: false });
-  }
-
-  #printerFor(run: SavedRun): (lines: LogLines) => Promise<void> {
-    let hasStarted = false;
-    return async (lines) => {
-      this.#signal.throwIfAborted();
-      if (lines.bytes.length === 0) return;
-      if (!hasStarted) this.#listener.start(run);
-      hasStarted = true;
-      const written = this.#listener.lines(run, lines);
-      if (written) await untilAborted(written, this.#signal);
-    };
-  }
-
-  #note(run: SavedRun): void {
+  #noteOpened(run: SavedRun): void {
     this.#opened.add(keyOf(run));
     this.podsRead.add(run.pod);
   }

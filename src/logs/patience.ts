@@ -5,18 +5,19 @@ export class KubeletError extends Error {
   override readonly name = 'KubeletError';
 }
 
-export type Circumstances = { podIsGoing: boolean; hasContact: boolean; reconnectTimeoutMs: number };
+/** `isLost`: the pod is being deleted, or later runs have taken this one's place. */
+export type Circumstances = { isLost: boolean; isOutage: boolean; reconnectTimeoutMs: number };
 
 /** How long to keep trying for the rest of a log whose container has ended. */
-export function patienceMs(error: unknown, { podIsGoing, hasContact, reconnectTimeoutMs }: Circumstances): number {
+export function patienceMs(error: unknown, { isLost, isOutage, reconnectTimeoutMs }: Circumstances): number {
   if (isRemoval(error)) {
+    if (isLost) return 0;
     // A kubelet that has just restarted does not know its pods yet.
-    if (podIsGoing) return 0;
     return error instanceof KubeletError ? 3000 : 8000;
   }
   if (!isPassing(error)) return 0;
   // While the API server answers other calls, it is the node that is out of reach, perhaps for good.
-  return hasContact ? Math.min(60_000, reconnectTimeoutMs) : reconnectTimeoutMs;
+  return isOutage ? reconnectTimeoutMs : Math.min(60_000, reconnectTimeoutMs);
 }
 
 /** Whether the node says that it has no such log, or not yet. */
