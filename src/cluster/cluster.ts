@@ -1,7 +1,7 @@
 import type { Call, Client } from '../connection/client.ts';
 import { nameOf, namespaceOf, uidOf, type KubeObject } from '../objects/kubernetes.ts';
 import { trim, type Kinds } from '../objects/trim.ts';
-import { ApiError, hasCode, refusal } from './errors.ts';
+import { ApiError, hasCode, refusal, refused } from './errors.ts';
 
 const PAGE_SIZE = 1000;
 const KUEUE_GROUP = 'kueue.x-k8s.io';
@@ -125,9 +125,7 @@ export class Cluster {
   async patchSpec(resource: string, object: KubeObject, spec: object, signal: AbortSignal): Promise<void> {
     const place = placeOf(resource, object);
     const body = { metadata: { uid: uidOf(object) }, spec };
-    await this.#write(place, { method: 'PATCH', body }, signal).catch((error: unknown) => {
-      throw refusal(error, { ...place, verb: 'patch' });
-    });
+    await this.#write(place, { method: 'PATCH', body }, signal).catch(refused({ ...place, verb: 'patch' }));
   }
 
   /** The newest version that both kjob and the cluster have of a Kueue API; undefined where there is none. */

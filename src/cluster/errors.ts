@@ -10,24 +10,31 @@ export type Attempted = { verb: string; resource: string; namespace: string | un
 export function refusal(error: unknown, { verb, resource, namespace, name }: Attempted): unknown {
   if (!(error instanceof ApiError)) return error;
   const where = namespace === undefined ? 'across all namespaces' : `in namespace ${namespace}`;
-  const refused = (problem: string, nextStep: string): UserError => new UserError(problem, { nextStep, cause: error });
+  const worded = (problem: string, nextStep: string): UserError => new UserError(problem, { nextStep, cause: error });
   if (error.code === 401) {
-    return refused('the server does not accept your credentials', 'Log in again, or check --context and --user.');
+    return worded('the server does not accept your credentials', 'Log in again, or check --context and --user.');
   }
   if (isDenied(error)) {
     const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : '';
-    return refused(
+    return worded(
       `you may not ${verb} ${resource} ${where}${detail}`,
       'Check -n and --context, or ask for the permission; kubectl kjob doctor lists what is missing.',
     );
   }
   if (error.code === 404 && /^namespaces /.test(error.message)) {
-    return refused(`namespace "${namespace}" does not exist`, 'Pick one for -n from: kubectl get namespaces');
+    return worded(`namespace "${namespace}" does not exist`, 'Pick one for -n from: kubectl get namespaces');
   }
   const what = name === undefined ? resource : `${resource.replace(/s$/, '')}/${name}`;
   const nextStep = error.reason ? 'Correct that and try again.' : 'Check that the server is a Kubernetes API server.';
-  return refused(`the server refused to ${verb} ${what}: ${error.message}`, nextStep);
+  return worded(`the server refused to ${verb} ${what}: ${error.message}`, nextStep);
 }
+
+/** The same as a handler for `catch`. */
+export const refused =
+  (attempted: Attempted) =>
+  (error: unknown): never => {
+    throw refusal(error, attempted);
+  };
 
 /** Quotas and admission policies answer 403 as well. */
 export function isDenied(error: unknown): boolean {

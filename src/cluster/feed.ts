@@ -70,7 +70,7 @@ export class Feed {
         onAccess: (access) => access === 'readable' && resolve(),
       };
       new Mirror(this.#cluster, spec, this.#signal).run().catch((error: unknown) => {
-        const worded = refusal(error, { verb: 'list', resource: 'jobs', namespace }) as Error;
+        const worded = refusal(error, { verb: spec.getEach ? 'get' : 'list', resource: 'jobs', namespace }) as Error;
         reject(worded);
         onLost(worded);
       });

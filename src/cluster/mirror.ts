@@ -69,7 +69,12 @@ export class Mirror<Kind extends keyof Kinds> {
   async #step(): Promise<number> {
     const scope = new Scope(this.#signal);
     try {
-      const attempt = (): Promise<Watch | number> => this.#connect(scope.signal);
+      const attempt = (): Promise<Watch | number> =>
+        this.#connect(scope.signal).catch((error: unknown) => {
+          // Once a Job has been read, a refusal to read it again leaves its outcome as unknown as an outage does.
+          if (this.#hasListed && error instanceof ApiError) error.passing = true;
+          throw error;
+        });
       const opened = await (this.#spec.essential ? this.#cluster.client.persist(attempt, scope.signal) : attempt());
       return typeof opened === 'number' ? opened : await this.#follow(opened);
     } finally {
@@ -125,14 +130,13 @@ export class Mirror<Kind extends keyof Kinds> {
         return undefined;
       }
     } catch (error) {
-      if (!hasCode(error, 403, 404) || error.passing) throw this.#hasListed ? asPassing(error) : error;
-      if (spec.essential && !spec.getEach) throw this.#hasListed ? asPassing(error) : error;
+      if (!hasCode(error, 403, 404) || error.passing || (spec.essential && !spec.getEach)) throw error;
       this.#refuse('list');
       if (!spec.getEach) spec.onAccess(error.code === 403 ? 'forbidden' : 'absent');
     }
     this.#resourceVersion = undefined;
     if (!spec.getEach) return this.#refusedUntil.list - Date.now();
-    this.#replace(await spec.getEach(signal).catch((error) => Promise.reject(asPassing(error) as Error)));
+    this.#replace(await spec.getEach(signal));
     return POLL_MS + this.#known.size * 50;
   }
 
@@ -169,10 +173,4 @@ export class Mirror<Kind extends keyof Kinds> {
     else this.#known.delete(uidOf(object));
     this.#spec.onChange(object, presence);
   }
-}
-
-/** Once a Job has been read, a refusal to read it again leaves its outcome as unknown as an outage does. */
-function asPassing(error: unknown): unknown {
-  if (error instanceof ApiError) error.passing = true;
-  return error;
 }

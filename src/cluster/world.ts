@@ -43,6 +43,13 @@ export class World {
   readonly #localQueues = new Map<string, LocalQueue>();
   readonly #jobUids = new Map<string, string>();
   readonly #deleted = new Set<string>();
+  readonly #putters: { [Kind in keyof Kinds]: (object: Kinds[Kind], presence: Presence) => void } = {
+    jobs: (job, presence) => this.#putJob(job, presence),
+    pods: (pod, presence) => this.#putOwned('pods', pod, presence),
+    workloads: (workload, presence) => this.#putOwned('workloads', workload, presence),
+    events: (event, presence) => this.#putEvent(event, presence),
+    localqueues: (queue, presence) => this.#putLocalQueue(queue, presence),
+  };
 
   podsOf = (jobUid: string): Pod[] => this.#pods.of(jobUid);
   workloadsOf = (jobUid: string): Workload[] => this.#workloads.of(jobUid);
@@ -54,10 +61,7 @@ export class World {
     const uid = uidOf(object);
     if (presence === 'present' && this.#deleted.has(uid)) return;
     if (presence === 'deleted' && kind !== 'events' && kind !== 'jobs') this.#noteDeleted(uid);
-    if (kind === 'jobs') this.#putJob(object as Job, presence);
-    else if (kind === 'events') this.#putEvent(object as KubeEvent, presence);
-    else if (kind === 'localqueues') this.#putLocalQueue(object as LocalQueue, presence);
-    else this.#putOwned(kind, object, presence);
+    this.#putters[kind](object, presence);
   }
 
   #putJob(job: Job, presence: Presence): void {

@@ -1,6 +1,7 @@
 import { Cluster } from '../cluster/cluster.ts';
 import { Client } from '../connection/client.ts';
 import { connect, type Connection } from '../connection/connect.ts';
+import { NoKubeconfig } from '../connection/kubeconfig/select.ts';
 import type { JobEvent } from '../follow/events.ts';
 import { Console } from '../output/console.ts';
 import { UserError } from '../support/errors.ts';
@@ -59,6 +60,27 @@ export class App {
     this.#client = new Client(transport, { ...connection, reconnectTimeoutMs, warn });
     this.#client.contact.onChange = (change) => this.report({ type: 'contact', ...change });
     return { ...connection, cluster: new Cluster(this.#client) };
+  }
+
+  /** For work that may never need the cluster: without a kubeconfig, it is the first call that fails. */
+  async connectIfPossible(options: { stdinTaken: boolean }): Promise<Connected> {
+    try {
+      return await this.connect(options);
+    } catch (error) {
+      if (!(error instanceof NoKubeconfig)) throw error;
+      const { namespace } = this.#flags;
+      const place = { server: '', context: undefined, user: undefined, requestTimeoutMs: undefined };
+      const client = new Client(
+        { send: () => Promise.reject(error), close() {} },
+        { ...place, reconnectTimeoutMs: 0, warn() {} },
+      );
+      return {
+        ...place,
+        namespace: namespace || 'default',
+        namespaceIsExplicit: Boolean(namespace),
+        cluster: new Cluster(client),
+      };
+    }
   }
 
   /** A command to paste, which reaches the same cluster and namespace. */

@@ -1,4 +1,4 @@
-import { refusal } from '../cluster/errors.ts';
+import { refused } from '../cluster/errors.ts';
 import { isAllowed, whoAmI } from '../cluster/identity.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../output/json.ts';
@@ -43,9 +43,9 @@ export default defineCommand({
   async run({ flags }, app) {
     const connected = await app.connect();
     const { namespace } = connected;
-    const findings = await examine(connected, app.signal).catch((error: unknown) => {
-      throw refusal(error, { verb: 'check', resource: 'permissions', namespace });
-    });
+    const findings = await examine(connected, app.signal).catch(
+      refused({ verb: 'check', resource: 'permissions', namespace }),
+    );
     if (flags.output === 'yaml') {
       const needed = needsOn({ hasKueue: findings.kueue !== null }).filter(
         ({ feature }) => !feature || flags.with.includes(feature),

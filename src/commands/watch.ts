@@ -61,7 +61,7 @@ export default defineCommand({
       tellsEnds: true,
     });
 
-    if (!json && isTerminal(host.stdout, host.env) && host.stdin.isTTY) {
+    if (!json && isTerminal(host.stdout, host.env)) {
       const { showLiveView } = await import('./shared/live-view.ts');
       const reports = await showLiveView(app, connected, {
         scope: { ...scope, names: jobs.length > 0 ? jobs.map(nameOf) : undefined },

@@ -103,7 +103,7 @@ export class Client {
   async persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
     const call = {};
     const startedAt = Date.now();
-    let answered = false;
+    let answered: boolean | undefined;
     try {
       for (let failures = 1; ; failures++) {
         try {
@@ -119,7 +119,7 @@ export class Client {
         }
       }
     } finally {
-      this.contact.settled(call, answered);
+      this.contact.settled(call, answered ?? false);
     }
   }
 

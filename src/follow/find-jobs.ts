@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { refusal } from '../cluster/errors.ts';
+import { refusal, refused } from '../cluster/errors.ts';
 import { pointOf } from '../objects/job.ts';
 import { byCreation, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
@@ -31,9 +31,7 @@ export async function findJobs(
   const get = (name: string): Promise<Job | undefined> =>
     places
       .use(() => cluster.read({ resource: 'jobs', namespace, name }, signal))
-      .catch((error: unknown) => {
-        throw refusal(error, { verb: 'get', resource: 'jobs', namespace, name });
-      });
+      .catch(refused({ verb: 'get', resource: 'jobs', namespace, name }));
   const find = async (name: string): Promise<Job[]> => {
     const job = listed?.get(name) ?? (await get(name));
     const jobs = job ? [job] : await findSweep(cluster, namespace, name, get, signal);

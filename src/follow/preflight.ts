@@ -8,9 +8,17 @@ import { listed } from '../support/text.ts';
 import { createOnce, rehearse, unlessForbidden } from './create.ts';
 import { nameTaken } from './submit.ts';
 
+const DEFAULT_QUEUE_WARNING =
+  'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
+
 /** Refuses a LocalQueue that is known not to exist. Resolves to notices. */
-export async function checkQueues(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<string[]> {
-  const queued = plan.jobs.map(({ job }) => job).filter(queueNameOf);
+export async function checkQueues(
+  cluster: Cluster,
+  plan: Plan,
+  noRerun: boolean,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const queued = plan.jobs.map(({ job }) => job).filter((job) => noRerun || queueNameOf(job));
   const notices = [];
   for (const job of new Map(queued.map((each) => [`${namespaceOf(each)}/${queueNameOf(each)}`, each])).values()) {
     const [namespace, name = ''] = [namespaceOf(job), queueNameOf(job)];
@@ -18,6 +26,8 @@ export async function checkQueues(cluster: Cluster, plan: Plan, signal: AbortSig
       .list({ resource: 'localqueues', namespace }, signal, 'briefly')
       .catch(() => undefined);
     const names = listing?.items.map(nameOf);
+    if (noRerun && names?.includes('default')) notices.push(DEFAULT_QUEUE_WARNING);
+    if (noRerun) continue;
     if (names && !names.includes(name)) throw queueNotFound(name, namespace, names);
     if (names || (await cluster.kueueVersion(signal).catch(() => 'unknown')) !== undefined) continue;
     if (job.spec?.suspend) {

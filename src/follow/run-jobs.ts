@@ -1,10 +1,12 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { isDenied } from '../cluster/errors.ts';
 import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { pointOf, verdictOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { cleanUpOf, type CleanUpFlags } from '../state/clean-up.ts';
 import { onAbort, Scope } from '../support/async.ts';
-import { explain } from '../support/errors.ts';
+import { explain, UserError } from '../support/errors.ts';
+import { rehearse } from './create.ts';
 import { endingByError, endingOf } from './endings.ts';
 import type { EndEvent, Ending } from './events.ts';
 import type { Followed } from './follow-job.ts';
@@ -22,6 +24,7 @@ export type RunOptions = SessionOptions &
   CleanUpFlags &
   Pick<Submitting, 'reattach' | 'replaceFailed'> & {
     detach: boolean;
+    noRerun: boolean;
     maxActive: number;
     submittedBy: Promise<string | undefined>;
     /** Where given, Jobs that ran are removed only after this has returned true. */
@@ -39,10 +42,16 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
     { fresh: !options.reattach },
   );
   const run = new Run(cluster, session, options);
+  // Someone who may do nothing in a namespace should hear about what they asked for.
+  const blameCreateFirst = async (error: unknown): Promise<never> => {
+    if (error instanceof UserError && isDenied(error.cause))
+      await rehearse(cluster, plan.jobs[0]?.job ?? {}, options.signal);
+    throw error;
+  };
   try {
     const [notices] = await Promise.all([
-      checkQueues(cluster, plan, session.signal),
-      options.detach || session.start(),
+      checkQueues(cluster, plan, options.noRerun, session.signal),
+      options.detach || session.start().catch(blameCreateFirst),
     ]);
     for (const message of notices) void options.sink({ type: 'notice', job: null, message });
     const companions = await createCompanions(cluster, plan, options.reattach, session.signal);
@@ -91,6 +100,12 @@ class Run {
           afterGrace: this.#afterGrace,
         };
         const made = (submitted = await submit(this.#cluster, planned, submitting));
+        if (made.replaced)
+          void this.#options.sink({
+            type: 'notice',
+            job: null,
+            message: `replacing job/${nameOf(made.job)}, which had failed`,
+          });
         void this.#options.sink({
           type: 'created',
           job: refOf(made.job),

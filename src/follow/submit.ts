@@ -1,5 +1,5 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
-import { ContactLost, refusal } from '../cluster/errors.ts';
+import { ContactLost, refused } from '../cluster/errors.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { differences } from '../manifest/submission.ts';
 import { verdictOf } from '../objects/job.ts';
@@ -27,7 +27,7 @@ export type Submitting = {
   afterGrace: AbortSignal;
 };
 
-export type Submitted = { job: Job; reattached: boolean };
+export type Submitted = { job: Job; reattached: boolean; replaced?: boolean };
 
 /** Makes the Job and what it owns, or finds the same submission under its name. */
 export async function submit(cluster: Cluster, planned: PlannedJob, submitting: Submitting): Promise<Submitted> {
@@ -35,9 +35,7 @@ export async function submit(cluster: Cluster, planned: PlannedJob, submitting: 
   const place = placeOf('jobs', planned.job);
   const mustLook = submitting.reattach || planned.owned.length > 0;
   const existing = mustLook
-    ? await cluster
-        .get<Job>(place, signal)
-        .catch((error) => Promise.reject(refusal(error, { ...place, verb: 'get' }) as Error))
+    ? await cluster.get<Job>(place, signal).catch(refused({ ...place, verb: 'get' }))
     : undefined;
   if (existing) {
     const kept = await reattach(cluster, planned, existing, submitting);
@@ -60,7 +58,11 @@ export async function submit(cluster: Cluster, planned: PlannedJob, submitting: 
     await cluster.delete('jobs', job, afterGrace).catch(() => {});
     throw error;
   });
-  return { job: trim('jobs', job), reattached: false };
+  return {
+    job: trim('jobs', job),
+    reattached: false,
+    replaced: existing !== undefined && !existing.metadata?.deletionTimestamp,
+  };
 }
 
 /** Resolves to undefined once the name is free again. */

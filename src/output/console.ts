@@ -100,7 +100,8 @@ export class Console {
   }
 
   #redrawSoon(): void {
-    this.#redraw ??= setTimeout(() => {
+    if (this.#redraw) return;
+    this.#redraw = setTimeout(() => {
       const { stdout, stderr } = this.#host;
       this.#redraw = undefined;
       if (!this.#progress || (this.#isMidLine && stdout.isTTY)) return;

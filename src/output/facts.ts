@@ -61,9 +61,10 @@ function queueFacts({ queue, message, reason, attempts }: JobReport): Fact[] {
   const position = queue?.position ?? undefined;
   const place = `queued${queue ? ` in ${queue.name}` : ''}${position === undefined ? '' : `, position ${position}`}`;
   const waiting = { tone: 'queued', isNotable: false } as const;
-  if (!why && attempts.length > 0 && position === undefined) return [];
+  if (!why && attempts.length > 0) return [];
   return [
-    { ...waiting, key: `queued ${why}`, text: why ? `${place}: ${why}` : place, implies: `position ${position}` },
+    // A Job that waits alone is first, which is no news once its position has been looked up.
+    { ...waiting, key: `queued ${why}`, text: why ? `${place}: ${why}` : place, implies: `position ${position ?? 1}` },
     ...(position === undefined ? [] : [{ ...waiting, key: `position ${position}`, text: place }]),
   ];
 }

@@ -66,7 +66,7 @@ function outsideCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
   if (reason === 'DeadlineExceeded') {
     return { reason, message: 'the pod ran past its own deadline', nextStep: 'Raise its activeDeadlineSeconds.' };
   }
-  const nextStep = 'Run it again, or allow for this with --retries.';
+  const nextStep = 'That was not its own doing, so it may well succeed if run again.';
   if (reason && phase === 'Failed') {
     const what = reason === 'Evicted' ? 'evicted the pod' : `rejected or stopped the pod (${reason})`;
     return { reason, message: `the node ${what}${message ? `: ${message.trim()}` : ''}`, nextStep };

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.ts';
-import type { FlagTable } from '../../support/flags.ts';
+import type { Flag, FlagTable } from '../../support/flags.ts';
 import { closest } from './closest.ts';
 
 export type Words = { flags: string[]; names: string[]; command: string[] };
@@ -24,7 +24,7 @@ export function longForms(args: readonly string[], table: FlagTable, commandName
     if (!flag) throw unknownFlag(word, table, commandName);
     if (more) rest.unshift(more);
     if (flag.kind === 'switch') words.flags.push(`--${name}=${switchValue(name, value)}`);
-    else words.flags.push(`--${name}`, value ?? flag.bare ?? nextValue(rest, name, flag.value));
+    else words.flags.push(`--${name}`, value ?? nextValue(rest, name, flag));
   }
   return words;
 }
@@ -45,7 +45,8 @@ function switchValue(name: string, value = 'true'): string {
   throw new UserError(`--${name} takes no value, but was given "${value}"`, { nextStep: `Write --${name} alone.` });
 }
 
-function nextValue(rest: string[], name: string, placeholder = 'VALUE'): string {
+function nextValue(rest: string[], name: string, { bare, choices, value: placeholder = 'VALUE' }: Flag): string {
+  if (bare !== undefined && !choices?.includes(rest[0] ?? '')) return bare;
   const value = rest.shift();
   // An unset shell variable leaves the next flag where the value was meant to be.
   if (value !== undefined && !/^--([a-z]|$)/.test(value)) return value;

@@ -32,7 +32,7 @@ async function asServerHasThem(
   plan: Plan,
   flags: RunFlags,
 ): Promise<KubeObject[]> {
-  for (const notice of await checkQueues(cluster, plan, signal)) console.say(notice);
+  for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
   const objects: KubeObject[] = [];
   for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) objects.push(companion);
   for (const { job, owned } of plan.jobs) {

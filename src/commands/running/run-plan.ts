@@ -26,12 +26,10 @@ export async function planAndRun(
   const maxActive =
     flags['max-active'] === undefined ? Infinity : wholeNumber(flags['max-active'], 'max-active', 0) || Infinity;
   const stdinTaken = [...flags.filename, ...flags['env-file'], flags.params].includes('-');
-  const connected = await app.connect({ ...limits, stdinTaken });
+  const offline = flags['dry-run'] === 'client';
+  const connected = await (offline ? app.connectIfPossible({ stdinTaken }) : app.connect({ ...limits, stdinTaken }));
   const { cluster, namespace } = connected;
-  const plan = await loadPlan(
-    { name: names[0], command, flags },
-    planContext(app, connected, { offline: flags['dry-run'] === 'client' }),
-  );
+  const plan = await loadPlan({ name: names[0], command, flags }, planContext(app, connected, { offline }));
   for (const message of [...plan.notices, ...checkPlan(plan, flags)])
     app.report({ type: 'notice', job: null, message });
   if (isDryRun(flags)) return (await import('./dry-run.ts')).dryRun(app, cluster, plan, flags);
@@ -51,13 +49,14 @@ export async function planAndRun(
     tellsEnds: true,
     printsNames: flags.detach,
   });
-  const inView = flags.watch && isTerminal(app.host.stdout, app.host.env) && app.host.stdin.isTTY;
+  const inView = flags.watch && isTerminal(app.host.stdout, app.host.env);
   let hasResults = true;
   const options: Omit<RunOptions, 'sink' | 'signal'> = {
     ...limits,
     ...flags,
     maxActive,
     rmOn: flags['rm-on'],
+    noRerun: flags['no-rerun'],
     replaceFailed: flags['replace-failed'],
     failFast: flags['fail-fast'],
     until: 'end',

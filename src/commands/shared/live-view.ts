@@ -17,6 +17,7 @@ import type { JobReport } from '../../state/report.ts';
 import { onAbort } from '../../support/async.ts';
 import { UserError } from '../../support/errors.ts';
 import { toYaml } from '../../support/yaml/write.ts';
+import { keepHeapSmall } from '../../tui/heap.ts';
 import { openView } from '../../tui/view.ts';
 import type { App, Connected } from '../app.ts';
 import type { GlobalFlags } from '../command.ts';
@@ -36,6 +37,7 @@ export async function showLiveView(
   connected: Connected,
   { scope, jobs, color }: Viewing,
 ): Promise<JobReport[]> {
+  keepHeapSmall();
   const { host } = app;
   const names = new Set(scope.names);
   const sweeps = new Set(jobs.flatMap((job) => job.metadata?.labels?.[MARK.sweep] ?? []));

@@ -1,5 +1,5 @@
 import { resourceOf, type Cluster } from '../../cluster/cluster.ts';
-import { hasCode, refusal } from '../../cluster/errors.ts';
+import { hasCode, refused } from '../../cluster/errors.ts';
 import { workloadsPlace } from '../../cluster/kueue.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
 import { uidOf, type KubeObject } from '../../objects/kubernetes.ts';
@@ -21,9 +21,7 @@ export function planContext(
     namespaceIsExplicit,
     serverMinor: async () => (offline ? undefined : serverMinor(cluster, signal)),
     async getObject(kind, name) {
-      const object = await get(kind, name).catch((error: unknown) => {
-        throw refusal(error, { verb: 'get', resource: resourceOf(kind), namespace, name });
-      });
+      const object = await get(kind, name).catch(refused({ verb: 'get', resource: resourceOf(kind), namespace, name }));
       if (object) return object;
       throw new UserError(`there is no ${kind} named "${name}" in namespace ${namespace}`, {
         nextStep: `See those that exist with: kubectl get ${resourceOf(kind)} -n ${namespace}`,
@@ -40,9 +38,9 @@ export function planContext(
 }
 
 async function serverMinor(cluster: Cluster, signal: AbortSignal): Promise<number | undefined> {
-  const version = await cluster.serverVersion(signal).catch((error: unknown) => {
-    throw refusal(error, { verb: 'get', resource: 'the version', namespace: undefined });
-  });
+  const version = await cluster
+    .serverVersion(signal)
+    .catch(refused({ verb: 'get', resource: 'the version', namespace: undefined }));
   // Managed clusters say "30+".
   return Number.parseInt(version.minor ?? '', 10) || undefined;
 }

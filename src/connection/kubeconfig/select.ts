@@ -101,8 +101,10 @@ function noServer(config: Kubeconfig, contextName: string | undefined, clusterNa
   });
 }
 
+export class NoKubeconfig extends UserError {}
+
 function noKubeconfig({ searched }: Kubeconfig): UserError {
-  return new UserError(`found no kubeconfig at ${listed(searched) || 'KUBECONFIG'}, and no in-cluster account`, {
+  return new NoKubeconfig(`found no kubeconfig at ${listed(searched) || 'KUBECONFIG'}, and no in-cluster account`, {
     nextStep: 'Set KUBECONFIG, or pass --kubeconfig.',
   });
 }
