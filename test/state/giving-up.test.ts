@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { cleanUpOf } from '../../src/state/clean-up.ts';
+import { advance, nextLimit, NO_TIME } from '../../src/state/limits.ts';
+import { aPod, aWorkload, is, queuedJob, reportAfter, running, waiting } from './builders.ts';
+
+const LIMITS = { queueTimeoutMs: 100, stuckTimeoutMs: 100 };
+const stuck = reportAfter({ pods: [aPod('Pending', { main: waiting('ErrImagePull') })] });
+const queued = reportAfter({ job: queuedJob(), workload: aWorkload() });
+const requeued = reportAfter(
+  { pods: [aPod('Running', { main: running })] },
+  { job: queuedJob(), workload: aWorkload([is('Evicted')]) },
+);
+const runs = reportAfter({ pods: [aPod('Running', { main: running })] });
+const after = (...stretches) => stretches.reduce((clocks, [report, ms]) => advance(clocks, report, ms), NO_TIME);
+
+test('stuck time adds up around a wait in the queue, and is forgotten once something runs', () => {
+  expect(nextLimit(after([stuck, 60], [requeued, 999]), stuck, LIMITS)).toMatchObject({ exitCode: 126, inMs: 40 });
+  expect(nextLimit(after([stuck, 60], [runs, 1]), stuck, LIMITS)).toMatchObject({ inMs: 100 });
+});
+
+test('the queue timeout runs to the first admission only', () => {
+  expect(nextLimit(after([queued, 70]), queued, LIMITS)).toMatchObject({ exitCode: 124, inMs: 30 });
+  expect(nextLimit(after([queued, 70]), requeued, LIMITS)).toBeUndefined();
+});
+
+test('an invalid image name ends the wait at once, even with no limit', () => {
+  const invalid = reportAfter({ pods: [aPod('Pending', { main: waiting('InvalidImageName') })] });
+  const none = { queueTimeoutMs: Infinity, stuckTimeoutMs: Infinity };
+  expect(nextLimit(NO_TIME, invalid, none)).toMatchObject({ exitCode: 126, inMs: 0 });
+  expect(nextLimit(NO_TIME, stuck, none)).toBeUndefined();
+});
+
+const gaveUp = {
+  state: 'stuck',
+  ownExitCode: 126,
+  gaveUp: true,
+  submittedNow: true,
+  neverStarted: true,
+  isInContact: true,
+};
+const ended = { ...gaveUp, state: 'failed', ownExitCode: undefined, gaveUp: false, neverStarted: false };
+const interrupted = { ...gaveUp, state: 'queued', ownExitCode: 130, gaveUp: false };
+
+test.each([
+  ['never started', gaveUp, {}, 'removedUnstarted'],
+  ['never started, with --keep', gaveUp, { keep: true }, undefined],
+  ['never started, but submitted earlier', { ...gaveUp, submittedNow: false }, {}, undefined],
+  ['never started, and Kueue gave up', { ...gaveUp, state: 'failed', gaveUp: false }, {}, 'removedUnstarted'],
+  ['started', { ...gaveUp, neverStarted: false }, {}, undefined],
+  ['started, with --rm', { ...gaveUp, neverStarted: false }, { rm: true }, 'removed'],
+  ['out of contact, with --rm', { ...gaveUp, isInContact: false }, { rm: true }, undefined],
+  ['interrupted', interrupted, { rmOn: 'failed' }, undefined],
+  ['interrupted, with --rm', interrupted, { rm: true }, 'removed'],
+  ['failed, with --rm-on failed', ended, { rmOn: 'failed' }, 'removed'],
+  ['failed, with --rm-on succeeded', ended, { rmOn: 'succeeded' }, undefined],
+])('clean-up of a Job that is %s', (_, situation, flags, expected) => {
+  expect(cleanUpOf(situation, flags)).toBe(expected);
+});
