@@ -5,8 +5,10 @@ import { sleep } from '../../test/support/until.ts';
 
 export const COLUMNS = 116;
 
-const TRAINING = String.raw`rank=$JOB_COMPLETION_INDEX; epoch=$(cat /scratch/$rank 2>/dev/null || echo 0)
-trap 'echo $epoch >/scratch/$rank; printf "\033[33msaved a checkpoint\033[0m\n"; sleep 1; exit 143' TERM
+/** The node keeps /scratch from one picture to the next. */
+const RUN = Date.now();
+const TRAINING = String.raw`rank=$JOB_COMPLETION_INDEX; epoch=$(cat /scratch/${RUN}-$rank 2>/dev/null || echo 0)
+trap 'echo $epoch >/scratch/${RUN}-$rank; printf "\033[33msaved a checkpoint\033[0m\n"; sleep 1; exit 143' TERM
 [ $epoch -gt 0 ] && echo "resuming after epoch $epoch"
 while :; do
   epoch=$((epoch + 1)); printf "epoch %s  loss \033[32m0.%s\033[0m\n" $epoch $((80 / epoch + 12 + rank)); sleep 9 & wait
