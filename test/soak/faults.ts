@@ -40,17 +40,17 @@ export class Saboteur {
   /** Spoils about one request in five, behind an HTTP/1.1 proxy. */
   spoilRequests({ relay }: Stage, random: Random): Promise<void> {
     return relay.intercept((exchange) => {
-      const call = identify(exchange);
-      // Only a refusal of what worked before can be told from a real one.
+      // Only a refusal of what worked before can be told from a real one. Each log has one reader, so its path tells.
+      const call = exchange.url.pathname;
       const workedBefore = this.#answered.delete(call);
       if (Date.now() < this.#deadline && random.between(1, exchange.isJobCreate ? 2 : 5) === 1) {
         return this.#inject(requestFaults(exchange, random, workedBefore), random);
       }
-      if (exchange.isLog)
-        exchange.response.on(
-          'close',
-          () => exchange.response.headersSent && exchange.response.statusCode === 200 && this.#answered.add(call),
-        );
+      const { isLog, response } = exchange;
+      response.on(
+        'close',
+        () => isLog && response.headersSent && response.statusCode === 200 && this.#answered.add(call),
+      );
       return exchange.pass();
     });
   }
@@ -68,9 +68,6 @@ export class Saboteur {
     return inject();
   }
 }
-
-/** A pod's log is read by one client only, so its path tells which client has been served it. */
-const identify = ({ url }: Exchange): string => url.pathname;
 
 function requestFaults(exchange: Exchange, random: Random, workedBefore: boolean): Faults {
   const { response, isWatch, isLogFollow, isJobCreate } = exchange;

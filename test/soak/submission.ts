@@ -21,6 +21,7 @@ export type Outcome = {
 
 /** Long enough for any fault to pass. A run that takes longer has hung. */
 const PATIENCE_SECONDS = 240;
+const START_ERROR = 128;
 
 /** Runs one Job through kjob, and holds what it printed and returned against the plan. */
 export async function submit(stage: Stage, { id, pods, seconds, perSecond, code, isQueued }: Plan): Promise<Outcome> {
@@ -40,16 +41,26 @@ export async function submit(stage: Stage, { id, pods, seconds, perSecond, code,
 
   const selected = `jobs?labelSelector=submission=${id}`;
   const jobs = await until(() => stage.list(selected).catch(() => undefined));
+  const unstarted = await until(() => unstartedIndexes(stage, id).catch(() => undefined));
   for (const { metadata } of jobs) await stage.remove(`jobs/${metadata.name}`).catch(() => {});
   const neverSubmitted = run.code === 125 && jobs.length === 0;
+  const started = range(0, pods - 1).filter((index) => !unstarted.includes(index));
+  const trueCode = unstarted.length > 0 ? START_ERROR : code;
   const numbers = range(1, seconds * perSecond);
-  const expected = neverSubmitted ? [] : range(0, pods - 1).flatMap((index) => numbers.map((n) => `${index}:${n}`));
+  const expected = neverSubmitted ? [] : started.flatMap((index) => numbers.map((n) => `${index}:${n}`));
   const { lost, extra: repeated } = compareLines(run.lines, expected);
-  const wrongVerdicts = Number(!neverSubmitted && run.code !== code);
+  const wrongVerdicts = Number(!neverSubmitted && run.code !== trueCode);
   const duplicateJobs = Math.max(0, jobs.length - 1);
   if (lost + repeated + wrongVerdicts + duplicateJobs > 0 || neverSubmitted) {
-    console.log(`${id}: exit ${run.code} for ${code}, ${lost} lost, ${repeated} repeated, ${jobs.length} Jobs`);
+    console.log(`${id}: exit ${run.code} for ${trueCode}, ${lost} lost, ${repeated} repeated, ${jobs.length} Jobs`);
     console.log(run.stderr.slice(-1500).replace(/^(?=.)/gm, '    '));
   }
   return { lines: expected.length, lost, repeated, wrongVerdicts, duplicateJobs, neverSubmitted, memory };
+}
+
+/** A kubelet that is killed while it starts a container fails that container, which then really prints nothing. */
+async function unstartedIndexes(stage: Stage, id: string): Promise<string[]> {
+  return (await stage.list(`pods?labelSelector=submission=${id}`))
+    .filter(({ status }) => status.containerStatuses?.[0].state.terminated?.reason === 'StartError')
+    .map(({ metadata }) => metadata.annotations['batch.kubernetes.io/job-completion-index']);
 }
