@@ -33,3 +33,17 @@ export function mountScratch(job: Json, hostPath: string): void {
     container.volumeMounts = [...(container.volumeMounts ?? []), { name: 'scratch', mountPath: '/scratch' }];
   }
 }
+
+/** Sets `$n` to the number of this attempt, and prints it. */
+export const ATTEMPT = 'echo >>/scratch/attempts; n=$(wc -l </scratch/attempts); echo attempt $n';
+
+/** Waits to be stopped on its first attempt, and succeeds on its second. */
+export const VICTIM = `if [ -e /scratch/ran ]; then echo second; exit; fi
+  touch /scratch/ran; trap 'echo checkpoint; sleep 1; exit 143' TERM; echo first; sleep 999 & wait`;
+
+/** Prints `begun`, and runs until it is stopped. */
+export const ENDLESS = 'trap "exit 143" TERM; echo begun; sleep 999 & wait';
+
+/** Prints 1 to 8, one a second, and fails. */
+export const COUNT = 'for i in $(seq 1 8); do echo $i; sleep 1; done; exit 3';
+export const COUNTED = { code: 3, stdout: '1\n2\n3\n4\n5\n6\n7\n8\n' };

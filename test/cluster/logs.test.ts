@@ -1,0 +1,141 @@
+import { expect } from 'vitest';
+import { test } from '../support/fixtures.ts';
+import { ATTEMPT, COUNT, COUNTED, ENDLESS } from '../support/jobs.ts';
+import { range, sleep, until } from '../support/until.ts';
+
+/** 1 to 10000 on stdout and 10001 to 20000 on stderr, over 8 s. Their timestamps interleave out of order. */
+const TWO_STREAMS = `count() { for i in $(seq $1 $2); do seq $((i * 250 + 1)) $((i * 250 + 250)); usleep 200000; done; }
+  count 0 39 & count 40 79 >&2; wait; sleep 1`;
+const NO_WARNING = /^(?![^]*(missing|contact|cannot))/;
+const EVERY_LINE = { code: 0, lines: range(1, 20000), stderr: NO_WARNING };
+
+test('bytes are exact: invalid UTF-8, carriage returns, empty lines, megabytes, and no last newline', async ({
+  stage,
+}) => {
+  const script = String.raw`head -c 3000000 /dev/zero | tr '\0' x; printf '\n\377\376\n50%%\r100%%\n\n  a  \nend'; sleep 2`;
+  const stdout = Buffer.from(`${'x'.repeat(3e6)}\n\xff\xfe\n50%\r100%\n\n  a  \nend`, 'latin1');
+  await stage.follow(stage.job(script)).expect({ code: 0, stdout });
+  await stage.kjob(['logs', 'job']).expect({ code: 0, stdout, stderr: '' });
+});
+
+test('resets lose and repeat no line', async ({ stage }) => {
+  const run = stage.follow(stage.job(TWO_STREAMS));
+  await run.printed(/\n/);
+  for (let cuts = 0; cuts < 5; cuts++) await sleep(1.3).then(() => stage.relay.cut());
+  await run.expect({ code: 0, lines: EVERY_LINE.lines });
+});
+
+test('streams that end early, with stamps in whole seconds, lose and repeat no line', async ({ stage }) => {
+  const editLine = (line) => line.replace(/^(\S{19})\.\d+Z/, '$1Z');
+  await stage.relay.intercept((exchange) =>
+    exchange.pass(exchange.isLog ? { editLine, endAfterSeconds: exchange.isLogFollow && 2 } : {}),
+  );
+  await stage.follow(stage.job(TWO_STREAMS)).expect(EVERY_LINE);
+});
+
+test("the kubelet's error text is not the container's, and a log that cannot be followed is polled", async ({
+  stage,
+}) => {
+  await stage.relay.intercept((exchange) =>
+    exchange.isLogFollow
+      ? exchange.response.end('failed to create fsnotify watcher: too many open files')
+      : exchange.pass(),
+  );
+  const run = stage.follow(stage.job(COUNT));
+  await run.printed(/^1$/m);
+  expect((await stage.list('pods'))[0].status.phase).toBe('Running');
+  await run.expect(COUNTED);
+});
+
+test('a container that the node has removed is reported, and costs no verdict', async ({ stage }) => {
+  await stage.relay.intercept((exchange) =>
+    exchange.isLog ? exchange.response.end('unable to retrieve container logs for containerd://1f') : exchange.pass(),
+  );
+  await stage
+    .follow(stage.job('echo lost; exit 3'))
+    .expect({ code: 3, stdout: '', stderr: /log is missing: unable to retrieve/ });
+});
+
+test('a follow crosses rotation, and a later read says that lines are gone', async ({ stage }) => {
+  const script = `sleep 3; pad=$(head -c 1000 /dev/zero | tr '\\0' x)
+    for i in $(seq 0 179); do seq $((i * 100 + 1)) $((i * 100 + 100)) | sed "s/$/ $pad/"; usleep $((i < 120 ? 20000 : 200000)); done; sleep 1`;
+  const lines = range(1, 18000).map((number) => `${number} ${'x'.repeat(1000)}`);
+  await stage.follow(stage.job(script)).expect({ code: 0, lines, stderr: NO_WARNING });
+  const later = await stage.kjob(['logs', 'job']).expect({ code: 0, stderr: /rotated/ });
+  expect(later.lines).toEqual(lines.slice(-later.lines.length));
+});
+
+test('lines of many pods never mix', async ({ stage }) => {
+  const job = stage.job('seq 1 300 | sed "s/^/$JOB_COMPLETION_INDEX /"; sleep 1', {
+    spec: { completionMode: 'Indexed', completions: 8, parallelism: 4 },
+  });
+  const run = await stage.kjob(['run', '-f', stage.write('job.json', job)]).expect({ code: 0 });
+  for (const index of range(0, 7)) {
+    const own = run.lines
+      .filter((line) => line.startsWith(`[job-${index}-`))
+      .map((line) => line.replace(/^\S+\/main\] /, ''));
+    expect(own).toEqual(range(1, 300).map((number) => `${index} ${number}`));
+  }
+  await stage.kjob(['logs', 'job', '--index=5', '--tail=1']).expect({ code: 0, stdout: '5 300\n' });
+});
+
+test('logs prints init containers first and attempts in order, and its flags choose among them', async ({ stage }) => {
+  const pod = { initContainers: [stage.container('prepare', 'echo ready')] };
+  await stage.create('jobs', stage.job(`${ATTEMPT}; echo done $n; [ $n = 2 ]`, { spec: { backoffLimit: 1 }, pod }));
+  const all = 'ready\nattempt 1\ndone 1\nready\nattempt 2\ndone 2\n';
+  await stage.kjob(['logs', '-f', 'job']).expect({ code: 0, stdout: all });
+  const second = (await stage.list('pods')).find(({ status }) => status.phase === 'Succeeded').metadata;
+  const logs = (flags, expected) => stage.kjob(['logs', 'job/job', ...flags]).expect({ code: 0, ...expected });
+  await logs([], { stdout: all, stderr: `kjob: attempt 2 begins in pod ${second.name}\n` });
+  await logs(['--failed', '-c', 'main'], { stdout: 'attempt 1\ndone 1\n' });
+  await logs(['--pod', second.name, '--tail=1', '--prefix'], {
+    stdout: `[${second.name}/prepare] ready\n[${second.name}/main] done 2\n`,
+  });
+  await logs(['--since-time', second.creationTimestamp, '--timestamps', '-cmain'], {
+    stdout: /^\S+Z attempt 2\n\S+Z done 2\n$/,
+  });
+  await logs(['--since=1h', '--tail=0'], { stdout: '' });
+  await stage.kjob(['logs', 'job', '-c', 'mian']).expect({ code: 125, stderr: /prepare and main/ });
+});
+
+test('--log-dir is carried on after a kill, repeats nothing, and outlives the Job', async ({ stage }) => {
+  const first = stage.follow(stage.job(COUNT), { flags: ['--log-dir=saved'] });
+  await first.printed(/^3$/m);
+  first.kill('SIGKILL');
+  const again = () => stage.kjob(['logs', '-f', 'job', '--log-dir=saved']).expect({ ...COUNTED, code: 0 });
+  await again();
+  await again();
+  const [{ metadata }] = await stage.list('pods');
+  await stage.remove('jobs/job');
+  await again();
+  expect(stage.read(`saved/job/${metadata.name}/main.0.log`).toString()).toBe(COUNTED.stdout);
+});
+
+test('a reader that takes nothing until the Job has ended loses nothing', async ({ stage }) => {
+  const run = stage.follow(stage.job('seq 1 100000; sleep 2; exit 3'));
+  run.child.stdout.pause();
+  await stage.finished();
+  await sleep(5);
+  expect(run.child.exitCode).toBeNull();
+  run.child.stdout.resume();
+  await run.expect({ code: 3, stdout: `${range(1, 100000).join('\n')}\n`, stderr: NO_WARNING });
+});
+
+test('a reader that leaves gives 141, and the Job stays', async ({ stage }) => {
+  stage.write('job.json', stage.job('while echo more; do sleep 0.1; done'));
+  await stage
+    .shell('{ kubectl kjob run -f job.json || echo "code $?" >&2; } | head -n 1')
+    .expect({ code: 0, stdout: 'more\n', stderr: /code 141/ });
+  expect(await stage.list('jobs')).toHaveLength(1);
+});
+
+test('a pod that is deleted during an outage is reported', async ({ stage }) => {
+  const run = stage.follow(stage.job(ENDLESS));
+  await run.printed(/begun/);
+  stage.relay.refusing = true;
+  stage.relay.cut();
+  await stage.remove('jobs/job');
+  await until(async () => (await stage.list('pods')).length === 0);
+  stage.relay.refusing = false;
+  await run.expect({ code: 143, stdout: 'begun\n', stderr: /last lines may be missing: the pod was deleted/ });
+});
