@@ -178,11 +178,12 @@ export class Cluster {
     return patience === 'once' ? attempt() : this.client[patience](attempt, signal);
   }
 
-  /** Remembers an answer, but no failure. */
+  /** Remembers an answer, but no failure, and no absence: a server that has just started knows no custom resources. */
   #once<T>(key: string, ask: () => Promise<T>): Promise<T> {
     const answer = (this.#discovered.get(key) as Promise<T> | undefined) ?? ask();
     this.#discovered.set(key, answer);
-    answer.catch(() => this.#discovered.delete(key));
+    const forget = (): boolean => this.#discovered.delete(key);
+    answer.then((value) => value ?? forget(), forget);
     return answer;
   }
 }

@@ -83,22 +83,20 @@ export class Mirror<Kind extends keyof Kinds> {
     }
   }
 
+  /** Resolves to an open watch, or to a pause after a list. */
   async #connect(signal: AbortSignal): Promise<Watch | number> {
-    const mayWatch = Date.now() >= this.#refusedUntil.watch;
-    if (this.#resourceVersion === undefined || !mayWatch) return (await this.#list(signal)) ?? (mayWatch ? 0 : POLL_MS);
-    try {
-      if (this.#watchFailures < WATCH_FAILURES * 2)
+    if (this.#resourceVersion !== undefined && Date.now() >= this.#refusedUntil.watch) {
+      try {
         return await openWatch(this.#cluster, this.#spec, this.#resourceVersion, signal);
-    } catch (error) {
-      if (hasCode(error, 410)) this.#resourceVersion = undefined;
-      else if (error instanceof ApiError && !error.passing) this.#refuse('watch');
-      // Only a resumed watch shows the last state of what was deleted meanwhile, so it gets the first try.
-      else if (!(error instanceof ApiError) || ++this.#watchFailures < WATCH_FAILURES) throw error;
-      else this.#watchFailures = WATCH_FAILURES;
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        // Only a resumed watch shows the last state of what was deleted meanwhile, so it gets several tries.
+        if (++this.#watchFailures < WATCH_FAILURES && error.passing) throw error;
+        if (!error.passing && error.code !== 410) this.#refuse('watch');
+      }
     }
-    const pauseMs = (await this.#list(signal)) ?? (this.#watchFailures >= WATCH_FAILURES ? POLL_MS : 0);
-    this.#watchFailures = Math.min(this.#watchFailures, WATCH_FAILURES);
-    return pauseMs;
+    const isPolling = Date.now() < this.#refusedUntil.watch || this.#watchFailures >= WATCH_FAILURES;
+    return (await this.#list(signal)) ?? (isPolling ? POLL_MS : 0);
   }
 
   async #follow(watch: Watch): Promise<number> {
@@ -116,6 +114,7 @@ export class Mirror<Kind extends keyof Kinds> {
     }
     const hasWorked = Date.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
     this.#watchFailures = hasWorked ? 0 : this.#watchFailures + 1;
+    if (this.#watchFailures >= WATCH_FAILURES) this.#resourceVersion = undefined;
     return backoffMs(this.#watchFailures, POLL_MS) / 2;
   }
 

@@ -1,3 +1,4 @@
+import { ContactLost } from '../connection/contact.ts';
 import { Console } from '../output/console.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -12,8 +13,8 @@ import { parseFlags } from './parsing/parse.ts';
 /** Runs one command line, and resolves to its exit code. Errors become words and a code here and nowhere else. */
 export async function runCommandLine(args: readonly string[], host: Host, version: string): Promise<number> {
   let app: App | undefined;
+  const { name, rest } = splitCommandName(args);
   try {
-    const { name, rest } = splitCommandName(args);
     if (args[0] === '__complete') return await (await import('./completing.ts')).complete(args.slice(1), host, version);
     if (name === undefined || name === 'help' || name === 'options')
       return await showHelp(name === 'help' ? rest[0] : name, rest, host);
@@ -29,7 +30,8 @@ export async function runCommandLine(args: readonly string[], host: Host, versio
     if (error instanceof Interruption) return error.exitCode;
     if (app) app.fail(explain(error));
     else new Console(host, { quiet: false, color: 'auto' }).error(explain(error));
-    return EXIT.refused;
+    // The Job may be there, and what became of it is what these two were asked.
+    return error instanceof ContactLost && (name === 'wait' || name === 'watch') ? EXIT.unknown : EXIT.refused;
   } finally {
     app?.close();
   }

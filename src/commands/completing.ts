@@ -7,7 +7,7 @@ import type { Host } from '../support/host.ts';
 import { printable } from '../support/text.ts';
 import { App } from './app.ts';
 import { loadAllCommands, loadCommand } from './catalog.ts';
-import { GLOBAL_FLAGS, type GlobalFlags } from './command.ts';
+import { GLOBAL_FLAGS, type Command, type GlobalFlags } from './command.ts';
 import { flagAwaitingValue, splitCommandName } from './parsing/command-name.ts';
 import { parseFlags } from './parsing/parse.ts';
 
@@ -30,12 +30,12 @@ export async function complete(args: readonly string[], host: Host, version: str
   const names: Names = (resource) => liveNames(resource, before, table, host, version).catch(() => []);
   let candidates: string[] | undefined = [];
   if (rest.includes('--')) candidates = undefined;
-  else if (awaiting) candidates = await valuesOf(awaiting, table[awaiting], names);
+  else if (awaiting) candidates = await valuesOf(awaiting, table[awaiting], names, attachedValue ?? typed);
   else if (typed.startsWith('-'))
     candidates = Object.entries(table).map(([flag, { describe }]) => `--${flag}\t${describe}`);
-  else if (name === undefined)
+  else if (name === undefined || (name === 'help' && rest.length === 0))
     candidates = (await loadAllCommands()).map((each) => `${each.name}\t${each.command.about[0]}`);
-  else if (command?.usage[0]?.includes('NAME') && !command.takesCommand) {
+  else if (command?.usage[0]?.includes('NAME') && !command.takesCommand && takesAnotherName(command, rest, table)) {
     const kind = /^[a-z.]+\//.exec(typed)?.[0] ?? '';
     candidates = (await names('jobs')).filter((job) => !rest.includes(job)).map((job) => kind + job);
   }
@@ -44,8 +44,16 @@ export async function complete(args: readonly string[], host: Host, version: str
   return 0;
 }
 
+function takesAnotherName({ names: [, most] }: Command, words: readonly string[], table: FlagTable): boolean {
+  try {
+    return parseFlags(words, table, '').names.length < most;
+  } catch {
+    return false;
+  }
+}
+
 /** Undefined for a flag that takes a file. */
-async function valuesOf(name: string, flag: Flag | undefined, names: Names): Promise<string[] | undefined> {
+async function valuesOf(name: string, flag: Flag | undefined, names: Names, typed: string): Promise<string[] | undefined> {
   const LIVE = new Map([
     ['queue', 'localqueues'],
     ['namespace', 'namespaces'],
@@ -53,7 +61,7 @@ async function valuesOf(name: string, flag: Flag | undefined, names: Names): Pro
     ['service-account', 'serviceaccounts'],
   ]);
   if (flag?.choices) return [...flag.choices];
-  if (name === 'state') return [...STATES];
+  if (name === 'state') return STATES.map((state) => typed.replace(/[^,]*$/, state));
   if (name === 'from') {
     const [jobs, cronJobs] = await Promise.all([names('jobs'), names('cronjobs')]);
     return [...cronJobs.map((each) => `cronjob/${each}`), ...jobs.map((each) => `job/${each}`)];

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { explain, UserError } from '../support/errors.ts';
 import { defineCommand } from './command.ts';
@@ -28,13 +28,16 @@ export default defineCommand({
   names: [0, 1],
   async run({ flags }, { console, host }) {
     if (!flags.install && flags.dir === undefined) return console.write(SCRIPT);
+    if (host.platform === 'win32')
+      throw new UserError('the script needs sh, so it cannot be installed on Windows', { nextStep: 'Use it in WSL.' });
     const nextStep = 'Name a folder of yours that is on PATH with --dir.';
     const dir =
       flags.dir ??
       host.env['PATH']?.split(delimiter).find((folder) => folder && existsSync(join(folder, 'kubectl-kjob')));
     if (dir === undefined) throw new UserError('kubectl-kjob is not on PATH', { nextStep });
     try {
-      writeFileSync(join(dir, FILE), SCRIPT, { mode: 0o755 });
+      writeFileSync(join(dir, FILE), SCRIPT);
+      chmodSync(join(dir, FILE), 0o755);
     } catch (error) {
       throw new UserError(`cannot write to ${dir}: ${explain(error)}`, { nextStep });
     }

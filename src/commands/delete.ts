@@ -14,7 +14,7 @@ import { defineCommand, type Invocation } from './command.ts';
 import { changeEach } from './shared/changing.ts';
 import { FILTER_FLAGS, filterOf } from './shared/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
-import { checkSelector, jobName } from './shared/targets.ts';
+import { checkSelector, jobName, tellForbidden } from './shared/targets.ts';
 
 const group = 'Deleting';
 // prettier-ignore
@@ -44,7 +44,7 @@ export default defineCommand({
     checkSelector(flags.selector, names);
     const connected = await app.connect();
     const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
-    const { jobs, reports } = await choose(connected, names, flags, app.signal);
+    const { jobs, reports } = await choose(app, connected, names, flags);
     if (jobs.length === 0) app.console.say('no Jobs to delete');
     else if (names.length === 0 && !flags.yes && !dryRun) await confirm(app, connected, reports);
     return changeEach(app, jobs, flags.output === 'json', async (job) => {
@@ -56,11 +56,12 @@ export default defineCommand({
 });
 
 async function choose(
+  app: App,
   connected: Connected,
   names: string[],
   flags: Flags,
-  signal: AbortSignal,
 ): Promise<{ jobs: Job[]; reports: JobReport[] }> {
+  const { signal } = app;
   const { cluster, namespace } = connected;
   const { selector, 'finished-before': age, 'ignore-not-found': ignoreNotFound } = flags;
   const isFiltered = flags.state.length > 0 || age !== undefined || flags.queue !== undefined || flags.mine;
@@ -80,9 +81,9 @@ async function choose(
   if (names.length > 0 && !isFiltered) return { jobs: found, reports: [] };
   const isOld = ({ finishedAt }: JobReport): boolean =>
     ageMs === undefined || Date.parse(finishedAt ?? '') <= cluster.now() - ageMs;
-  const chosen = (await surveyJobs(cluster, namespace, found, signal)).trackers.filter(
-    ({ report }) => passes(report) && isOld(report),
-  );
+  const { trackers, forbidden } = await surveyJobs(cluster, namespace, found, signal);
+  if (flags.state.length > 0) tellForbidden(app, forbidden);
+  const chosen = trackers.filter(({ report }) => passes(report) && isOld(report));
   return { jobs: chosen.map(({ job }) => job), reports: chosen.map(({ report }) => report) };
 }
 

@@ -41,6 +41,8 @@ export default defineCommand({
   },
   names: [0, 0],
   async run({ flags }, app) {
+    if (flags.with.length > 0 && flags.output !== 'yaml')
+      throw new UserError('--with adds to the Role, which only -o yaml prints', { nextStep: 'Add -o yaml.' });
     const connected = await app.connect();
     const { namespace } = connected;
     const findings = await examine(connected, app.signal).catch(

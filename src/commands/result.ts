@@ -1,5 +1,5 @@
 import { findJobs } from '../follow/find-jobs.ts';
-import { resultsOf, withAbsentPoints } from '../follow/results.ts';
+import { resultsOf, sweepResultsOf } from '../follow/results.ts';
 import { surveyJobs } from '../follow/survey.ts';
 import { resultsProblem, resultsText } from '../output/results.ts';
 import { defineCommand } from './command.ts';
@@ -23,11 +23,11 @@ export default defineCommand({
     const { cluster, namespace } = await app.connect();
     const jobs = await findJobs(cluster, namespace, [name], signal);
     const { trackers } = await surveyJobs(cluster, namespace, jobs, signal);
-    const found = (await Promise.all(trackers.map((tracker) => resultsOf(cluster, tracker, signal)))).flat();
-    const isOneJob = namedJob(jobs, name) !== undefined;
-    const items = isOneJob
-      ? found.map((item) => ({ ...item, alone: item.alone || (found.length === 1 && item.params !== null) }))
-      : withAbsentPoints(found, trackers[0]?.report.sweep ?? null);
+    const [only] = namedJob(jobs, name) ? trackers : [];
+    const found = await (only ? resultsOf(cluster, only, signal) : sweepResultsOf(cluster, name, trackers, signal));
+    // A sweep's point that is asked for by its own name is a Job like any other.
+    const isOnePoint = Boolean(only?.report.sweep) && found.length === 1;
+    const items = isOnePoint ? found.map((item) => ({ ...item, alone: true })) : found;
     void app.console.write(resultsText(items, flags.output));
     const problem = resultsProblem(items);
     if (problem && !flags.partial) throw problem;

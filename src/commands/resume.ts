@@ -4,7 +4,7 @@ import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
 
 export default defineCommand({
   about: ['Let suspended Jobs go on', 'Under Kueue this activates the Workload, and the Job waits in its queue again.'],
-  usage: ['resume NAME... [flags]'],
+  usage: ['resume NAME... [flags]', 'resume -l SELECTOR [flags]'],
   examples: [['Let a Job go on', 'kubectl kjob resume train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
   names: [0, Infinity],

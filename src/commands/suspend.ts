@@ -7,7 +7,7 @@ export default defineCommand({
     'Stop the pods of Jobs, and hold them until they are resumed',
     'Under Kueue this deactivates the Workload, which frees its quota. The pods start anew on resuming; work that they have not saved is lost.',
   ],
-  usage: ['suspend NAME... [flags]'],
+  usage: ['suspend NAME... [flags]', 'suspend -l SELECTOR [flags]'],
   examples: [['Hold a Job', 'kubectl kjob suspend train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
   names: [0, Infinity],

@@ -1,9 +1,12 @@
-import { waitForJobs } from '../follow/wait-for-jobs.ts';
+import { absentFrom, waitWithSweeps } from '../follow/wait-for-points.ts';
+import { nameOf } from '../objects/kubernetes.ts';
 import { defineCommand } from './command.ts';
-import { closeWith, openPrinter } from './shared/closing.ts';
+import { closeWith, openPrinter, startJsonEvents } from './shared/closing.ts';
 import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './shared/flags.ts';
 import { outputFile } from './shared/output-file.ts';
-import { chosenJobs } from './shared/targets.ts';
+import { chosenJobs, jobName } from './shared/targets.ts';
+
+const MOST_JOBS_WITH_LAST_LINES = 20;
 
 export default defineCommand({
   about: [
@@ -25,21 +28,23 @@ export default defineCommand({
   },
   names: [0, Infinity],
   async run({ flags, names }, app) {
-    const json = flags.output === 'json';
-    if (json) openPrinter(app, { json, namespace: flags.namespace ?? null, jobCount: 0, tellsEnds: false });
+    const json = startJsonEvents(app, flags);
     const limits = timeLimitsOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
     summaryFile?.empty();
     const connected = await app.connect(limits);
     const jobs = await chosenJobs(connected, names, flags.selector, app.signal);
-    const printer = openPrinter(app, { json, namespace: connected.namespace, jobCount: jobs.length, tellsEnds: true });
-    const ends = await waitForJobs(connected.cluster, jobs, {
+    const jobNames = new Set(jobs.map(nameOf));
+    const sweeps = [...new Set(names.map(jobName))].filter((name) => !jobNames.has(name));
+    const jobCount = jobs.length + sweeps.flatMap((sweep) => absentFrom(sweep, jobs)).length;
+    const printer = openPrinter(app, { json, namespace: connected.namespace, jobCount, tellsEnds: true });
+    const ends = await waitWithSweeps(connected.cluster, jobs, sweeps, {
       ...limits,
       until: flags.for,
       failFast: flags['fail-fast'],
       logs: undefined,
-      wantsLastLines: !flags.quiet && jobs.length <= 20,
-      wantsResults: json || jobs.length > 1 || summaryFile !== undefined,
+      wantsLastLines: !flags.quiet && jobCount <= MOST_JOBS_WITH_LAST_LINES,
+      wantsResults: json || jobCount > 1 || summaryFile !== undefined,
       sink: printer.sink,
       signal: app.signal,
     });

@@ -14,7 +14,7 @@ import { EXIT } from '../support/exit-codes.ts';
 import { Interruption } from '../support/host.ts';
 import type { App } from './app.ts';
 import { defineCommand } from './command.ts';
-import { closeWith, openPrinter } from './shared/closing.ts';
+import { closeWith, openPrinter, startJsonEvents } from './shared/closing.ts';
 import {
   ALL_NAMESPACES_FLAG,
   JSON_FLAG,
@@ -41,8 +41,7 @@ export default defineCommand({
   names: [0, Infinity],
   async run({ flags, names }, app) {
     const { host, signal } = app;
-    const json = flags.output === 'json';
-    if (json) openPrinter(app, { json, namespace: flags.namespace ?? null, jobCount: 0, tellsEnds: false });
+    const json = startJsonEvents(app, flags);
     checkSelector(flags.selector, names);
     if (flags['all-namespaces'] && names.length > 0)
       throw new UserError('a name cannot be looked up across all namespaces', { nextStep: 'Use -n.' });

@@ -42,6 +42,7 @@ export class Client {
   readonly #worked = new Map<string, number | undefined>();
   readonly #warnings = new Set<string>();
   #link: keyof typeof ANSWER_MS | undefined;
+  #unreachable: UserError | undefined;
   #clockOffsetMs = 0;
 
   constructor(transport: Transport, options: ClientOptions) {
@@ -62,6 +63,7 @@ export class Client {
 
   /** One try. Rejects with an `ApiError` unless the server answers with success. */
   async open(call: Call): Promise<HttpReply> {
+    if (this.#unreachable) throw this.#unreachable;
     const method = call.method ?? 'GET';
     const reply = await this.#transport.send({
       method,
@@ -125,11 +127,13 @@ export class Client {
 
   /** For what kjob can do without: a few tries, whose failure is no outage. */
   async briefly<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    const startedAt = Date.now();
     for (let failures = 1; ; failures++) {
       try {
         return await attempt();
       } catch (error) {
         if (!isPassing(error) || failures === BRIEF_TRIES) throw error;
+        if (!this.#link) this.#firstContactLeftMs(startedAt, error);
         await sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
       }
     }
@@ -149,13 +153,14 @@ export class Client {
     });
   }
 
+  /** Once that time is up, no other call tries either. */
   #firstContactLeftMs(startedAt: number, error: Error): number {
     const leftMs = FIRST_CONTACT_MS - (Date.now() - startedAt);
     if (leftMs > 0) return leftMs;
-    throw new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
+    throw (this.#unreachable = new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
       nextStep: 'Check the network or VPN, and that this is the cluster you mean: kubectl config current-context',
       cause: error,
-    });
+    }));
   }
 
   #isPassingRefusal(error: ApiError, kind: string): boolean {

@@ -20,7 +20,7 @@ export async function setSuspended(
   const verb = suspend ? 'suspend' : 'resume';
   if (verdictOf(job)) {
     throw new UserError(`cannot ${verb} job/${nameOf(job)}: it has ended`, {
-      nextStep: `Run it again with: kubectl kjob run --from job/${nameOf(job)}`,
+      nextStep: `Run it again with: kubectl kjob run --from job/${nameOf(job)} -n ${namespaceOf(job)}`,
     });
   }
   const workloads = await workloadsInCharge(cluster, job, signal);
@@ -62,7 +62,7 @@ async function workloadsInCharge(cluster: Cluster, job: Job, signal: AbortSignal
     }
     if (Date.now() > until) {
       throw new UserError(`job/${nameOf(job)} waits for queue ${queue}, but Kueue has made no Workload for it`, {
-        nextStep: `See why with: kubectl kjob status ${nameOf(job)}`,
+        nextStep: `See why with: kubectl kjob status ${nameOf(job)} -n ${namespaceOf(job)}`,
       });
     }
   }

@@ -93,7 +93,7 @@ function checkCannotHaveRun(object: KubeObject, unseenMs: number): void {
   }
 }
 
-function unknownOutcome(object: KubeObject, why: string): UnknownOutcome {
+export function unknownOutcome(object: KubeObject, why: string): UnknownOutcome {
   return new UnknownOutcome(
     `${object.kind?.toLowerCase()}/${nameOf(object)} may or may not have been created: ${why}`,
     {

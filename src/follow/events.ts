@@ -41,8 +41,8 @@ export type JobEvent =
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
   /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
-  /** The origin is null where whole pods were never seen. */
-  | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string }
+  /** The origin is null where whole pods were never seen. `isOutOfReach`: the lines may still be there. */
+  | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string; isOutOfReach?: boolean }
   | { type: 'notice' | 'error'; job: JobRef | null; message: string }
   /** A source that this user cannot read, or can again. */
   | { type: 'access'; source: Source; readable: boolean }

@@ -3,16 +3,13 @@ import { refusal, refused } from '../cluster/errors.ts';
 import { pointOf } from '../objects/job.ts';
 import { byCreation, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
+import { MOST_POINTS } from '../state/sweep.ts';
 import { Places } from '../support/async.ts';
 import { UserError } from '../support/errors.ts';
 import { unlessForbidden } from './create.ts';
 
 /** From this many names on, one list is cheaper than a call for each. */
 const MANY_NAMES = 20;
-
-export class NotFound extends UserError {
-  override readonly name = 'NotFound';
-}
 
 /** The Jobs with these names, in the order given. A name that no Job has may be a sweep's, and stands for its points. */
 export async function findJobs(
@@ -36,7 +33,7 @@ export async function findJobs(
     const job = listed?.get(name) ?? (await get(name));
     const jobs = job ? [job] : await findSweep(cluster, namespace, name, get, signal);
     if (jobs.length > 0 || ignoreNotFound) return jobs;
-    throw new NotFound(`there is no Job or sweep named "${name}" in namespace ${namespace}`, {
+    throw new UserError(`there is no Job or sweep named "${name}" in namespace ${namespace}`, {
       nextStep: `See those that exist with: kubectl kjob list -n ${namespace}`,
     });
   };
@@ -75,7 +72,7 @@ async function findSweep(
   const first = await get(`${name}-0`).catch(() => undefined);
   const size = first?.metadata?.labels?.[MARK.sweep] === name ? (pointOf(first)?.size ?? 0) : 0;
   const points = await Promise.all(
-    Array.from({ length: Math.min(size, 10_000) }, (_, index) => get(`${name}-${index}`)),
+    Array.from({ length: Math.min(size, MOST_POINTS) }, (_, index) => get(`${name}-${index}`)),
   );
   return points.filter((job) => job !== undefined);
 }

@@ -136,7 +136,7 @@ function eventsFor(
     },
     lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
     preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
-    gap: (origin, message) => void sink({ type: 'gap', job, origin, message }),
+    gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isOutOfReach }),
     notice: (message) => void sink({ type: 'notice', job, message }),
     access: (readable) => noteAccess('logs', readable),
   };

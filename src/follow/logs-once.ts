@@ -1,12 +1,8 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
-import { containersOf } from '../objects/pod.ts';
-import { UserError } from '../support/errors.ts';
-import { listed } from '../support/text.ts';
+import { namespaceOf, type Job } from '../objects/kubernetes.ts';
 import type { EventSink, Source } from './events.ts';
 import { LogEvents, type LogOptions } from './log-events.ts';
 import { surveyJobs } from './survey.ts';
-import type { Tracker } from './tracker.ts';
 
 /** Sends what the Jobs have logged so far, with no watch. */
 export async function printLogsOnce(
@@ -19,8 +15,6 @@ export async function printLogsOnce(
   const { trackers, forbidden } = await surveyJobs(cluster, namespaceOf(jobs[0] ?? {}), jobs, signal);
   const noteAccess = (source: Source, readable: boolean): void => void sink({ type: 'access', source, readable });
   if (forbidden.includes('pods')) return noteAccess('pods', false);
-  if (options.logDir === undefined) checkPod(trackers, options.pod);
-  checkContainer(trackers, options.container);
   await Promise.all(
     trackers.map(async (tracker) => {
       const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, options, signal);
@@ -34,22 +28,4 @@ export async function printLogsOnce(
       });
     }),
   );
-}
-
-function checkPod(trackers: readonly Tracker[], wanted: string | undefined): void {
-  const names = trackers.flatMap(({ pods }) => pods.map(({ pod }) => nameOf(pod)));
-  if (wanted === undefined || names.includes(wanted)) return;
-  throw new UserError(`the Job has no pod named "${wanted}"`, {
-    nextStep: names.length > 0 ? `Its pods are: ${listed(names)}.` : 'It has none now.',
-  });
-}
-
-/** A webhook may add containers that the template does not have. */
-export function checkContainer(jobs: readonly Pick<Tracker, 'job' | 'pods'>[], wanted: string | undefined): void {
-  const pods = jobs.flatMap(({ job, pods: own }) => [{ spec: job.spec?.template?.spec }, ...own.map(({ pod }) => pod)]);
-  const names = [...new Set(pods.flatMap(containersOf).map(({ name }) => name))];
-  if (wanted === undefined || names.includes(wanted)) return;
-  throw new UserError(`the Job has no container named "${wanted}"`, {
-    nextStep: `Its containers are: ${listed(names)}.`,
-  });
 }

@@ -3,6 +3,7 @@ import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
+import { MARK } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { createOnce, rehearse, unlessForbidden } from './create.ts';
@@ -38,6 +39,17 @@ export async function checkQueues(
     notices.push(`this cluster has no Kueue, so the label for queue "${name}" has no effect`);
   }
   return notices;
+}
+
+/** Points of two sweeps under one name could not be told apart. */
+export async function checkSweepIsNew(cluster: Cluster, { sweep, jobs }: Plan, signal: AbortSignal): Promise<void> {
+  if (sweep === undefined) return;
+  const namespace = namespaceOf(jobs[0]?.job ?? {});
+  const place = { resource: 'jobs', namespace, labelSelector: `${MARK.sweep}=${sweep}` } as const;
+  if (!(await cluster.list(place, signal).catch(unlessForbidden))?.items.length) return;
+  throw new UserError(`the sweep "${sweep}" already exists in namespace ${namespace}`, {
+    nextStep: `Use another name, add --reattach to carry it on, or delete it first: kubectl kjob delete ${sweep} -n ${namespace}`,
+  });
 }
 
 /**

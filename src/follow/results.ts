@@ -1,11 +1,12 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import { indexesIn, isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
-import type { Pod } from '../objects/kubernetes.ts';
-import { RESULT_SIDECAR, type ResultMark } from '../objects/marks.ts';
+import type { Job, Pod } from '../objects/kubernetes.ts';
+import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { decodeSidecarLog } from '../objects/result-encoding.ts';
 import type { IndexGroup, JobReport, State } from '../state/report.ts';
-import { resultInMessage, succeededPods, type Result, type ResultItem } from '../state/result.ts';
+import { resultInMessage, succeededPods, UNDECLARED, type Result, type ResultItem } from '../state/result.ts';
+import { absentPoints } from '../state/sweep.ts';
 import { Places } from '../support/async.ts';
 import { explain } from '../support/errors.ts';
 import type { Tracker } from './tracker.ts';
@@ -17,18 +18,11 @@ const sidecarReads = new Places(16);
 /** The Job's results in order: one, or one for each index or completion. Only succeeded pods count. */
 export function resultsOf(cluster: Cluster, tracker: Tracker, signal: AbortSignal): Promise<ResultItem[]> {
   const { job, report } = tracker;
-  // Any container can leave a termination message, whoever made its Job.
-  const mark = resultMarkOf(job) ?? {
-    version: 1,
-    via: 'message',
-    path: '/dev/termination-log',
-    container: mainContainerOf(job) ?? '',
-  };
   const parts = partsOf(tracker);
   const alone = parts.length === 1 && !isIndexed(job) && report.sweep === null;
   return Promise.all(
     parts.map(async ({ pod, ...part }) => {
-      const result = pod ? await resultOf(cluster, pod, mark, signal) : absence(part.state, tracker);
+      const result = pod ? await resultOf(cluster, job, pod, signal) : absence(part.state, tracker);
       return { job: report.name, params: report.params, alone, ...part, result };
     }),
   );
@@ -39,10 +33,14 @@ function partsOf({ job, report, pods }: Tracker): Part[] {
   const completions = job.spec?.completions ?? 1;
   const whole = { index: report.sweep?.index ?? null, state: report.state, exitCode: report.exitCode };
   if (completions <= 1 && (!isIndexed(job) || report.sweep)) {
-    return [{ ...whole, pod: report.state === 'failed' ? undefined : [...succeeded.values()].at(-1) }];
+    // A pod that is stopped may save its work and exit 0, though its Job goes on.
+    return [{ ...whole, pod: report.state === 'succeeded' ? [...succeeded.values()].at(-1) : undefined }];
   }
   if (!isIndexed(job)) {
-    const done = pods.filter(({ pod }) => pod.status?.phase === 'Succeeded');
+    const done = pods
+      .filter(({ pod }) => pod.status?.phase === 'Succeeded')
+      .sort((a, b) => Number(a.stoppedAt !== undefined) - Number(b.stoppedAt !== undefined))
+      .slice(0, report.counts.succeeded);
     return Array.from({ length: completions }, (_, place) => {
       const pod = done[place]?.pod;
       return pod ? { index: null, state: 'succeeded', exitCode: 0, pod } : { ...whole, pod };
@@ -78,7 +76,16 @@ function absence(state: State | null, tracker: Tracker): Result {
   };
 }
 
-async function resultOf(cluster: Cluster, pod: Pod, mark: ResultMark, signal: AbortSignal): Promise<Result> {
+/** Any container can leave a termination message, whoever made its Job. */
+function undeclaredResult(job: Job, pod: Pod): Result {
+  const container = mainContainerOf(job) ?? '';
+  const result = resultInMessage(pod, { version: 1, via: 'message', path: '', container });
+  return result.kind === 'missing' ? UNDECLARED : result;
+}
+
+async function resultOf(cluster: Cluster, job: Job, pod: Pod, signal: AbortSignal): Promise<Result> {
+  const mark = resultMarkOf(job);
+  if (!mark) return undeclaredResult(job, pod);
   if (mark.via === 'message') return resultInMessage(pod, mark);
   const read = (): Promise<Buffer> => readLog(cluster, pod, { container: RESULT_SIDECAR }, signal);
   try {
@@ -95,16 +102,25 @@ async function resultOf(cluster: Cluster, pod: Pod, mark: ResultMark, signal: Ab
   }
 }
 
-/** Adds an entry for each point of a sweep that has no Job. */
-export function withAbsentPoints(items: ResultItem[], sweep: JobReport['sweep']): ResultItem[] {
-  // After --only-failed the points keep the array's indexes, so the absent ones cannot be named.
-  if (!sweep || items.some(({ index }) => (index ?? 0) >= sweep.size)) return items;
-  const byJob = new Map<string, ResultItem[]>();
-  for (const item of items) if (!byJob.get(item.job)?.push(item)) byJob.set(item.job, [item]);
-  if (byJob.size >= sweep.size) return items;
-  return Array.from({ length: sweep.size }, (_, index) => `${sweep.name}-${index}`).flatMap(
-    (job, index) => byJob.get(job) ?? absentPoint(job, index, null),
+/** The results of a sweep in the order of its points, with an entry for each point that has no Job. */
+export async function sweepResultsOf(
+  cluster: Cluster,
+  sweep: string,
+  trackers: readonly Tracker[],
+  signal: AbortSignal,
+): Promise<ResultItem[]> {
+  const present = await Promise.all(
+    trackers.map(async (tracker) => ({
+      index: tracker.report.sweep?.index ?? null,
+      items: await resultsOf(cluster, tracker, signal),
+    })),
   );
+  const absent = absentPoints(
+    sweep,
+    trackers.flatMap(({ report }) => report.sweep ?? []),
+  ).map(({ job, index }) => ({ index, items: [absentPoint(job, index, null)] }));
+  const placeOf = ({ index }: { index: number | null }): number => index ?? Number.MAX_SAFE_INTEGER;
+  return [...present, ...absent].sort((a, b) => placeOf(a) - placeOf(b)).flatMap(({ items }) => items);
 }
 
 export function absentPoint(job: string, index: number | null, params: ResultItem['params']): ResultItem {

@@ -10,7 +10,7 @@ import { rehearse } from './create.ts';
 import { endingByError, endingOf } from './endings.ts';
 import type { EndEvent, Ending } from './events.ts';
 import type { Followed } from './follow-job.ts';
-import { checkQueues, createCompanions, removeCompanions } from './preflight.ts';
+import { checkQueues, checkSweepIsNew, createCompanions, removeCompanions } from './preflight.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { runInSlots, type SlotTask } from './slots.ts';
 import { submit, type Submitted, type Submitting } from './submit.ts';
@@ -52,6 +52,7 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
     const [notices] = await Promise.all([
       checkQueues(cluster, plan, options.noRerun, session.signal),
       options.detach || session.start().catch(blameCreateFirst),
+      options.reattach || checkSweepIsNew(cluster, plan, session.signal),
     ]);
     for (const message of notices) void options.sink({ type: 'notice', job: null, message });
     const companions = await createCompanions(cluster, plan, options.reattach, session.signal);

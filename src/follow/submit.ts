@@ -10,7 +10,7 @@ import { sleep } from '../support/async.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { awaitGone } from './actions.ts';
-import { createOnce, rehearse, unlessForbidden, withAnnotations } from './create.ts';
+import { createOnce, rehearse, unknownOutcome, unlessForbidden, withAnnotations } from './create.ts';
 import { UnknownOutcome } from './endings.ts';
 import { surveyJobs } from './survey.ts';
 
@@ -45,7 +45,8 @@ export async function submit(cluster: Cluster, planned: PlannedJob, submitting: 
   signal.throwIfAborted();
   const marked = withAnnotations(planned.job, submittedBy === undefined ? {} : { [MARK.submittedBy]: submittedBy });
   const { kind, object: job } = await createOnce(cluster, marked, afterGrace);
-  if (!job || !uidOf(job)) throw nameTaken(planned.job, submitting);
+  if (!job) throw nameTaken(planned.job, submitting);
+  if (!uidOf(job)) throw unknownOutcome(job, 'the reply was lost, and you may not get jobs');
   if (kind === 'taken')
     return (await reattach(cluster, planned, job, submitting)) ?? submit(cluster, planned, submitting);
   // The Job comes first, so that whatever stops kjob now, deleting the Job deletes all that was made.

@@ -1,7 +1,7 @@
 import { ApiError, hasCode, isPassing, retryAfterMs } from '../cluster/errors.ts';
 import { Silence, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf } from '../objects/kubernetes.ts';
-import { backoffMs, Scope, sleep } from '../support/async.ts';
+import { backoffMs, Places, Scope, sleep } from '../support/async.ts';
 import { explain } from '../support/errors.ts';
 import type { Cursor } from './cursor.ts';
 import { isConclusive, readPass, type Pass, type PassOutlet } from './pass.ts';
@@ -10,11 +10,14 @@ import type { LogSource } from './source.ts';
 
 const TROUBLE_AFTER_MS = 10_000;
 const POLL_MS = 1000;
+/** The pods of an array end together, and each reads its last seconds once more. */
+const confirmingReads = new Places(16);
 
 export type LogOutlet = PassOutlet & {
   /** Resolves when this log may begin to deliver. */
   turn: Promise<void>;
-  gap(message: string): void;
+  /** `isOutOfReach`: the lines may still be there, and the network kept them from us. */
+  gap(message: string, isOutOfReach?: boolean): void;
   /** The log has been out of reach for a while, though the API server is not. */
   trouble(message: string): void;
   access(readable: boolean): void;
@@ -51,7 +54,8 @@ export class ContainerLog {
     for (let isDone = false; !isDone;) {
       const { isFinal, hasEnded } = this.#source;
       try {
-        if (isFinal) isDone = await this.#readLast(hasEnded, signal);
+        const readLast = (): Promise<boolean> => this.#readLast(hasEnded, signal);
+        if (isFinal) isDone = await (this.#lastPass ? confirmingReads.use(readLast) : readLast());
         else await this.#follow(signal);
       } catch (error) {
         signal.throwIfAborted();
@@ -145,7 +149,10 @@ export class ContainerLog {
     await this.#outlet.turn;
     if (this.#mayBeWhole && isRemoval(error)) return this.#deliver(this.#lastPass?.tail ?? Buffer.alloc(0));
     const why = this.#source.podIsGoing && isRemoval(error) ? 'the pod was deleted' : explain(error);
-    this.#outlet.gap(`${this.#cursor.anchor ? 'the last lines may be missing' : 'the log is missing'}: ${why}`);
+    this.#outlet.gap(
+      `${this.#cursor.anchor ? 'the last lines may be missing' : 'the log is missing'}: ${why}`,
+      isPassing(error),
+    );
   }
 
   async #deliver(lines: Buffer): Promise<void> {

@@ -12,7 +12,8 @@ const RUNS = 128;
 /** The last line delivered: its stamp, its ordinal among lines of that stamp, and its checksum. Kept by `--log-dir`. */
 export type Anchor = { baseSeconds: number; stamp: number; ordinal: number; checksum: number; newest: number };
 
-type Replay = { anchor: Anchor; equalStamps: number; held: Buffer[]; heldBytes: number; lines: number };
+type Stretch = { lines: Buffer; start: number; end: number };
+type Replay = { anchor: Anchor; equalStamps: number; held: Stretch[]; heldBytes: number; lines: number };
 
 /**
  * Picks, from any number of overlapping reads of one container's log, each line once. A new read starts a little
@@ -89,7 +90,7 @@ export class Cursor {
       this.strayText = undefined;
       if (this.#replay && stamp > this.#newest) parts.push(this.concludeRotated());
       this.#count(stamp);
-      if (this.#replay) this.#passBy(this.#replay, stamp, lines.subarray(start, (from = end)));
+      if (this.#replay) this.#passBy(this.#replay, stamp, { lines, start, end: (from = end) });
       else this.firstTime ??= this.#stamps.timeOf(stamp);
     }
     return this.#delivered(parts.length === 0 ? lines.subarray(from) : Buffer.concat([...parts, lines.subarray(from)]));
@@ -101,7 +102,7 @@ export class Cursor {
 
   /** Gives up on finding the anchor, and returns the lines that were held back. */
   concludeRotated(): Buffer {
-    const held = Buffer.concat(this.#replay?.held ?? []);
+    const held = Buffer.concat((this.#replay?.held ?? []).map(bytesOf));
     this.#hasGap ||= this.#replay !== undefined;
     this.#replay = undefined;
     return this.#delivered(held);
@@ -121,20 +122,21 @@ export class Cursor {
     this.#runLengths.fill(0);
   }
 
-  #passBy(replay: Replay, stamp: number, line: Buffer): void {
+  #passBy(replay: Replay, stamp: number, line: Stretch): void {
     const { anchor } = replay;
     replay.lines++;
     if (stamp === anchor.stamp) replay.equalStamps++;
-    if (stamp === anchor.stamp && crc32(line) === anchor.checksum) {
+    if (stamp === anchor.stamp && crc32(bytesOf(line)) === anchor.checksum) {
       // With another ordinal it may still be the anchor, among lines of one stamp that a rotation has parted.
       if (replay.equalStamps === anchor.ordinal) this.#replay = undefined;
       replay.held = [];
       replay.heldBytes = 0;
-    } else if ((replay.heldBytes += line.length) <= MOST_HELD_BYTES) {
-      replay.held.push(line);
-    } else {
-      replay.held = [line];
+      return;
     }
+    const last = replay.held.at(-1);
+    if ((replay.heldBytes += line.end - line.start) > MOST_HELD_BYTES) replay.held = [line];
+    else if (last?.lines === line.lines && last.end === line.start) last.end = line.end;
+    else replay.held.push(line);
   }
 
   #count(stamp: number): void {
@@ -152,3 +154,5 @@ export class Cursor {
     return lines;
   }
 }
+
+const bytesOf = ({ lines, start, end }: Stretch): Buffer => lines.subarray(start, end);

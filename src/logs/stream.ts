@@ -10,7 +10,7 @@ export type LogListener = {
   start(run: SavedRun): void;
   lines(run: SavedRun, lines: LogLines): void | Promise<void>;
   preview(run: SavedRun, text: Buffer): void;
-  gap(run: SavedRun, message: string): void;
+  gap(run: SavedRun, message: string, isOutOfReach?: boolean): void;
   notice(message: string): void;
   access(readable: boolean): void;
 };
@@ -53,9 +53,9 @@ export async function printStream(
     deliver: (bytes) => print({ bytes: recorder?.record(bytes) ?? bytes, stamped: true }),
     preview: (text) => listener.preview(run, text),
     access: (readable) => listener.access(readable),
-    gap(message) {
+    gap(message, isOutOfReach) {
       recorder?.noteGap();
-      listener.gap(run, message);
+      listener.gap(run, message, isOutOfReach);
     },
     trouble(why) {
       if (!hasTroubled) listener.notice(`cannot read the log of ${run.pod}/${run.container} (${why}); trying again`);

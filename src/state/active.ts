@@ -10,12 +10,30 @@ import type { Snapshot, Standing } from './snapshot.ts';
 
 /** Containers that end together are seen to end a moment apart. */
 const SIDECAR_GRACE_MS = 5000;
+/** These steps are not worth a word unless they take longer than usual. */
+const USUAL_START_MS = 15_000;
+const SLOW_START: Record<string, string> = {
+  NoPodYet: 'waiting for the Job controller to make a pod',
+  PodStarting: 'waiting for its pod to start',
+};
 const RUNNING: Standing = { state: 'running', reason: 'Running', message: '' };
 const FINISHING: Standing = { ...RUNNING, reason: 'Finishing' };
 const NO_POD_YET: Standing = { state: 'starting', reason: 'NoPodYet', message: '' };
 
 /** The standing of a Job that is free to run and has no verdict. */
 export function activeStanding(snapshot: Snapshot, now: number): Standing {
+  const standing = podsStanding(snapshot, now);
+  const words = SLOW_START[standing.reason];
+  if (standing.message || words === undefined || snapshot.access.pods !== 'readable') return standing;
+  const since = [
+    snapshot.job.status?.startTime ?? snapshot.job.metadata?.creationTimestamp,
+    snapshot.pods.at(-1)?.pod.metadata?.creationTimestamp,
+  ];
+  const dueAt = Math.max(...since.map((time) => timeOf(time) ?? 0)) + USUAL_START_MS;
+  return now < dueAt ? { ...standing, recheckAt: dueAt } : { ...standing, message: words };
+}
+
+function podsStanding(snapshot: Snapshot, now: number): Standing {
   const { job } = snapshot;
   if (trueCondition(job, 'FailureTarget') ?? trueCondition(job, 'SuccessCriteriaMet')) return FINISHING;
   const open = snapshot.pods.filter((history) => isLive(history) && !hasEnded(history.pod));

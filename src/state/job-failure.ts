@@ -1,4 +1,4 @@
-import { isIndexed, mainContainerOf, parseIndexRanges } from '../objects/job.ts';
+import { indexesIn, isIndexed, mainContainerOf, parseIndexRanges } from '../objects/job.ts';
 import { nameOf, timeOf, trueCondition, type Condition, type Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
@@ -47,7 +47,7 @@ function findCulprit(snapshot: Snapshot, verdict: Condition, namedPod: string | 
   const failures = inTime.length > 0 ? inTime : all;
   const deleted = pods.flatMap((history) => failureOf(history, undefined) ?? []).findLast(({ at }) => at <= doomedAt);
   if (job.metadata?.annotations?.[MARK.nodes]) return firstToFail(failures, namedPod) ?? deleted;
-  if (isIndexed(job)) return lowestFailedIndex(job, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
+  if (isIndexed(job)) return lowestFailedIndex(snapshot, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
   const named = failures.find(({ history }) => nameOf(history.pod) === namedPod);
   // Of pods that failed side by side, the one that went past the limit.
   const pastLimit = (job.spec?.parallelism ?? 1) > 1 ? failures[job.spec?.backoffLimit ?? Infinity] : undefined;
@@ -64,13 +64,15 @@ function firstToFail(failures: PodFailure[], namedPod: string | undefined): PodF
   return earliest.find(({ history }) => nameOf(history.pod) === namedPod) ?? earliest[0];
 }
 
-function lowestFailedIndex(job: Job, failures: PodFailure[]): PodFailure | undefined {
-  const completed = parseIndexRanges(job.status?.completedIndexes);
-  const open = failures
-    .flatMap(({ history }) => indexOf(history.pod) ?? [])
-    .filter((index) => !completed.some(([first, last]) => first <= index && index <= last));
-  const lowest = parseIndexRanges(job.status?.failedIndexes)[0]?.[0] ?? open.sort((a, b) => a - b)[0];
-  return lowest === undefined ? failures.at(-1) : failures.findLast(({ history }) => indexOf(history.pod) === lowest);
+function lowestFailedIndex({ job, pods }: Snapshot, failures: PodFailure[]): PodFailure | undefined {
+  const indexOfFailure = ({ history }: PodFailure): number => indexOf(history.pod) ?? Infinity;
+  const [lowest] = parseIndexRanges(job.status?.failedIndexes)[0] ?? [];
+  if (lowest !== undefined) return failures.findLast((failure) => indexOfFailure(failure) === lowest);
+  // The status names no index, so the pods must. One that was tried again has not failed.
+  const completed = new Set(indexesIn(parseIndexRanges(job.status?.completedIndexes)));
+  const latest = new Set(new Map(pods.map((history) => [indexOf(history.pod), history])).values());
+  const standing = failures.filter((failure) => latest.has(failure.history) && !completed.has(indexOfFailure(failure)));
+  return standing.sort((a, b) => indexOfFailure(a) - indexOfFailure(b))[0] ?? failures.at(-1);
 }
 
 /** A pod failure policy names its pod and code in the Job's own condition, where they outlive the pod. */

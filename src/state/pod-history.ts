@@ -1,6 +1,9 @@
 import { trueCondition, timeOf, type Pod, type Termination } from '../objects/kubernetes.ts';
 import { containersOf, deletionAskedAt, LOST_CONTAINER, type PodContainer } from '../objects/pod.ts';
 
+/** SIGKILL and SIGTERM. */
+const STOP_CODES = [137, 143];
+
 /** A pod's latest version, and what its earlier ones said that the latest no longer does. */
 export type PodHistory = {
   pod: Pod;
@@ -46,7 +49,9 @@ function ownFailure({ role, status }: PodContainer, pod: Pod, stoppedAt: number 
   const { terminated: latest } = status.state ?? {};
   const { terminated: earlier } = status.lastState ?? {};
   if (stoppedAt === undefined) return [latest ?? earlier].find(isFailure);
+  // Seen only after the kubelet's last delete, the time of the stop is lost, and the signal is all that tells.
+  const isTimeLost = pod.metadata?.deletionGracePeriodSeconds === 0 && STOP_CODES.includes(latest?.exitCode ?? 0);
   // Times have whole seconds. A tie goes to the stop, unless the container was started again, which a stop never does.
-  if (isFailure(latest) && (timeOf(latest.finishedAt) ?? Infinity) < stoppedAt) return latest;
+  if (isFailure(latest) && !isTimeLost && (timeOf(latest.finishedAt) ?? Infinity) < stoppedAt) return latest;
   return isFailure(earlier) && (timeOf(earlier.finishedAt) ?? 0) <= stoppedAt ? earlier : undefined;
 }

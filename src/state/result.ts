@@ -19,6 +19,8 @@ export type ResultItem = {
   result: Result;
 };
 
+export const UNDECLARED: Result = { kind: 'missing', problem: 'it was submitted without --result' };
+
 /** The kubelet's limits for one termination message, and for all of a pod's together. */
 const CONTAINER_LIMIT = 4096;
 const POD_LIMIT = 12_288;

@@ -52,6 +52,7 @@ test('a queue, an admission and a preemption are each told once', () => {
   const admission = { clusterQueue: 'research', podSetAssignments: [{ flavors: { cpu: 'a100' } }] };
   const full = { job: queuedJob(), workload: aWorkload([isNot('QuotaReserved', { message: '1 more needed' })]) };
   const admitted = {
+    seconds: 20,
     job: queuedJob({ spec: { suspend: false }, status: { startTime: at(20) } }),
     workload: aWorkload([is('Admitted', {}, 20)], {}, { admission }),
   };

@@ -127,6 +127,7 @@ test('partial admission, the flavor and the wait are told', () => {
     podSetAssignments: [{ count: 3, flavors: { cpu: 'a100', memory: 'a100' } }],
   };
   const report = reportAfter({
+    seconds: 10,
     job: resumed(),
     workload: aWorkload(ADMITTED, { podSets: [{ count: 8 }] }, { admission }),
   });

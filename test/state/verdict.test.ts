@@ -71,6 +71,19 @@ test.each([
     'index 2',
   ],
   [
+    'not an index that was being tried again',
+    {
+      job: indexed({}),
+      pods: [
+        failing(10, 10, { index: 0 }),
+        failing(12, 40, { name: 'b', index: 2 }),
+        failing(143, 51, { name: 'c', index: 0, created: 30, deleted: 50 }),
+      ],
+    },
+    12,
+    'index 2',
+  ],
+  [
     'the first rank to fail',
     {
       job: indexed({}, { annotations: { 'kubectl-kjob/nodes': '4' } }),

@@ -93,6 +93,8 @@ test.each([
     'stuck',
     'gone',
   ],
+  ['a quick start is not worth a word', { pods: [creating], seconds: 5 }, 'starting', /^$/],
+  ['a slow one is', { pods: [creating] }, 'starting', 'waiting for its pod'],
   ['an init container runs', { pods: [pending('PodInitializing', '', { init: { prepare: running } })] }, 'running', ''],
   [
     'a restart is due',

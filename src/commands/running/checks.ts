@@ -19,7 +19,7 @@ export function checkRunFlags(flags: RunFlags): void {
     ['rm', 'keep', 'one deletes what the other keeps'],
     ['rm', 'rm-on', '--rm deletes the Job however it ends'],
     ['watch', 'output', 'the live view takes the terminal'],
-    ...['rm', 'rm-on', 'watch', 'log-dir', 'result-file', 'max-active', 'timeout', 'queue-timeout'].map(
+    ...['rm', 'rm-on', 'watch', 'log-dir', 'result-file', 'max-active', 'queue-timeout'].map(
       (flag) => [flag, 'detach', NOBODY_THERE] as const,
     ),
   ]);

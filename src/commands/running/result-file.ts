@@ -1,7 +1,7 @@
 import type { EndEvent } from '../../follow/events.ts';
 import { absentPoint } from '../../follow/results.ts';
 import { resultsProblem, resultsText } from '../../output/results.ts';
-import type { ResultItem } from '../../state/result.ts';
+import { UNDECLARED, type ResultItem } from '../../state/result.ts';
 import { explain } from '../../support/errors.ts';
 import type { App } from '../app.ts';
 import type { OutputFile } from '../shared/output-file.ts';
@@ -23,9 +23,8 @@ export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEv
 function itemsOf({ job, ending, params }: EndEvent, place: number, isOnly: boolean): ResultItem[] {
   const own = params ?? ending.report?.params ?? null;
   const absent = { ...absentPoint(job.name, own && (ending.report?.sweep?.index ?? place), own), alone: own === null };
-  const undeclared = { kind: 'missing', problem: 'it was submitted without --result' } as const;
   const items = ending.results ?? [
-    { ...absent, state: ending.state, exitCode: ending.exitCode, result: ending.state ? undeclared : absent.result },
+    { ...absent, state: ending.state, exitCode: ending.exitCode, result: ending.state ? UNDECLARED : absent.result },
   ];
   return items.map((item) => ({ ...item, alone: item.alone && isOnly }));
 }

@@ -7,7 +7,7 @@ import { EXIT } from '../../support/exit-codes.ts';
 import type { App } from '../app.ts';
 import type { Invocation } from '../command.ts';
 import type { RUN_FLAGS } from '../run.ts';
-import { closeWith, openPrinter } from '../shared/closing.ts';
+import { closeWith, openPrinter, startJsonEvents } from '../shared/closing.ts';
 import { timeLimitsOf, wholeNumber } from '../shared/flags.ts';
 import { outputFile } from '../shared/output-file.ts';
 import { submitter } from '../shared/filters.ts';
@@ -19,8 +19,7 @@ export async function planAndRun(
   { flags, names, command }: Invocation<typeof RUN_FLAGS>,
   app: App,
 ): Promise<number | void> {
-  const json = flags.output === 'json' && !isDryRun(flags);
-  if (json) openPrinter(app, { json, namespace: flags.namespace ?? null, jobCount: 0, tellsEnds: false });
+  const json = !isDryRun(flags) && startJsonEvents(app, flags);
   checkRunFlags(flags);
   const limits = timeLimitsOf(flags);
   const maxActive =

@@ -15,6 +15,13 @@ export function openPrinter(app: App, options: PrinterOptions): Printer {
   return printer;
 }
 
+/** With `-o json`, an error that comes before any Job is known is an event too. Returns whether it is set. */
+export function startJsonEvents(app: App, { output, namespace }: { output?: string; namespace?: string }): boolean {
+  const json = output === 'json';
+  if (json) openPrinter(app, { json, namespace: namespace ?? null, jobCount: 0, tellsEnds: false });
+  return json;
+}
+
 /** Ends a command that followed Jobs: the summary, what is left running, and the exit code. */
 export function closeWith(
   app: App,
@@ -29,6 +36,9 @@ export function closeWith(
     console.sayEvenIfQuiet(withNextStep(stopped.message, stopped.nextStep), console.colors.red);
   const left = ends.filter(({ ending }) => ending.aftermath === 'left');
   if (left.length > 0) console.sayEvenIfQuiet(pickUpText(app, left));
+  const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
+  if (ends.length > 1 && unsubmitted > 0)
+    console.sayEvenIfQuiet(`${counted(unsubmitted, 'Job')} not submitted. To carry on, repeat the run with --reattach.`);
   try {
     summaryFile?.write(ends.map(endLine).join(''));
   } catch (error) {

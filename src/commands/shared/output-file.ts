@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, closeSync, constants, lstatSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { explain, UserError } from '../../support/errors.ts';
 
 /** A file that a flag names for output. It is tried at once, since a run of hours must not end in a typo. */
@@ -9,9 +9,15 @@ export class OutputFile {
   constructor(path: string, flag: string) {
     this.#path = path;
     this.#flag = flag;
-    const existed = existsSync(path);
-    this.#try(() => closeSync(openSync(path, 'a')));
-    if (!existed) rmSync(path, { force: true });
+    if (path === '-')
+      throw new UserError(`--${flag} cannot be -, since stdout has its own use`, { nextStep: 'Name a file.' });
+    this.#try(() => {
+      // Opening and closing a named pipe would tell its reader that all has come.
+      if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) return accessSync(path, constants.W_OK);
+      const existed = lstatSync(path, { throwIfNoEntry: false });
+      closeSync(openSync(path, 'a'));
+      if (!existed) rmSync(path, { force: true });
+    });
   }
 
   /** Whatever stops this run, an earlier one's file must not pass for its own. */
