@@ -3,7 +3,9 @@ import { fillLog, putJob } from '../../test/support/api-server/synthetic.ts';
 import { QUEUED } from '../../test/support/jobs.ts';
 import { median } from '../../test/support/memory.ts';
 import { BINARY } from '../../test/support/sandbox.ts';
-import { finalCondition } from '../../test/support/resources.ts';
+import { RBAC, finalCondition } from '../../test/support/resources.ts';
+import { rule } from '../../test/support/rules.ts';
+import type { Stage } from '../../test/support/stage.ts';
 import { range, sleep, until } from '../../test/support/until.ts';
 import { installed } from '../programs.ts';
 import { type Command, launch, race, sameBytes, sameLines, sameMatches } from './measure.ts';
@@ -81,6 +83,7 @@ export const manyPods = (): Promise<Row[]> =>
 export const list = (): Promise<Row[]> =>
   onCluster(async (stage) => {
     await stage.queue();
+    await allowClusterPositions(stage);
     await stage.create('jobs', stage.job('sleep 9999', { name: 'ahead', labels: QUEUED }));
     const names = range(1000, 1999).map((number) => `queued-${number}`);
     while (names.length > 0) {
@@ -125,3 +128,15 @@ export const verdict = (): Promise<Row[]> =>
     const measured = `${Math.abs(lag).toFixed(0)} ms ${lag < 0 ? 'before' : 'after'} \`kubectl wait\``;
     return [{ work: "From the Job's final condition to exit", measured, limit: '100 ms after', holds: lag <= 100 }];
   });
+
+/** kueuectl fails without this right, which kjob does not need. */
+async function allowClusterPositions(stage: Stage): Promise<void> {
+  const metadata = { name: stage.namespace };
+  const rules = [rule('visibility.kueue.x-k8s.io', ['clusterqueues/pendingworkloads'], ['get'])];
+  await stage.createGlobal(`${RBAC}/clusterroles`, { metadata, rules });
+  await stage.createGlobal(`${RBAC}/clusterrolebindings`, {
+    metadata,
+    roleRef: { kind: 'ClusterRole', ...metadata },
+    subjects: [{ kind: 'Group', name: `system:serviceaccounts:${stage.namespace}` }],
+  });
+}
