@@ -24,6 +24,8 @@ export type LogOptions = {
   sinceTime?: string;
   tailLines?: number;
   logDir?: string;
+  /** Nothing is printed before this resolves. */
+  after?: Promise<unknown>;
 };
 
 export type LogSurroundings = {

@@ -3,6 +3,7 @@ import { namespaceOf, type Job } from '../objects/kubernetes.ts';
 import type { EventSink, Source } from './events.ts';
 import { LogEvents, type LogOptions } from './log-events.ts';
 import { surveyJobs } from './survey.ts';
+import type { Tracker } from './tracker.ts';
 
 /** Sends what the Jobs have logged so far, with no watch. */
 export async function printLogsOnce(
@@ -15,17 +16,17 @@ export async function printLogsOnce(
   const { trackers, forbidden } = await surveyJobs(cluster, namespaceOf(jobs[0] ?? {}), jobs, signal);
   const noteAccess = (source: Source, readable: boolean): void => void sink({ type: 'access', source, readable });
   if (forbidden.includes('pods')) return noteAccess('pods', false);
-  await Promise.all(
-    trackers.map(async (tracker) => {
-      const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, options, signal);
-      await logs.finish({ podsAreStopping: false }).finally(() => logs.stop());
-      const { state, message, finishedAt } = tracker.report;
-      if (tracker.assessment.memory.mayHaveStarted || finishedAt) return;
-      await sink({
-        type: 'notice',
-        job: tracker.ref,
-        message: `no logs yet: it is ${state}${message && ` (${message})`}; -f waits for them`,
-      });
-    }),
-  );
+  const print = async (tracker: Tracker, after: Promise<unknown> | undefined): Promise<void> => {
+    const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, { ...options, after }, signal);
+    await Promise.all([after, logs.finish({ podsAreStopping: false }).finally(() => logs.stop())]);
+    const { state, message, finishedAt } = tracker.report;
+    if (tracker.assessment.memory.mayHaveStarted || finishedAt) return;
+    await sink({
+      type: 'notice',
+      job: tracker.ref,
+      message: `no logs yet: it is ${state}${message && ` (${message})`}; -f waits for them`,
+    });
+  };
+  // All are asked for at once, and printed in order.
+  await trackers.reduce<Promise<void> | undefined>((before, tracker) => print(tracker, before), undefined);
 }

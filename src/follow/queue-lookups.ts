@@ -2,13 +2,14 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { hasCode } from '../cluster/errors.ts';
 import { jobNameByUid, readPositions } from '../cluster/kueue.ts';
 import type { World } from '../cluster/world.ts';
-import { sleep } from '../support/async.ts';
+import { Bell, sleep } from '../support/async.ts';
 import type { Source } from './events.ts';
 import type { Tracker } from './tracker.ts';
 
 const POLL_MS = 10_000;
 /** Kueue lists a Workload as pending only a moment after it has made it. */
-const FIRST_POLLS_MS = [0, 1000];
+const QUICK_POLLS = 3;
+const QUICK_POLL_MS = 400;
 const SHORTEST_LIST = 1000;
 
 type Surroundings = {
@@ -19,11 +20,20 @@ type Surroundings = {
   noteAccess(source: Source, readable: boolean): void;
 };
 
+type Queue = {
+  namespace: string;
+  name: string;
+  waiting: Set<string>;
+  quickPolls: number;
+  joined: Bell;
+  isPolled: boolean;
+};
+
 /** Asks for what no watch tells: positions, once for each LocalQueue, and the names of preemptors. */
 export class QueueLookups {
   readonly #around: Surroundings;
-  readonly #waiting = new Map<string, Set<string>>();
-  readonly #queueOf = new Map<string, string>();
+  readonly #queues = new Map<string, Queue>();
+  readonly #queueOf = new Map<string, Queue>();
   readonly #askedNames = new Set<string>();
   #isForbidden = false;
 
@@ -32,47 +42,77 @@ export class QueueLookups {
   }
 
   consider(tracker: Tracker): void {
-    const queue = waitingIn(tracker);
-    const key = queue && `${tracker.ref.namespace}/${queue}`;
-    if (key !== this.#queueOf.get(tracker.uid)) {
-      this.#waiting.get(this.#queueOf.get(tracker.uid) ?? '')?.delete(tracker.uid);
-      this.#queueOf.delete(tracker.uid);
-      this.#around.world.positions.delete(tracker.uid);
+    const { uid, ref } = tracker;
+    const name = waitingIn(tracker);
+    const queue = name === undefined || this.#isForbidden ? undefined : this.#queueNamed(ref.namespace, name);
+    if (queue !== this.#queueOf.get(uid)) {
+      this.#queueOf.get(uid)?.waiting.delete(uid);
+      this.#queueOf.delete(uid);
+      this.#around.world.positions.delete(uid);
+      if (queue) this.#join(queue, uid);
     }
-    if (key && !this.#isForbidden) {
-      this.#queueOf.set(tracker.uid, key);
-      if (!this.#waiting.get(key)?.add(tracker.uid))
-        this.#poll(tracker.ref.namespace, queue, tracker.uid).catch(() => {});
-    }
-    for (const uid of unnamedPreemptors(tracker, this.#around.world)) {
-      if (!this.#askedNames.has(uid))
-        void lookUpName(this.#around, tracker, uid).then(() => this.#around.touch(tracker.uid));
-      this.#askedNames.add(uid);
+    for (const preemptor of unnamedPreemptors(tracker, this.#around.world)) {
+      if (this.#askedNames.has(preemptor)) continue;
+      this.#askedNames.add(preemptor);
+      void lookUpName(this.#around, tracker, preemptor).then(() => this.#around.touch(uid));
     }
   }
 
-  async #poll(namespace: string, name: string, firstUid: string): Promise<void> {
-    const { cluster, world, signal } = this.#around;
-    const waiting = new Set([firstUid]);
-    this.#waiting.set(`${namespace}/${name}`, waiting);
-    for (let polls = 0; waiting.size > 0 && !this.#isForbidden; polls++) {
-      const isKnown = [...waiting].every((uid) => world.positions.has(uid));
-      await sleep((isKnown ? undefined : FIRST_POLLS_MS[polls]) ?? POLL_MS, signal);
-      if (waiting.size === 0) break;
-      const queue = { namespace, name, limit: positionsLimit(waiting.size) };
-      const positions = await readPositions(cluster, queue, signal).catch((error: unknown) => {
-        this.#isForbidden = hasCode(error, 403) && !error.passing;
-        if (this.#isForbidden) this.#around.noteAccess('positions', false);
-      });
-      for (const uid of positions ? waiting : []) {
-        const position = positions?.get(uid);
-        if (position === world.positions.get(uid)) continue;
-        if (position === undefined) world.positions.delete(uid);
-        else world.positions.set(uid, position);
-        this.#around.touch(uid);
-      }
+  #queueNamed(namespace: string, name: string): Queue {
+    const key = `${namespace}/${name}`;
+    const queue = this.#queues.get(key) ?? {
+      namespace,
+      name,
+      waiting: new Set(),
+      quickPolls: 0,
+      joined: new Bell(),
+      isPolled: false,
+    };
+    this.#queues.set(key, queue);
+    return queue;
+  }
+
+  #join(queue: Queue, uid: string): void {
+    this.#queueOf.set(uid, queue);
+    queue.waiting.add(uid);
+    queue.quickPolls = QUICK_POLLS;
+    queue.joined.ring();
+    if (!queue.isPolled) this.#poll(queue).catch(() => {});
+  }
+
+  async #poll(queue: Queue): Promise<void> {
+    const { world, signal } = this.#around;
+    queue.isPolled = true;
+    // The other Jobs of a first list join meanwhile.
+    await sleep(0, signal);
+    while (queue.waiting.size > 0 && !this.#isForbidden) {
+      queue.quickPolls--;
+      await this.#readPositions(queue);
+      // The longer the list, the dearer it is to ask for.
+      await sleep(QUICK_POLL_MS + queue.waiting.size, signal);
+      const isOwed = queue.quickPolls > 0 && [...queue.waiting].some((uid) => !world.positions.has(uid));
+      if (!isOwed) await queue.joined.wait(signal, POLL_MS);
     }
-    this.#waiting.delete(`${namespace}/${name}`);
+    queue.isPolled = false;
+  }
+
+  async #readPositions({ namespace, name, waiting }: Queue): Promise<void> {
+    const { cluster, world, signal } = this.#around;
+    const positions = await readPositions(
+      cluster,
+      { namespace, name, limit: positionsLimit(waiting.size) },
+      signal,
+    ).catch((error: unknown) => {
+      this.#isForbidden = hasCode(error, 403) && !error.passing;
+      if (this.#isForbidden) this.#around.noteAccess('positions', false);
+    });
+    for (const uid of positions ? waiting : []) {
+      const position = positions?.get(uid);
+      if (position === world.positions.get(uid)) continue;
+      if (position === undefined) world.positions.delete(uid);
+      else world.positions.set(uid, position);
+      this.#around.touch(uid);
+    }
   }
 }
 

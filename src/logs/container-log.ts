@@ -15,7 +15,7 @@ const confirmingReads = new Places(16);
 
 export type LogOutlet = PassOutlet & {
   /** Resolves when this log may begin to deliver. */
-  turn: Promise<void>;
+  turn: Promise<unknown>;
   /** `isOutOfReach`: the lines may still be there, and the network kept them from us. */
   gap(message: string, isOutOfReach?: boolean): void;
   /** The log has been out of reach for a while, though the API server is not. */

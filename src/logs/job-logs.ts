@@ -12,7 +12,12 @@ import { printSaved, printStream, type StreamContext } from './stream.ts';
 /** Running containers have no such bound: a request made later would see only what rotation has left. */
 const finishedReads = new Places(32);
 
-export type LogChoice = LogStart & { follow: boolean; wants(run: SavedRun): boolean };
+export type LogChoice = LogStart & {
+  follow: boolean;
+  /** Nothing is printed before this resolves. */
+  after?: Promise<unknown>;
+  wants(run: SavedRun): boolean;
+};
 export type PodState = { pod: Pod; gone: boolean };
 type Stream = { source: LogSource; settled: Promise<void>; isInLine: boolean };
 
@@ -28,7 +33,7 @@ export class JobLogs {
   readonly #seen = new WeakSet<PodState>();
   readonly #opened = new Set<string>();
   readonly #reading = new Set<Promise<void>>();
-  #line: Promise<void> = Promise.resolve();
+  #line: Promise<unknown>;
   #isFollowing: boolean;
   #isFirstUpdate = true;
   #failure: Error | undefined;
@@ -38,6 +43,7 @@ export class JobLogs {
     this.#context = context;
     this.#choice = choice;
     this.#isFollowing = choice.follow;
+    this.#line = choice.after ?? Promise.resolve();
   }
 
   update(oldestFirst: readonly PodState[]): void {

@@ -25,7 +25,7 @@ export type StreamContext = {
 
 export type Place = {
   /** Resolves once the logs that must come before this one are printed. */
-  turn: Promise<void>;
+  turn: Promise<unknown>;
   /** Lets the logs behind this one go first. */
   giveWay(): void;
 };

@@ -17,7 +17,7 @@ const SLOW_START: Record<string, string> = {
   PodStarting: 'waiting for its pod to start',
 };
 const RUNNING: Standing = { state: 'running', reason: 'Running', message: '' };
-const FINISHING: Standing = { ...RUNNING, reason: 'Finishing' };
+const FINISHING: Standing = { ...RUNNING, reason: 'Finishing', message: 'finishing' };
 const NO_POD_YET: Standing = { state: 'starting', reason: 'NoPodYet', message: '' };
 
 /** The standing of a Job that is free to run and has no verdict. */
@@ -106,7 +106,9 @@ function withoutPods(snapshot: Snapshot): Standing {
   }
   const failures = countedFailures(snapshot);
   const latest = failures.at(-1);
-  if (pods.at(-1)?.pod.status?.phase === 'Succeeded' || (!latest && succeeded > 0)) return FINISHING;
+  const done = Math.max(succeeded, pods.filter(({ pod }) => pod.status?.phase === 'Succeeded').length);
+  if (pods.at(-1)?.pod.status?.phase === 'Succeeded' || (!latest && done > 0))
+    return done >= (job.spec?.completions ?? 1) ? FINISHING : RUNNING;
   if (!latest) return NO_POD_YET;
   if (!hasRetryLeft(job, failures.length, latest.history) || latest.history.stoppedAt !== undefined) {
     return latest.exit ? FINISHING : NO_POD_YET;

@@ -108,7 +108,7 @@ test.each([
     'starting',
     'code 7; retrying',
   ],
-  ['the verdict is due', { pods: [aPod('Failed', { main: exited(7) })] }, 'running', /^$/],
+  ['the verdict is due', { pods: [aPod('Failed', { main: exited(7) })] }, 'running', 'finishing'],
   [
     'one stuck pod among running ones',
     { pods: [aPod('Running', { main: running }), pending('InvalidImageName', '', { name: 'b', index: 2 })] },
