@@ -1,16 +1,15 @@
 // The live view in tmux, on the loopback server. A key's time includes tmux's round trips to send it and to look.
 import { readFileSync } from 'node:fs';
-import { setImmediate as yieldToServer } from 'node:timers/promises';
 import type { ApiServer } from '../../test/support/api-server/api-server.ts';
 import { putJob } from '../../test/support/api-server/synthetic.ts';
 import { median, residentMegabytes } from '../../test/support/memory.ts';
 import type { Sandbox } from '../../test/support/sandbox.ts';
-import type { Terminal } from '../../test/support/terminal.ts';
 import { sleep } from '../../test/support/until.ts';
 import { duration, type Row } from './row.ts';
 import { onLoopback } from './stages.ts';
+import { type Probe, probeOf } from './view-probe.ts';
 
-type Watched = { terminal: Terminal; pid: number };
+type Watched = { timeUntil: Probe; pid: number };
 /** A key, and what the screen shows only once that key has had its effect. */
 type Press = [key: string, effect: RegExp];
 
@@ -71,7 +70,7 @@ async function floodOfLogs(server: ApiServer, sandbox: Sandbox): Promise<Row[]> 
   const keys = await sleep(20)
     .then(() => keyRow(work, watched, LOG_KEYS))
     .finally(() => clearInterval(timer));
-  const lag = await timeUntil(watched.terminal, new RegExp(`step ${printed} `));
+  const lag = await watched.timeUntil(new RegExp(`step ${printed} `));
   if (lag > 2000) throw new Error(`The view had fallen ${duration(lag)} behind the log.`);
   return [keys, memoryRow(work, watched), idle];
 }
@@ -105,15 +104,15 @@ async function watch(sandbox: Sandbox, args: string, ready: RegExp): Promise<Wat
   const startedAt = performance.now();
   const terminal = sandbox.terminal(`exec "$KJOB" watch ${args}`, WINDOW);
   await terminal.shows(ready);
-  return { terminal, pid: Number(terminal.property('pane_pid')), ms: performance.now() - startedAt };
+  const ms = performance.now() - startedAt;
+  return { timeUntil: probeOf(terminal, sandbox), pid: Number(terminal.property('pane_pid')), ms };
 }
 
-async function keyRow(work: string, { terminal }: Watched, presses: Press[]): Promise<Row> {
+async function keyRow(work: string, { timeUntil }: Watched, presses: Press[]): Promise<Row> {
   const times: number[] = [];
   for (const [key, effect] of Array.from({ length: ROUNDS }, () => presses).flat()) {
     await sleep(0.15);
-    if (effect.test(terminal.screen())) throw new Error(`${effect} was on screen before ${key} was pressed.`);
-    times.push(await timeUntil(terminal, effect, key));
+    times.push(await timeUntil(effect, key));
   }
   const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? NaN;
   return {
@@ -122,16 +121,6 @@ async function keyRow(work: string, { terminal }: Watched, presses: Press[]): Pr
     limit: `${LIMIT.keyMs} ms for 95%`,
     holds: slow <= LIMIT.keyMs,
   };
-}
-
-async function timeUntil(terminal: Terminal, effect: RegExp, ...keys: string[]): Promise<number> {
-  const startedAt = performance.now();
-  terminal.press(...keys);
-  while (!effect.test(terminal.screen())) {
-    if (performance.now() - startedAt > 10_000) throw new Error(`The screen never showed ${effect}.`);
-    await yieldToServer();
-  }
-  return performance.now() - startedAt;
 }
 
 function memoryRow(work: string, { pid }: Watched): Row {

@@ -2,7 +2,6 @@ import type { LiveSource } from '../follow/events.ts';
 import type { Host } from '../support/host.ts';
 import { Controller } from './controller.ts';
 import { paintRow } from './frames/frame.ts';
-import { keepHeapSmall } from './heap.ts';
 import { initialUi, type Title } from './model/ui.ts';
 import { Pacer } from './terminal/pacer.ts';
 import { Terminal } from './terminal/terminal.ts';
@@ -27,7 +26,6 @@ export type View = {
 
 /** Takes over the terminal with the live view. */
 export function openView({ source, host, color, title, open }: ViewOptions): View {
-  keepHeapSmall();
   let isOpen = true;
   let outcome: { resolve(): void; reject(error: unknown): void };
   const closed = new Promise<void>((resolve, reject) => (outcome = { resolve, reject }));

@@ -120,6 +120,12 @@ test('the last progress of a killed pod stays above the logs of its retry', () =
   expect(view.logs()).toEqual(['0 │ 55%', '0 │ ── job-0-bbbbb/main ──', '0 │ resumed']);
 });
 
+test('search finds one line in a large batch, after an escape that never ends', () => {
+  const view = logView([...numbered(1, 500), '\x1b]0;title', 'nee\x1b[1mdle', ...numbered(1, 500)]);
+  view.source.log(logEvent(numbered(1, 500)));
+  expect(view.after('&needle')).toEqual(['needle']);
+});
+
 test('a shorter search finds what a longer one did not', () => {
   const view = logView(['err', 'fine']);
   expect(view.after('&error')).toEqual(['No line matches.']);

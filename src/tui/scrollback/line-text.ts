@@ -12,7 +12,7 @@ const RETURN = 0x0d;
 const TAB_STOP = 8;
 const SGR = /\x1b\[([\d;:]*)m/g;
 /** CSI, whose group holds SGR's parameters; strings such as a title or a link; and the short escapes. */
-const ESCAPES = /\x1b(?:\[([\d;:]*)m|\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)/g;
+const ESCAPES = /\x1b(?:\[([\d;:]*)m|\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\x07\x1b\r\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)/g;
 const VISIBLE = /[^\x00-\x1f]/;
 /** How many blank redraws at the end of a line are looked through. */
 const MOST_BLANK_REDRAWS = 8;
@@ -41,8 +41,10 @@ export function styledLine(line: RawLine): Row {
 
 /** What a search looks through. */
 export function plainLine(line: RawLine): string {
-  return lastRedraw(line).text.replace(ESCAPES, '');
+  return withoutEscapes(lastRedraw(line).text);
 }
+
+export const withoutEscapes = (text: string): string => text.replace(ESCAPES, '');
 
 export function styleAfter(bytes: Buffer, start: number, end: number, before: Style): Style {
   let style = before;
@@ -63,7 +65,7 @@ function lastRedraw({ bytes, textStart, end }: RawLine): { text: string; start: 
     const start = textStart + bytes.subarray(textStart, stop).lastIndexOf(RETURN) + 1;
     const shownEnd = Math.min(stop, start + MOST_SHOWN_BYTES);
     const text = bytes.toString('utf8', start, shownEnd);
-    if (start === textStart || blanks === MOST_BLANK_REDRAWS || VISIBLE.test(text.replace(ESCAPES, ''))) {
+    if (start === textStart || blanks === MOST_BLANK_REDRAWS || VISIBLE.test(withoutEscapes(text))) {
       return { text, start, hiddenBytes: stop - shownEnd };
     }
     stop = start - 1;

@@ -1,10 +1,10 @@
 import type { LogOrigin } from '../../follow/events.ts';
 import type { Document } from '../model/pane.ts';
 import { clipped, padded, type Row, span } from '../text/row.ts';
-import { isIn, type Search } from '../text/search.ts';
 import { type Color, DIM } from '../text/style.ts';
 import { clockTime } from '../text/time.ts';
 import { plainLine, styledLine } from './line-text.ts';
+import { lineMatches } from './matching.ts';
 import type { Line, Scrollback } from './scrollback.ts';
 
 export type LogOptions = { pod: string | undefined; times: boolean };
@@ -21,7 +21,7 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
     has: (number) => pod === undefined || logs.at(number)?.origin.pod === pod,
     matches(number, search) {
       const line = logs.at(number);
-      return line !== undefined && matches(line, search);
+      return line !== undefined && lineMatches(line, search);
     },
     line(number) {
       const line = logs.at(number);
@@ -29,14 +29,6 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
       return { gutter: [...(times ? timeOf(line) : []), ...(label?.(line.origin) ?? [])], content: contentOf(line) };
     },
   };
-}
-
-/** Every frame may ask this of every line, and a line without `err` has no `error` either. */
-function matches(line: Line, { query, pattern }: Search): boolean {
-  if (line.lacks !== '' && query.startsWith(line.lacks)) return false;
-  const isFound = isIn(plainLine(line), pattern);
-  if (!isFound) line.lacks = query;
-  return isFound;
 }
 
 function contentOf(line: Line): Row {
