@@ -41,9 +41,9 @@ export async function waitWithSweeps(
   const ends: EndEvent[] = [];
   const absent = (): string[] => sweeps.flatMap((sweep) => absentFrom(sweep, [...known.values()]));
   let lacking = NO_JOB;
-  for (let fresh = jobs; fresh.length > 0; ) {
+  for (let fresh = jobs; fresh.length > 0;) {
     for (const job of fresh) known.set(nameOf(job), job);
-    const left = timeoutMs && ends.length > 0 ? Math.max(1, began + timeoutMs - Date.now()) : timeoutMs;
+    const left = ends.length > 0 ? Math.max(1, began + timeoutMs - Date.now()) : timeoutMs;
     ends.push(...(await waitForJobs(cluster, fresh, { ...options, timeoutMs: left })));
     const hasStopped = ends.some(({ ending }) => ending.aftermath === 'left' || (failFast && ending.exitCode !== 0));
     if (hasStopped || absent().length === 0) break;

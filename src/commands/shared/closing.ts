@@ -38,7 +38,9 @@ export function closeWith(
   if (left.length > 0) console.sayEvenIfQuiet(pickUpText(app, left));
   const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
   if (ends.length > 1 && unsubmitted > 0)
-    console.sayEvenIfQuiet(`${counted(unsubmitted, 'Job')} not submitted. To carry on, repeat the run with --reattach.`);
+    console.sayEvenIfQuiet(
+      `${counted(unsubmitted, 'Job')} not submitted. To carry on, repeat the run with --reattach.`,
+    );
   try {
     summaryFile?.write(ends.map(endLine).join(''));
   } catch (error) {
