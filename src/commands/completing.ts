@@ -53,7 +53,12 @@ function takesAnotherName({ names: [, most] }: Command, words: readonly string[]
 }
 
 /** Undefined for a flag that takes a file. */
-async function valuesOf(name: string, flag: Flag | undefined, names: Names, typed: string): Promise<string[] | undefined> {
+async function valuesOf(
+  name: string,
+  flag: Flag | undefined,
+  names: Names,
+  typed: string,
+): Promise<string[] | undefined> {
   const LIVE = new Map([
     ['queue', 'localqueues'],
     ['namespace', 'namespaces'],
