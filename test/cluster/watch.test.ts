@@ -14,12 +14,14 @@ const NORMAL = ['0', '1', '1'];
 test('follows a Job through preemption, keeps both logs and leaves a summary', async ({ stage }) => {
   await stage.queue();
   const script =
-    '[ -e /scratch/ran ] && echo second-try && sleep 1 && exit 5; touch /scratch/ran; echo first-try; sleep 99';
+    '[ -e /scratch/ran ] && echo second-try && sleep 1 && exit 5; touch /scratch/ran; echo first-try; sleep 999';
   await stage.create('jobs', stage.job(script, { labels: QUEUED }));
   const terminal = stage.terminal(observed('watch job'));
   await terminal.shows(/● running/, /admitted by/, /first-try/);
-  await stage.create('jobs', stage.job('sleep 4', { name: 'urgent', labels: URGENT }));
+  await stage.create('jobs', stage.job('sleep 999', { name: 'urgent', labels: URGENT }));
   await terminal.shows(/○ queued/, /preempted once/, /first-try/);
+  await stage.remove('jobs/urgent');
+  await stage.finished();
   await terminal.shows(/✗ failed +exit code 5/, /attempt 2/, /first-try[^]*second-try/);
   terminal.press('C-s');
   await terminal.shows(/Saved 2 lines to job\.log/);
@@ -111,27 +113,27 @@ test('run --watch opens on the new Job, and shows its colours and progress bar o
   // containerd passes on a line that has no newline yet only in large pieces.
   stage.write(
     'script',
-    String.raw`printf '\033[2J\033]0;title\007\033[31mred\033[0m\n'; yes 55% | head -n 20000 | tr '\n' '\r'; sleep 8; printf '\r100%%\n'`,
+    String.raw`printf '\033[2J\033]0;title\007\033[31mred\033[0m\n'; yes 55% | head -n 20000 | tr '\n' '\r'; sleep 999`,
   );
   const terminal = stage.terminal(`"$KJOB" run bar --image ${IMAGE} --watch -- sh -c "$(cat script)"`);
   await terminal.shows(/^ bar +● running/, /^ red\n 55%$/m);
   expect(terminal.screen({ colors: true })).toContain('\x1b[31mred');
-  await terminal.shows(/✓ succeeded/, /^ red\n 100%$/m);
   expect(terminal.property('pane_title')).not.toBe('title');
   terminal.press('d');
-  await terminal.shows(/─ describe[^]*succeeded/);
+  await terminal.shows(/─ describe[^]*running/);
   terminal.press('y');
   await terminal.shows(/─ yaml[^]*kind: Job/);
   terminal.press('q');
-  await terminal.shows(/exited with 0/);
+  await terminal.shows(/exited with 130/);
+  expect((await stage.get('jobs/bar')).status.active).toBe(1);
 });
 
 test('run -f - --watch takes keys although stdin was the manifest', async ({ stage }) => {
-  stage.write('job.json', stage.job(TICKING));
+  stage.write('job.json', stage.job('echo hello; sleep 1'));
   const terminal = stage.terminal('cat job.json | "$KJOB" run -f - --watch');
-  await terminal.shows(/─ logs/, /tick-1/);
+  await terminal.shows(/✓ succeeded/, /─ logs/, /hello/);
   terminal.press('q');
-  await terminal.shows(/exited with 130/);
+  await terminal.shows(/exited with 0/);
 });
 
 test('lends the terminal to a credential plugin that asks during the view', async ({ stage }) => {
