@@ -83,7 +83,11 @@ async function choose(
     ageMs === undefined || Date.parse(finishedAt ?? '') <= cluster.now() - ageMs;
   const { trackers, forbidden } = await surveyJobs(cluster, namespace, found, signal);
   if (flags.state.length > 0) tellForbidden(app, forbidden);
-  const chosen = trackers.filter(({ report }) => passes(report) && isOld(report));
+  const matching = trackers.filter(({ report }) => passes(report) && isOld(report));
+  // Without its Workload, a Job that waits in a queue looks like one that a person has suspended.
+  const chosen = matching.filter(({ report }) => flags.state.length === 0 || report.reason !== 'WorkloadUnreadable');
+  if (chosen.length < matching.length)
+    app.console.say(`sparing ${counted(matching.length - chosen.length, 'Job')} that may be queued, not suspended`);
   return { jobs: chosen.map(({ job }) => job), reports: chosen.map(({ report }) => report) };
 }
 
