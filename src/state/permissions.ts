@@ -44,14 +44,14 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
     }),
     ...needs(KUEUE, 'localqueues', {
       list: 'a mistyped --queue is noticed late, and no use of the queue is shown',
-      watch: POLLS,
+      watch: "the live view shows the queue's counts late",
     }),
     ...needs(`visibility.${KUEUE}`, 'localqueues/pendingworkloads', { get: 'no position in the queue' }),
     ...needs('batch', 'jobs', { patch: 'no suspend or resume outside Kueue' }, 'suspend'),
     ...needs(KUEUE, 'workloads', { patch: 'no suspend or resume under Kueue' }, 'suspend'),
     ...owned('configmaps', 'upload'),
     ...owned('secrets', 'secret-env'),
-    ...owned('services', 'nodes'),
+    ...needs('', 'services', { create: 'run --nodes is refused' }, 'nodes'),
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
   ];
   return all.filter(({ group }) => hasKueue || !group.endsWith(KUEUE));
