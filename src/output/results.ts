@@ -19,7 +19,7 @@ export function resultsProblem(items: readonly ResultItem[]): UserError | undefi
   const lacking = items.flatMap(({ result, ...item }) => (result.kind === 'whole' ? [] : [{ ...item, ...result }]));
   const [first] = lacking;
   if (!first) return undefined;
-  const whose = `job/${first.job}${first.index === null || first.params ? '' : `, index ${first.index},`}`;
+  const whose = `job/${first.job}${first.index === null || first.params || first.state === null ? '' : `, index ${first.index},`}`;
   const problem = `the result of ${whose} is ${first.kind}: ${first.problem}`;
   if (first.alone)
     return new UserError(problem, {

@@ -30,10 +30,7 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
       plain(report.timeline.map((span) => spanText(span, now)).join(', '), ...report.attempts.map(attemptText)),
     ],
     ['Queue', queue ? plain(...queueLines(queue, usage)) : []],
-    [
-      'Indexes',
-      report.indexes.length > 0 ? table(report.indexes.slice(0, MOST_ROWS).map(indexRow), { dropEmpty: true }) : [],
-    ],
+    ['Indexes', indexLines(report)],
     ['Pods', report.indexes.length > 0 && report.pods.length > MOST_ROWS ? [] : podLines(report)],
     ['Result', plain(report.result?.trim().slice(0, 500) ?? null)],
     ['Warnings', plain(...warningLines(report, now))],
@@ -79,6 +76,12 @@ function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
     used.length > 0 ? `in use: ${used.join(', ')}` : '',
     holders.length > 0 ? `held by: ${listed(holders)}` : '',
   ];
+}
+
+function indexLines({ indexes }: JobReport): string[] {
+  const hidden = indexes.length - MOST_ROWS;
+  const more = hidden > 0 ? [`and ${counted(hidden, 'more group')}, which -o json has`] : [];
+  return indexes.length > 0 ? [...table(indexes.slice(0, MOST_ROWS).map(indexRow), { dropEmpty: true }), ...more] : [];
 }
 
 function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string, string> {
