@@ -1,12 +1,9 @@
-import { absentFrom, waitWithSweeps } from '../follow/wait-for-points.ts';
-import { nameOf } from '../objects/kubernetes.ts';
 import { defineCommand } from './command.ts';
-import { closeWith, openPrinter, startJsonEvents } from './shared/closing.ts';
+import { startJsonEvents } from './shared/closing.ts';
 import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './shared/flags.ts';
+import { followNamed } from './shared/following.ts';
 import { outputFile } from './shared/output-file.ts';
-import { chosenJobs, jobName } from './shared/targets.ts';
-
-const MOST_JOBS_WITH_LAST_LINES = 20;
+import { chosenJobs } from './shared/targets.ts';
 
 export default defineCommand({
   about: [
@@ -31,24 +28,9 @@ export default defineCommand({
     const json = startJsonEvents(app, flags);
     const limits = timeLimitsOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
-    summaryFile?.empty();
     const connected = await app.connect(limits);
     const jobs = await chosenJobs(connected, names, flags.selector, app.signal);
-    const jobNames = new Set(jobs.map(nameOf));
-    const sweeps = [...new Set(names.map(jobName))].filter((name) => !jobNames.has(name));
-    const jobCount = jobs.length + sweeps.flatMap((sweep) => absentFrom(sweep, jobs)).length;
-    const printer = openPrinter(app, { json, namespace: connected.namespace, jobCount, tellsEnds: true });
-    const ends = await waitWithSweeps(connected.cluster, jobs, sweeps, {
-      ...limits,
-      until: flags.for,
-      failFast: flags['fail-fast'],
-      logs: undefined,
-      wantsLastLines: !flags.quiet && jobCount <= MOST_JOBS_WITH_LAST_LINES,
-      wantsResults: json || jobCount > 1 || summaryFile !== undefined,
-      sink: printer.sink,
-      signal: app.signal,
-    });
-    printer.close();
-    return closeWith(app, ends, summaryFile);
+    const waiting = { ...limits, until: flags.for, failFast: flags['fail-fast'] };
+    return followNamed(app, connected, names, jobs, { ...waiting, json, summaryFile, logs: undefined });
   },
 });

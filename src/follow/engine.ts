@@ -5,7 +5,7 @@ import type { Presence } from '../objects/availability.ts';
 import { podSelectorOf, verdictOf } from '../objects/job.ts';
 import { uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
 import { isEnd } from '../state/report.ts';
-import { Scope } from '../support/async.ts';
+import { Places, Scope } from '../support/async.ts';
 import type { EventSink, JobEvent, Source } from './events.ts';
 import { QueueLookups } from './queue-lookups.ts';
 import { Tracker } from './tracker.ts';
@@ -23,6 +23,8 @@ export class Engine {
   readonly #sink: EventSink;
   readonly #scope: Scope;
   readonly #lookups: QueueLookups;
+  /** A time limit can pass for thousands of Jobs at once. */
+  readonly #directReads = new Places(16);
   readonly #dirty = new Set<Tracker>();
   readonly #rechecks = new Map<Tracker, NodeJS.Timeout>();
   readonly #readable = new Map<Source, boolean>();
@@ -90,7 +92,7 @@ export class Engine {
   /** Reads the Job and its pods directly, since watches are not ordered against each other and may lag. */
   async refresh(tracker: Tracker, signal: AbortSignal): Promise<void> {
     if (tracker.presence !== 'deleted' && !verdictOf(tracker.job)) {
-      const job = await this.cluster.read(placeOf('jobs', tracker.job), signal);
+      const job = await this.#directReads.use(() => this.cluster.read(placeOf('jobs', tracker.job), signal));
       if (job && uidOf(job) === tracker.uid) this.world.put('jobs', job);
       else if (await this.#stays(() => tracker.presence === 'present', tracker, signal))
         this.world.put('jobs', tracker.job, 'vanished');
@@ -124,7 +126,7 @@ export class Engine {
       labelSelector: podSelectorOf(tracker.job),
     } as const;
     const before = this.world.podsOf(tracker.uid);
-    const listing = await this.cluster.list(place, signal).catch(() => undefined);
+    const listing = await this.#directReads.use(() => this.cluster.list(place, signal)).catch(() => undefined);
     signal.throwIfAborted();
     if (!listing) return;
     for (const pod of listing.items) this.world.put('pods', pod);

@@ -2,12 +2,12 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { JobLogs } from '../logs/job-logs.ts';
 import type { LogListener, StreamContext } from '../logs/stream.ts';
 import { foreignManagerOf, podsAtOnce } from '../objects/job.ts';
-import { nameOf, timeOf } from '../objects/kubernetes.ts';
+import { nameOf } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { containersOf } from '../objects/pod.ts';
 import { failureOf } from '../state/pod-failure.ts';
+import { unseenLogsText } from '../state/unseen-logs.ts';
 import { Scope } from '../support/async.ts';
-import { counted } from '../support/text.ts';
 import type { EventSink, JobRef, LogOrigin, Source } from './events.ts';
 import type { Tracker } from './tracker.ts';
 
@@ -80,26 +80,19 @@ export class LogEvents {
   }
 
   #reportUnseenPods(): void {
-    const { job, pods, report, ref } = this.#tracker;
+    const { job, report, ref, podsAreReadable } = this.#tracker;
     const { pod, index, failedOnly } = this.#options;
+    const { sink } = this.#around;
     const manager = foreignManagerOf(job);
-    const tell = (message: string): void => void this.#around.sink({ type: 'notice', job: ref, message });
-    if (manager) return tell(`its logs are not on this cluster: ${manager} runs its pods`);
-    if (pod !== undefined || index !== undefined || failedOnly || !this.#tracker.podsAreReadable) return;
-    const known = new Set([...pods.map((history) => nameOf(history.pod)), ...this.#logs.podsRead]);
-    const saved = known.size - pods.length;
-    const evicted = report.attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== report.finishedAt);
-    const firstPodAt = timeOf(pods[0]?.pod.metadata?.creationTimestamp) ?? Infinity;
-    const earlier = evicted.filter(({ endedAt }) => (timeOf(endedAt) ?? 0) < firstPodAt).length;
-    const unseen = report.counts.succeeded + report.counts.failed - known.size;
-    const message =
-      unseen > 0
-        ? `the logs of ${counted(unseen, 'deleted pod')} are missing`
-        : earlier > saved
-          ? `the logs of ${counted(earlier - saved, 'earlier attempt')} are missing: the pods were deleted`
-          : undefined;
-    if (message)
-      void this.#around.sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
+    if (manager)
+      return void sink({
+        type: 'notice',
+        job: ref,
+        message: `its logs are not on this cluster: ${manager} runs its pods`,
+      });
+    const wantsAll = pod === undefined && index === undefined && !failedOnly;
+    const message = wantsAll && podsAreReadable && unseenLogsText(report, this.#logs.podsRead);
+    if (message) void sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
   }
 }
 

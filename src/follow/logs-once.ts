@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { verdictOf } from '../objects/job.ts';
+import { condition, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import type { EventSink, Source } from './events.ts';
 import { LogEvents, type LogOptions } from './log-events.ts';
 import { surveyJobs } from './survey.ts';
@@ -13,7 +14,9 @@ export async function printLogsOnce(
   sink: EventSink,
   signal: AbortSignal,
 ): Promise<void> {
-  const { trackers, forbidden } = await surveyJobs(cluster, namespaceOf(jobs[0] ?? {}), jobs, signal);
+  // Events tell why a Job has no logs yet, and of attempts that a suspension ended.
+  const withEvents = jobs.some((job) => !verdictOf(job) || condition(job, 'Suspended'));
+  const { trackers, forbidden } = await surveyJobs(cluster, namespaceOf(jobs[0] ?? {}), jobs, signal, { withEvents });
   const noteAccess = (source: Source, readable: boolean): void => void sink({ type: 'access', source, readable });
   if (forbidden.includes('pods')) return noteAccess('pods', false);
   const print = async (tracker: Tracker, after: Promise<unknown> | undefined): Promise<void> => {

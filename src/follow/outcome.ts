@@ -10,6 +10,9 @@ import type { Tracker } from './tracker.ts';
 const TICK_MS = 1000;
 /** `--timeout` must end the command even where the cluster does not answer. */
 const LAST_LOOK_MS = 3000;
+const LAST_LOOK_EACH_MS = 20;
+/** Of more Jobs than this, the watch's word will do, unless one may be deleted on it. */
+const MOST_LAST_LOOKS = 10;
 
 /** The reason with which a whole run stops waiting: `--timeout` or `--fail-fast`. */
 export class Impatience extends Error implements GivingUp {
@@ -28,6 +31,7 @@ export class Impatience extends Error implements GivingUp {
 
 export type Waiting = Limits & {
   until: 'end' | 'running';
+  mayDelete?: boolean;
   /** Aborts with an `Impatience`. */
   patience: AbortSignal;
 };
@@ -44,7 +48,7 @@ export async function awaitOutcome(engine: Engine, tracker: Tracker, waiting: Wa
     return await watchLimits(engine, tracker, waiting, scope.signal);
   } catch (error) {
     if (!(error instanceof Impatience)) throw error;
-    return await lastLook(engine, tracker, error);
+    return await lastLook(engine, tracker, error, waiting);
   } finally {
     scope.release();
   }
@@ -73,11 +77,14 @@ async function watchLimits(engine: Engine, tracker: Tracker, waiting: Waiting, s
   }
 }
 
-async function lastLook(engine: Engine, tracker: Tracker, why: Impatience): Promise<Outcome> {
+async function lastLook(engine: Engine, tracker: Tracker, why: Impatience, { mayDelete }: Waiting): Promise<Outcome> {
+  const count = engine.trackers.size;
+  if (!mayDelete && count > MOST_LAST_LOOKS)
+    return isEnd(tracker.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', why, isFresh: false };
   const scope = new Scope(engine.signal);
   let isFresh = false;
   const refreshed = engine.refresh(tracker, scope.signal).then(() => (isFresh = true));
-  await atMost(LAST_LOOK_MS, refreshed).catch(() => {});
+  await atMost(LAST_LOOK_MS + count * LAST_LOOK_EACH_MS, refreshed).catch(() => {});
   scope.abort();
   scope.release();
   return isEnd(tracker.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', why, isFresh };

@@ -38,7 +38,7 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
   const session = new Session(
     cluster,
     plan.jobs.map(({ job }) => job),
-    options,
+    { ...options, mayDelete: true },
     { fresh: !options.reattach },
   );
   const run = new Run(cluster, session, options);

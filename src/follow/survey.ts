@@ -26,6 +26,7 @@ export async function surveyJobs(
   namespace: string | undefined,
   jobs: readonly Job[] | Promise<Job[]>,
   signal: AbortSignal,
+  { withEvents = true } = {},
 ): Promise<Survey> {
   const reader = new Reader(cluster, namespace, signal);
   const early = jobs instanceof Promise ? reader.read('workloads') : undefined;
@@ -37,12 +38,12 @@ export async function surveyJobs(
   await Promise.all([
     found.some(mayHaveWorkload) && (early ?? reader.read('workloads', only && workloadsPlace(namespace, uidOf(only)))),
     found.length > 0 && reader.read('pods', only && { labelSelector: podSelectorOf(only) }),
-    only && reader.read('events', eventsOf(uidOf(only))),
+    only && withEvents && reader.read('events', eventsOf(uidOf(only))),
   ]);
   const trackers = found.map((job) => new Tracker(reader.world, job));
   for (const tracker of trackers) tracker.assess(cluster.now());
   const learned = await Promise.all([
-    reader.readWaits(trackers, only !== undefined),
+    withEvents ? reader.readWaits(trackers, only !== undefined) : [],
     reader.readPositions(trackers),
     only && reader.readPreemptors(trackers),
   ]);

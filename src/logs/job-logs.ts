@@ -10,7 +10,7 @@ import { LogSource } from './source.ts';
 import { printSaved, printStream, type StreamContext } from './stream.ts';
 
 /** Running containers have no such bound: a request made later would see only what rotation has left. */
-const finishedReads = new Places(32);
+const finishedReads = new Places(64);
 
 export type LogChoice = LogStart & {
   follow: boolean;

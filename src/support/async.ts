@@ -21,6 +21,9 @@ export async function atMost(ms: number, work: Promise<unknown>): Promise<void> 
   );
 }
 
+/** With no reason given, each abort would make a DOMException and its stack. */
+const ENDED = new Error('no longer needed');
+
 const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Returns a function that withdraws the listener. Node keeps a signal's own in a list, too slow for thousands. */
@@ -45,7 +48,7 @@ export class Scope {
     this.#ties = parents.map((parent) => onAbort(parent, () => this.abort(parent.reason)));
   }
 
-  abort(reason?: unknown): void {
+  abort(reason: unknown = ENDED): void {
     this.#controller.abort(reason);
   }
 

@@ -20,6 +20,9 @@ export async function planAndRun(
   app: App,
 ): Promise<number | void> {
   const json = !isDryRun(flags) && startJsonEvents(app, flags);
+  const [summaryFile, resultFile] = isDryRun(flags)
+    ? []
+    : (['summary-file', 'result-file'] as const).map((flag) => outputFile(flags[flag], flag));
   checkRunFlags(flags);
   const limits = timeLimitsOf(flags);
   const maxActive =
@@ -33,10 +36,7 @@ export async function planAndRun(
     app.report({ type: 'notice', job: null, message });
   if (isDryRun(flags)) return (await import('./dry-run.ts')).dryRun(app, cluster, plan, flags);
 
-  const summaryFile = outputFile(flags['summary-file'], 'summary-file');
-  const resultFile = outputFile(flags['result-file'], 'result-file');
   if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
-  for (const file of [summaryFile, resultFile]) file?.empty();
   const jobCount = plan.jobs.length;
   const jobsOverlap = jobCount > 1 && maxActive > 1;
   const printer = openPrinter(app, {

@@ -17,12 +17,9 @@ export class OutputFile {
       const existed = lstatSync(path, { throwIfNoEntry: false });
       closeSync(openSync(path, 'a'));
       if (!existed) rmSync(path, { force: true });
+      // Whatever stops this run, an earlier one's file must not pass for its own.
+      else if (statSync(path).isFile()) writeFileSync(path, '');
     });
-  }
-
-  /** Whatever stops this run, an earlier one's file must not pass for its own. */
-  empty(): void {
-    if (statSync(this.#path, { throwIfNoEntry: false })?.isFile()) this.write('');
   }
 
   write(data: string | Buffer): void {

@@ -69,5 +69,5 @@ function refusalOf(error: TlsError, socket: TLSSocket, name: string): UserError 
 /** Node's own list lacks what an employer has installed. Before Node 22.15 there is no other. */
 function systemAuthorities(): string[] | undefined {
   if (!tls.getCACertificates) return undefined;
-  return [...new Set([...tls.getCACertificates('system'), ...tls.getCACertificates('default')])];
+  return [...new Set((['system', 'bundled', 'extra'] as const).flatMap((store) => tls.getCACertificates(store)))];
 }
