@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import pkg from '@yao-pkg/pkg/lib-es5/sea.js'; // Internal, so package.json pins pkg exactly.
 import { replaceFile, withTemporaryFolder } from '../files.ts';
 import { type Bundle, OLDEST_NODE, bundleStarter } from './chunks.ts';
-import { NODE_FLAGS } from './node-flags.ts';
+import { EXECUTABLE_FLAGS } from './node-flags.ts';
 
 /** In Node's words. `node` is that platform's binary, of the same version as the one that runs the build. */
 export type Target = { platform: NodeJS.Platform; arch: string; node: string };
@@ -37,7 +37,7 @@ export async function writeExecutable({ chunks }: Bundle, target: Target, output
         useLocalNode: true,
         signature: true,
         // 'none' keeps NODE_OPTIONS, which is meant for the user's own programs, out of this one.
-        seaConfig: { assets, useCodeCache: isNative, execArgv: NODE_FLAGS, execArgvExtension: 'none' },
+        seaConfig: { assets, useCodeCache: isNative, execArgv: EXECUTABLE_FLAGS, execArgvExtension: 'none' },
       } as unknown as Parameters<typeof pkg.default>[1]);
       await chmod(draft, 0o755);
     });

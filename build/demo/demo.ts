@@ -22,6 +22,7 @@ const provided = await provideCluster().catch((error: Error) =>
 );
 if (provided) await live(provided).finally(provided.release);
 else await recorded();
+process.exit(); // After Ctrl-C, the story may still be waiting for its pod.
 
 async function live(address: Provided): Promise<void> {
   const stage = new Stage(await Cluster.connect(address));

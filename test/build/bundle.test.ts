@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { beforeAll, expect } from 'vitest';
 import { bundle } from '../../build/bundle/chunks.ts';
-import { NODE_FLAGS } from '../../build/bundle/node-flags.ts';
+import { EXECUTABLE_FLAGS } from '../../build/bundle/node-flags.ts';
 import { ROOT } from '../../build/paths.ts';
 import { packageNotices } from '../../build/release/notices.ts';
 import { test } from '../support/fixtures.ts';
@@ -46,6 +46,6 @@ test('V8 accepts the code cache, which holds functions that have never run', asy
   await sandbox.start(process.execPath, [join(ROOT, 'build/bundle/code-cache.ts'), file]).expect({ code: 0 });
   const read = `const { readFileSync: read } = require('fs');
     console.log(new vm.Script(read('main.js', 'utf8'), { cachedData: read('main.js.cache') }).cachedDataRejected)`;
-  await sandbox.start(process.execPath, ['-e', read, ...NODE_FLAGS]).expect({ code: 0, stdout: 'false\n' });
+  await sandbox.start(process.execPath, ['-e', read, ...EXECUTABLE_FLAGS]).expect({ code: 0, stdout: 'false\n' });
   expect(readFileSync(`${file}.cache`).length).toBeGreaterThan(2 * new Script(source).createCachedData().length);
 });

@@ -2,7 +2,9 @@ import { IMAGE } from '../support/jobs.ts';
 import { residentMegabytes } from '../support/memory.ts';
 import { compareLines } from '../support/run.ts';
 import type { Stage } from '../support/stage.ts';
-import { range, until } from '../support/until.ts';
+import type { Json } from '../support/resources.ts';
+import { until } from '../support/until.ts';
+import { owedLines, trueExitCode } from './truth.ts';
 
 /** Each pod prints `perSecond` numbered lines a second. The Job ends with `code`. */
 export type Plan = { id: string; pods: number; seconds: number; perSecond: number; code: number; isQueued?: boolean };
@@ -21,16 +23,15 @@ export type Outcome = {
 
 /** Long enough for any fault to pass. A run that takes longer has hung. */
 const PATIENCE_SECONDS = 240;
-const START_ERROR = 128;
 
 /** Runs one Job through kjob, and holds what it printed and returned against the plan. */
 export async function submit(stage: Stage, { id, pods, seconds, perSecond, code, isQueued }: Plan): Promise<Outcome> {
   // The last sleep is for the test cluster's containerd, which drops output that is unread at exit.
   const script = `for s in $(seq 0 ${seconds - 1}); do
-    seq $((s * ${perSecond} + 1)) $(((s + 1) * ${perSecond})) | sed "s/^/$JOB_COMPLETION_INDEX:/"; sleep 1
+    seq $((s * ${perSecond} + 1)) $(((s + 1) * ${perSecond})); sleep 1
   done; sleep 1; exit ${code}`;
   const queue = isQueued ? ['--queue=main', '--cpu=10m'] : [];
-  const flags = [`--image=${IMAGE}`, `--array=${pods}`, `--label=submission=${id}`, '--prefix=never', ...queue];
+  const flags = [`--image=${IMAGE}`, `--array=${pods}`, `--label=submission=${id}`, '--prefix=always', ...queue];
   const run = stage.kjob(['run', ...flags, '--', 'sh', '-c', script]);
   const memory: number[] = [];
   const sampler = setInterval(() => memory.push(residentMegabytes(run.child.pid, 'VmRSS')), 1000);
@@ -39,15 +40,13 @@ export async function submit(stage: Stage, { id, pods, seconds, perSecond, code,
   clearInterval(sampler);
   clearTimeout(guard);
 
-  const selected = `jobs?labelSelector=submission=${id}`;
-  const jobs = await until(() => stage.list(selected).catch(() => undefined));
-  const unstarted = await until(() => unstartedIndexes(stage, id).catch(() => undefined));
+  const list = (what: string): Promise<Json[]> =>
+    until(() => stage.list(`${what}?labelSelector=submission=${id}`).catch(() => undefined));
+  const [jobs, itsPods] = [await list('jobs'), await list('pods')];
   for (const { metadata } of jobs) await stage.remove(`jobs/${metadata.name}`).catch(() => {});
   const neverSubmitted = run.code === 125 && jobs.length === 0;
-  const started = range(0, pods - 1).filter((index) => !unstarted.includes(index));
-  const trueCode = unstarted.length > 0 ? START_ERROR : code;
-  const numbers = range(1, seconds * perSecond);
-  const expected = neverSubmitted ? [] : started.flatMap((index) => numbers.map((n) => `${index}:${n}`));
+  const trueCode = jobs[0] && trueExitCode(jobs[0], itsPods);
+  const expected = owedLines(itsPods, run.lines, { lines: seconds * perSecond, code });
   const { lost, extra: repeated } = compareLines(run.lines, expected);
   const wrongVerdicts = Number(!neverSubmitted && run.code !== trueCode);
   const duplicateJobs = Math.max(0, jobs.length - 1);
@@ -56,11 +55,4 @@ export async function submit(stage: Stage, { id, pods, seconds, perSecond, code,
     console.log(run.stderr.slice(-1500).replace(/^(?=.)/gm, '    '));
   }
   return { lines: expected.length, lost, repeated, wrongVerdicts, duplicateJobs, neverSubmitted, memory };
-}
-
-/** A kubelet that is killed while it starts a container fails that container, which then really prints nothing. */
-async function unstartedIndexes(stage: Stage, id: string): Promise<string[]> {
-  return (await stage.list(`pods?labelSelector=submission=${id}`))
-    .filter(({ status }) => status.containerStatuses?.[0].state.terminated?.reason === 'StartError')
-    .map(({ metadata }) => metadata.annotations['batch.kubernetes.io/job-completion-index']);
 }
