@@ -36,8 +36,11 @@ export type JobEvent =
   | { type: 'report'; job: JobRef; report: JobReport }
   /** The Job is no longer in the cluster, or no longer matches the selector. */
   | { type: 'removed'; job: JobRef }
-  /** The first lines of a container are about to come. `concurrent`: other containers of the Job can print meanwhile. */
-  | { type: 'logStart'; job: JobRef; origin: LogOrigin; concurrent: boolean }
+  /**
+   * The first lines of a container are about to come. `concurrent`: other containers of the Job can print meanwhile.
+   * `attempt`: the pod's place among the known ones of its index, or 0 where pods are no attempts at one thing.
+   */
+  | { type: 'logStart'; job: JobRef; origin: LogOrigin; concurrent: boolean; attempt: number }
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
   /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }

@@ -1,13 +1,15 @@
 import { ContactLost } from '../cluster/errors.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
+import { hasNeverStarted } from '../state/clean-up.ts';
 import { VANISHED } from '../state/standing.ts';
-import { atMost } from '../support/async.ts';
+import { atMost, onAbort } from '../support/async.ts';
 import { endingByError, endingByGivingUp, endingOf } from './endings.ts';
 import type { Engine } from './engine.ts';
 import type { Ending, EventSink } from './events.ts';
 import { lastLinesOf } from './last-lines.ts';
-import { LogEvents, type LogOptions } from './log-events.ts';
+import type { LogOptions } from './log-choice.ts';
+import { LogEvents } from './log-events.ts';
 import { awaitOutcome, type Outcome, type Waiting } from './outcome.ts';
 import { resultsOf } from './results.ts';
 import type { Tracker } from './tracker.ts';
@@ -24,7 +26,7 @@ export type Following = Waiting & {
   signal: AbortSignal;
 };
 
-/** `neverStarted` is true only where a direct read has just shown it. */
+/** `isInContact`: nothing of the Job or its logs is unknown for want of an answer. */
 export type Followed = { ending: Ending; neverStarted: boolean; isInContact: boolean };
 
 /** Follows one Job until there is nothing more to wait for. However that comes about, it resolves. */
@@ -34,6 +36,8 @@ export async function followJob(engine: Engine, job: Job, following: Following):
   const tracker = await engine.track(job, { pastEvents: following.logs !== undefined });
   const around = { cluster, sink, noteAccess: engine.noteAccess.bind(engine) };
   const logs = following.logs && new LogEvents(around, tracker, following.logs, signal);
+  // A time limit cuts no reader short, but it ends the tries at a log that is out of reach.
+  const release = onAbort(following.patience, () => logs?.hurry());
   try {
     const outcome = await awaitOutcome(engine, tracker, following).catch((error: unknown): Outcome => {
       // The verdict stands, even where the pods cannot be read once more.
@@ -47,7 +51,12 @@ export async function followJob(engine: Engine, job: Job, following: Following):
     if (following.wantsResults && isInContact && resultMarkOf(job))
       ending.results = await resultsOf(cluster, tracker, signal);
     if (following.wantsLastLines) ending.lastLines = await lastLinesOf(cluster, tracker, signal);
-    return { ending, isInContact, neverStarted: isInContact && hasNeverStarted(tracker) };
+    const neverStarted = hasNeverStarted(tracker.report, tracker.assessment.memory, tracker.podsAreReadable);
+    return {
+      ending,
+      neverStarted,
+      isInContact: isInContact && !logs?.isOutOfReach && !(engine.signal.reason instanceof ContactLost),
+    };
   } catch (error) {
     return {
       ending: endingByError(error, tracker.report),
@@ -55,11 +64,8 @@ export async function followJob(engine: Engine, job: Job, following: Following):
       isInContact: !(error instanceof ContactLost),
     };
   } finally {
+    release();
     await logs?.stop();
     engine.forget(tracker);
   }
-}
-
-function hasNeverStarted({ assessment, podsAreReadable, report }: Tracker): boolean {
-  return !assessment.memory.mayHaveStarted && (podsAreReadable || report.attempts.length === 0);
 }

@@ -1,32 +1,17 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { JobLogs } from '../logs/job-logs.ts';
 import type { LogListener, StreamContext } from '../logs/stream.ts';
-import { foreignManagerOf, podsAtOnce } from '../objects/job.ts';
-import { nameOf } from '../objects/kubernetes.ts';
-import { RESULT_SIDECAR } from '../objects/marks.ts';
-import { containersOf } from '../objects/pod.ts';
+import { foreignManagerOf } from '../objects/job.ts';
 import { failureOf } from '../state/pod-failure.ts';
 import { unseenLogsText } from '../state/unseen-logs.ts';
 import { Scope } from '../support/async.ts';
 import type { EventSink, JobRef, LogOrigin, Source } from './events.ts';
+import { isChosen, settingOf, type LogOptions, type Setting } from './log-choice.ts';
 import type { Tracker } from './tracker.ts';
 
 /** Before 1.31 a verdict can come while pods still run their grace period. */
 const LONGEST_GRACE_MS = 120_000;
 const STOP_LAG_MS = 10_000;
-
-export type LogOptions = {
-  follow: boolean;
-  container?: string;
-  index?: number;
-  pod?: string;
-  failedOnly?: boolean;
-  sinceTime?: string;
-  tailLines?: number;
-  logDir?: string;
-  /** Nothing is printed before this resolves. */
-  after?: Promise<unknown>;
-};
 
 export type LogSurroundings = {
   cluster: Cluster;
@@ -36,6 +21,8 @@ export type LogSurroundings = {
 
 /** Sends one Job's logs as events, and picks up its pods as they come. */
 export class LogEvents {
+  /** Whether some log may still be in the cluster, though it could not be read. */
+  isOutOfReach = false;
   readonly #around: LogSurroundings;
   readonly #tracker: Tracker;
   readonly #options: LogOptions;
@@ -47,7 +34,11 @@ export class LogEvents {
     this.#tracker = tracker;
     this.#options = options;
     this.#scope = new Scope(signal);
-    const listener = eventsFor(around, tracker.ref, (origin) => isConcurrent(tracker, origin, options));
+    const sink: EventSink = (event) => {
+      if (event.type === 'gap' && event.isOutOfReach) this.isOutOfReach = true;
+      return around.sink(event);
+    };
+    const listener = eventsFor({ ...around, sink }, tracker.ref, (origin) => settingOf(tracker, origin, options));
     this.#logs = jobLogs(around.cluster, { job: tracker.ref, listener, signal: this.#scope.signal }, options);
     this.#keepUp().catch(() => {});
   }
@@ -58,6 +49,10 @@ export class LogEvents {
     this.#update();
     await this.#logs.finish(podsAreStopping ? Math.min(LONGEST_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
     this.#reportUnseenPods();
+  }
+
+  hurry(): void {
+    this.#logs.stopFollowing({ isHurried: true });
   }
 
   /** Resolves once `--log-dir` is up to date with what was printed. */
@@ -103,7 +98,7 @@ export async function printSavedLogs(
   options: LogOptions,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const listener = eventsFor(around, job, ({ index }) => index !== null);
+  const listener = eventsFor(around, job, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
   const logs = jobLogs(around.cluster, { job, listener, signal }, options);
   logs.update([]);
   await logs.finish(0);
@@ -121,13 +116,14 @@ function jobLogs(cluster: Cluster, context: Omit<StreamContext, 'logDir'>, optio
 function eventsFor(
   { sink, noteAccess }: LogSurroundings,
   job: JobRef,
-  isAmongOthers: (origin: LogOrigin) => boolean,
+  setting: (origin: LogOrigin) => Setting,
 ): LogListener {
   const concurrency = new WeakMap<LogOrigin, boolean>();
   return {
     start(origin) {
-      concurrency.set(origin, isAmongOthers(origin));
-      void sink({ type: 'logStart', job, origin, concurrent: concurrency.get(origin) ?? false });
+      const { concurrent, attempt } = setting(origin);
+      concurrency.set(origin, concurrent);
+      void sink({ type: 'logStart', job, origin, concurrent, attempt });
     },
     lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
     preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
@@ -135,23 +131,4 @@ function eventsFor(
     notice: (message) => void sink({ type: 'notice', job, message }),
     access: (readable) => noteAccess('logs', readable),
   };
-}
-
-function isChosen(origin: LogOrigin, { container, index, pod }: LogOptions): boolean {
-  return (
-    (container ?? origin.container) === origin.container &&
-    (index ?? origin.index) === origin.index &&
-    (pod ?? origin.pod) === origin.pod
-  );
-}
-
-function isConcurrent(tracker: Tracker, origin: LogOrigin, options: LogOptions): boolean {
-  if (options.pod === undefined && options.index === undefined && podsAtOnce(tracker.job) > 1) return true;
-  const pod = tracker.pods.find((history) => nameOf(history.pod) === origin.pod)?.pod ?? {
-    spec: tracker.job.spec?.template?.spec,
-  };
-  return (
-    options.container === undefined &&
-    containersOf(pod).filter(({ name, role }) => role !== 'init' && name !== RESULT_SIDECAR).length > 1
-  );
 }

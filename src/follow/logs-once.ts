@@ -2,7 +2,8 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { verdictOf } from '../objects/job.ts';
 import { condition, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import type { EventSink, Source } from './events.ts';
-import { LogEvents, type LogOptions } from './log-events.ts';
+import type { LogOptions } from './log-choice.ts';
+import { LogEvents } from './log-events.ts';
 import { surveyJobs } from './survey.ts';
 import type { Tracker } from './tracker.ts';
 
@@ -22,8 +23,8 @@ export async function printLogsOnce(
   const print = async (tracker: Tracker, after: Promise<unknown> | undefined): Promise<void> => {
     const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, { ...options, after }, signal);
     await Promise.all([after, logs.finish({ podsAreStopping: false }).finally(() => logs.stop())]);
-    const { state, message, finishedAt } = tracker.report;
-    if (tracker.assessment.memory.mayHaveStarted || finishedAt) return;
+    const { state, message, finishedAt, queue } = tracker.report;
+    if (tracker.assessment.memory.mayHaveStarted || finishedAt || queue?.evictions) return;
     await sink({
       type: 'notice',
       job: tracker.ref,

@@ -3,7 +3,7 @@ import { isDenied } from '../cluster/errors.ts';
 import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { pointOf, verdictOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
-import { cleanUpOf, type CleanUpFlags } from '../state/clean-up.ts';
+import { cleanUpOf, type CleanUpFlags, type Situation } from '../state/clean-up.ts';
 import { onAbort, Scope } from '../support/async.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { rehearse } from './create.ts';
@@ -150,7 +150,17 @@ class Run {
     }
     const followed = await this.#session.follow(job);
     const { ending } = followed;
-    const aftermath = cleanUpOf(situationOf(followed, !reattached), this.#options);
+    const situation = situationOf(followed, !reattached);
+    const aftermath = cleanUpOf(situation, this.#options);
+    if (
+      !aftermath &&
+      !followed.isInContact &&
+      !ending.aftermath &&
+      cleanUpOf({ ...situation, isInContact: true }, this.#options)
+    ) {
+      const message = `job/${nameOf(job)} is kept, since its logs may still be read with: kubectl kjob logs ${nameOf(job)}`;
+      void this.#options.sink({ type: 'notice', job: null, message });
+    }
     if (!aftermath) return { end: end(ending) };
     if (this.#options.beforeCleanUp && !ending.aftermath && aftermath === 'removed')
       return { end: end(ending), removeLater: job };
@@ -158,10 +168,7 @@ class Run {
   }
 }
 
-function situationOf(
-  { ending, neverStarted, isInContact }: Followed,
-  submittedNow: boolean,
-): Parameters<typeof cleanUpOf>[0] {
+function situationOf({ ending, neverStarted, isInContact }: Followed, submittedNow: boolean): Situation {
   const ownExitCode = ending.exitCodeSource === 'kjob' ? ending.exitCode : undefined;
   const gaveUp = ending.aftermath === 'left' && ending.reason !== 'Interrupted';
   return { state: ending.state, ownExitCode, gaveUp, submittedNow, neverStarted, isInContact };

@@ -5,7 +5,8 @@ import { backoffMs, Places, Scope, sleep } from '../support/async.ts';
 import { explain } from '../support/errors.ts';
 import type { Cursor } from './cursor.ts';
 import { isConclusive, readPass, type Pass, type PassOutlet } from './pass.ts';
-import { isRemoval, KubeletError, patienceMs, startsSuspiciouslyLate } from './patience.ts';
+import { isRemoval, KubeletError, patienceMs } from './patience.ts';
+import { startsSuspiciouslyLate } from './rotation.ts';
 import type { LogSource } from './source.ts';
 
 const TROUBLE_AFTER_MS = 10_000;
@@ -132,10 +133,8 @@ export class ContainerLog {
     const failing = (this.#failing ??= { since: Date.now(), count: isOutage ? 3 : 0 });
     const failingMs = Date.now() - failing.since;
     const isLost = source.podIsGoing || !source.isServed;
-    if (
-      wasFinal &&
-      failingMs >= patienceMs(error, { isLost, isOutage, reconnectTimeoutMs: options.reconnectTimeoutMs })
-    ) {
+    const reconnectTimeoutMs = source.isHurried ? 0 : options.reconnectTimeoutMs;
+    if (wasFinal && failingMs >= patienceMs(error, { isLost, isOutage, reconnectTimeoutMs })) {
       if (!isForbidden) await this.#giveUp(error);
       return false;
     }
@@ -170,6 +169,6 @@ export class ContainerLog {
     if (!startsSuspiciouslyLate({ startedAt, firstTime, lastTime: this.#cursor.newestTime, bytes: this.#bytes }))
       return;
     const from = new Date(firstTime).toISOString();
-    this.#outlet.gap(`earlier lines are probably missing: the node has rotated the log, and serves it from ${from}`);
+    this.#outlet.gap(`earlier lines may be missing: the log begins only at ${from}, as if the node had rotated it`);
   }
 }

@@ -56,11 +56,18 @@ export class JobLogs {
   /** Resolves once every log is complete. Containers that still run after `graceMs` are read as far as they go. */
   async finish(graceMs: number): Promise<void> {
     if (graceMs > 0) await atMost(graceMs, this.#allRead());
-    this.#isFollowing = false;
-    for (const streams of this.#streams.values()) for (const { source } of streams.values()) source.stopFollowing();
+    this.stopFollowing();
     await this.#allRead();
     this.#context.signal.throwIfAborted();
     if (this.#failure) throw this.#failure;
+  }
+
+  stopFollowing({ isHurried = false } = {}): void {
+    this.#isFollowing = false;
+    for (const { source } of [...this.#streams.values()].flatMap((streams) => [...streams.values()])) {
+      source.isHurried ||= isHurried;
+      source.stopFollowing();
+    }
   }
 
   async #allRead(): Promise<void> {

@@ -26,20 +26,3 @@ export function isRemoval(error: unknown): boolean {
     error instanceof KubeletError || (error instanceof ApiError && [400, 404].includes(error.code) && !error.passing)
   );
 }
-
-/** The kubelet rotates at 10 MiB by default, and leaves no trace of it in what it serves. */
-const SUSPECT_BYTES = 2 * 1024 * 1024;
-/** It looks at the size every 10 s. */
-const SHORTEST_SUSPECT_SILENCE_MS = 3000;
-
-/** Whether a log that starts late is so dense that the silence before it would have filled a file. */
-export function startsSuspiciouslyLate(log: {
-  startedAt: number;
-  firstTime: number;
-  lastTime: number;
-  bytes: number;
-}): boolean {
-  const silenceMs = log.firstTime - log.startedAt;
-  const bytesPerMs = log.bytes / Math.max(1000, log.lastTime - log.firstTime);
-  return silenceMs > SHORTEST_SUSPECT_SILENCE_MS && silenceMs * bytesPerMs > SUSPECT_BYTES;
-}

@@ -16,6 +16,8 @@ export class LogSource {
   readonly settled = new Bell();
   readonly cluster: Cluster;
   instance: Instance;
+  /** A time limit has passed, so a failure is not waited out. */
+  isHurried = false;
   #pod: Pod;
   #isServed = true;
   #podIsGone = false;

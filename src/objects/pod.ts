@@ -4,6 +4,9 @@ export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
 /** The kubelet invents an exit with this reason and code 137 for a container that it has lost. */
 export const LOST_CONTAINER = 'ContainerStatusUnknown';
 
+/** Of SIGKILL and SIGTERM. */
+export const STOP_CODES = [137, 143];
+
 export type ContainerRole = 'init' | 'sidecar' | 'main';
 export type PodContainer = { name: string; role: ContainerRole; spec: Container; status: ContainerStatus };
 

@@ -69,6 +69,11 @@ const containerStatuses = listOf(
   record('name containerID', { restartCount: number, state: containerState, lastState: containerState }),
 );
 
+const failureRule = record('action', {
+  onExitCodes: record('containerName operator', { values: listOf(number) }),
+  onPodConditions: conditions,
+});
+
 const SHAPES = {
   jobs: record('', {
     metadata,
@@ -80,6 +85,7 @@ const SHAPES = {
       backoffLimitPerIndex: number,
       activeDeadlineSeconds: number,
       ttlSecondsAfterFinished: number,
+      podFailurePolicy: record('', { rules: listOf(failureRule) }),
       selector: record('', {
         matchLabels: textMap,
         matchExpressions: listOf(record('key operator', { values: listOf(text) })),

@@ -1,4 +1,4 @@
-import type { EndEvent, JobEvent, JobRef, LogOrigin, Source } from '../follow/events.ts';
+import type { EndEvent, JobEvent, JobRef, Source } from '../follow/events.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
@@ -44,7 +44,7 @@ export class Narrator {
       case 'report':
         return this.#noteReport(event.job, event.report);
       case 'logStart':
-        return this.#markAttempt(event.job, event.origin, event.concurrent);
+        return this.#markAttempt(event);
       case 'gap':
         return console.sayEvenIfQuiet(
           `${event.origin ? `${event.origin.pod}/${event.origin.container}: ` : this.#nameOf(event.job)}${event.message}`,
@@ -97,19 +97,17 @@ export class Narrator {
     }
   }
 
-  #markAttempt(job: JobRef, { pod, index, container, restart }: LogOrigin, concurrent: boolean): void {
+  #markAttempt({ job, origin: { pod, index, container, restart }, attempt }: JobEvent & { type: 'logStart' }): void {
     this.flush();
+    const say = (text: string): void => this.#console.say(`${this.#nameOf(job)}${text}`);
     const { pods } = this.#storyOf(job);
     const earlier = pods.get(index) ?? [];
-    if (restart > 0)
-      this.#console.say(`${this.#nameOf(job)}attempt ${restart + 1} of container ${container} in pod ${pod}`);
-    // Pods that run side by side without an index are no attempts at one thing.
-    if (earlier.includes(pod) || (concurrent && index === null)) return;
+    if (restart > 0) say(`attempt ${restart + 1} of container ${container} in pod ${pod}`);
+    if (attempt === 0 || earlier.includes(pod)) return;
     pods.set(index, [...earlier, pod]);
-    if (earlier.length === 0) return;
-    this.#console.say(
-      `${this.#nameOf(job)}attempt ${earlier.length + 1}${index === null ? '' : ` of index ${index}`} begins in pod ${pod}`,
-    );
+    // Pods that only --log-dir still has are attempts too.
+    const number = Math.max(attempt, earlier.length + 1);
+    if (number > 1) say(`attempt ${number}${index === null ? '' : ` of index ${index}`} begins in pod ${pod}`);
   }
 
   #tellEnd({ job, ending }: EndEvent): void {

@@ -40,12 +40,13 @@ function podsStanding(snapshot: Snapshot, now: number): Standing {
   const refusal = podRefusal(snapshot, open.length);
   if (open.length === 0) return refusal ?? withoutPods(snapshot);
   const eventsOf = eventsByObject(snapshot.events);
+  const main = mainContainerOf(job);
   const waits = open.flatMap((history) => {
-    const wait = waitOf(history, eventsOf.get(uidOf(history.pod)) ?? []);
+    const wait = waitOf(history, eventsOf.get(uidOf(history.pod)) ?? [], main);
     return wait ? [{ ...wait, pod: labelOf(history) }] : [];
   });
   const worst = mostPressing([...(refusal ? [{ ...refusal, pod: undefined }] : []), ...waits]);
-  const working = open.filter(({ pod }) => runsWork(pod));
+  const working = open.filter(({ pod }) => runsWork(pod, main));
   if (working.length === 0 && worst) return worst;
   if (working.length === 0) return open.length < podsAtOnce(job) ? RUNNING : FINISHING;
   if (!worst?.message) return lingeringSidecar(job, working, now) ?? RUNNING;

@@ -75,7 +75,9 @@ function endTimeOf({ job, workload }: Snapshot): string | undefined {
 }
 
 function countsOf({ job, pods }: Snapshot): PodCounts {
-  const working = pods.filter((history) => isLive(history) && !hasEnded(history.pod) && runsWork(history.pod));
+  const working = pods.filter(
+    (history) => isLive(history) && !hasEnded(history.pod) && runsWork(history.pod, mainContainerOf(job)),
+  );
   return {
     parallelism: podsAtOnce(job),
     completions: job.spec?.completions ?? null,
@@ -95,7 +97,7 @@ function resultText({ job, pods }: Snapshot): string | null {
 function podReport(history: PodHistory, events: readonly KubeEvent[], main: string | undefined): PodReport {
   const { pod } = history;
   const deleted = !isLive(history);
-  const wait = deleted ? undefined : waitOf(history, events);
+  const wait = deleted ? undefined : waitOf(history, events, main);
   return {
     name: nameOf(pod),
     phase: pod.status?.phase ?? null,

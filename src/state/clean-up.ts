@@ -1,5 +1,6 @@
 import { EXIT } from '../support/exit-codes.ts';
-import type { State } from './report.ts';
+import type { Memory } from './memory.ts';
+import type { Attempt, JobReport, State } from './report.ts';
 
 export type CleanUpFlags = { rm: boolean; rmOn: 'succeeded' | 'failed' | undefined; keep: boolean };
 
@@ -24,4 +25,17 @@ export function cleanUpOf(
   // So that it holds no quota, and cannot start when nobody expects it to any more.
   if ((gaveUp || ownExitCode === EXIT.cannotStart) && neverStarted && !keep) return 'removedUnstarted';
   return rm || (rmOn !== undefined && rmOn === state) ? 'removed' : undefined;
+}
+
+/** True only where that is certain: an attempt whose pods nobody saw may have done anything. */
+export function hasNeverStarted(
+  { attempts, pods, queue }: JobReport,
+  memory: Memory,
+  podsAreReadable: boolean,
+): boolean {
+  const ended = attempts.filter(({ endedAt }) => endedAt !== null);
+  const wasSeen = ({ startedAt, endedAt }: Attempt): boolean =>
+    pods.some(({ createdAt }) => createdAt !== null && createdAt >= (startedAt ?? '') && createdAt <= (endedAt ?? ''));
+  const areAllSeen = podsAreReadable ? ended.every(wasSeen) : attempts.length === 0;
+  return !memory.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) <= ended.length;
 }

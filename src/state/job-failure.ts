@@ -1,10 +1,11 @@
 import { indexesIn, isIndexed, mainContainerOf, parseIndexRanges } from '../objects/job.ts';
 import { nameOf, timeOf, trueCondition, type Condition, type Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
-import { indexOf } from '../objects/pod.ts';
+import { containersOf, indexOf, STOP_CODES } from '../objects/pod.ts';
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { counted } from '../support/text.ts';
+import { isIgnoredFailure, namedByPolicy } from './failure-policy.ts';
 import { failureOf, type PodFailure } from './pod-failure.ts';
 import type { Cause, Snapshot, Standing } from './snapshot.ts';
 
@@ -16,11 +17,14 @@ export function failedStanding(snapshot: Snapshot, verdict: Condition): Standing
     const message = `it ran past its deadline${seconds ? ` of ${formatDuration(seconds * 1000)}` : ''}`;
     return failed({ reason: verdict.reason, message, nextStep: 'Raise --deadline.' }, EXIT.timedOut);
   }
-  const named = policyCulpritIn(verdict.message);
+  const named = namedByPolicy(verdict.message);
   const culprit = findCulprit(snapshot, verdict, named?.pod);
   if (!culprit) {
     const reason = verdict.reason ?? 'Failed';
-    if (named?.exitCode) return byContainer({ reason, message: verdict.message ?? '' }, named.exitCode);
+    // A policy also matches native sidecars, and pods that were stopped from outside.
+    const role = containersOf({ spec: job.spec?.template?.spec }).find(({ name }) => name === named?.container)?.role;
+    if (named?.exitCode && role !== 'sidecar' && !STOP_CODES.includes(named.exitCode))
+      return byContainer({ reason, message: verdict.message ?? '' }, named.exitCode);
     const unread = snapshot.access.pods === 'forbidden' ? 'pods cannot be read' : 'no pod is left that says why';
     return failed({ reason, message: `${(verdict.message ?? reason).replace(/\.$/, '')}; ${unread}` }, EXIT.failed);
   }
@@ -32,20 +36,26 @@ export function failedStanding(snapshot: Snapshot, verdict: Condition): Standing
 }
 
 /** The failures that count against the Job, oldest first: not of pods that a suspension or the final clean-up stopped. */
-export function countedFailures({ job, pods }: Snapshot): PodFailure[] {
+export const countedFailures = (snapshot: Snapshot): PodFailure[] =>
+  failuresOf(snapshot)
+    .filter(({ reason }) => reason !== 'PodDeleted')
+    .sort((a, b) => a.at - b.at);
+
+function failuresOf({ job, pods }: Snapshot): PodFailure[] {
   const main = mainContainerOf(job);
-  const failures = pods.flatMap((history) => failureOf(history, main) ?? []);
-  return failures.filter(({ reason }) => reason !== 'PodDeleted').sort((a, b) => a.at - b.at);
+  return pods
+    .flatMap((history) => failureOf(history, main) ?? [])
+    .filter(({ history }) => !isIgnoredFailure(job, history.pod));
 }
 
 function findCulprit(snapshot: Snapshot, verdict: Condition, namedPod: string | undefined): PodFailure | undefined {
-  const { job, pods } = snapshot;
+  const { job } = snapshot;
   const doomedAt = timeOf((trueCondition(job, 'FailureTarget') ?? verdict).lastTransitionTime) ?? Infinity;
   const all = countedFailures(snapshot);
   const inTime = all.filter(({ at }) => at <= doomedAt);
   // A node's clock may run ahead of the controller's.
   const failures = inTime.length > 0 ? inTime : all;
-  const deleted = pods.flatMap((history) => failureOf(history, undefined) ?? []).findLast(({ at }) => at <= doomedAt);
+  const deleted = failuresOf(snapshot).findLast(({ at }) => at <= doomedAt);
   if (job.metadata?.annotations?.[MARK.nodes]) return firstToFail(failures, namedPod) ?? deleted;
   if (isIndexed(job)) return lowestFailedIndex(snapshot, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
   const named = failures.find(({ history }) => nameOf(history.pod) === namedPod);
@@ -73,12 +83,6 @@ function lowestFailedIndex({ job, pods }: Snapshot, failures: PodFailure[]): Pod
   const latest = new Set(new Map(pods.map((history) => [indexOf(history.pod), history])).values());
   const standing = failures.filter((failure) => latest.has(failure.history) && !completed.has(indexOfFailure(failure)));
   return standing.sort((a, b) => indexOfFailure(a) - indexOfFailure(b))[0] ?? failures.at(-1);
-}
-
-/** A pod failure policy names its pod and code in the Job's own condition, where they outlive the pod. */
-function policyCulpritIn(message = ''): { pod: string; exitCode: number | undefined } | undefined {
-  const [, pod, code] = /[Pp]od \S+\/(\S+) (?:failed with exit code (\d+)|has condition)/.exec(message) ?? [];
-  return pod === undefined ? undefined : { pod, exitCode: code === undefined ? undefined : Number(code) };
 }
 
 function placed({ message, history }: PodFailure, job: Job): string {

@@ -51,7 +51,7 @@ export function nextLimit(
 }
 
 function awaitsFirstAdmission({ state, reason, attempts, timeline, queue }: JobReport): boolean {
-  if (timeline.some((span) => span.state === 'running')) return false;
+  if (queue?.evictions || timeline.some((span) => span.state === 'running')) return false;
   if (reason === 'SchedulingGated') return true;
   const isHeld = state === 'queued' || state === 'suspended' || (state === 'stuck' && queue !== null);
   return isHeld && attempts.length === 0;

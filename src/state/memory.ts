@@ -1,8 +1,9 @@
 import { foreignManagerOf } from '../objects/job.ts';
 import { trueCondition } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
-import { containersOf } from '../objects/pod.ts';
+import { containersOf, type PodContainer } from '../objects/pod.ts';
 import { turnsIn, type Turn } from './attempts.ts';
+import type { PodHistory } from './pod-history.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** What earlier snapshots of a Job said that the latest may not. A late attach starts with none, and may know less. */
@@ -45,12 +46,12 @@ function showsWork({ job, pods, access }: Snapshot): boolean {
   const { active = 0, ready = 0, succeeded = 0, failed = 0 } = job.status ?? {};
   if (ready + succeeded + failed > 0) return true;
   if (access.pods === 'forbidden' || foreignManagerOf(job) !== undefined) return active > 0;
-  // What a webhook added to the pod, such as a service mesh's set-up, is not the Job's work.
-  const ownInit = (job.spec?.template?.spec?.initContainers ?? []).map(({ name }) => name);
-  return pods.some(({ pod }) =>
-    containersOf(pod).some(({ name, role, status: { state, lastState } }) => {
-      const isWork = role === 'init' ? ownInit.includes(name) : role === 'main';
-      return isWork && (state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
-    }),
+  // What a webhook added to the pod, such as a service mesh's proxy, is not the Job's work.
+  const own = containersOf({ spec: job.spec?.template?.spec }).flatMap(({ name, role }) =>
+    role === 'sidecar' ? [] : name,
   );
+  const hasRun = ({ name, status: { state, lastState } }: PodContainer): boolean =>
+    own.includes(name) && Boolean(state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
+  const hasVanished = ({ gone, pod }: PodHistory): boolean => gone && !pod.metadata?.deletionTimestamp;
+  return pods.some((history) => hasVanished(history) || containersOf(history.pod).some(hasRun));
 }

@@ -1,8 +1,5 @@
 import { trueCondition, timeOf, type Pod, type Termination } from '../objects/kubernetes.ts';
-import { containersOf, deletionAskedAt, LOST_CONTAINER, type PodContainer } from '../objects/pod.ts';
-
-/** SIGKILL and SIGTERM. */
-const STOP_CODES = [137, 143];
+import { containersOf, deletionAskedAt, LOST_CONTAINER, STOP_CODES, type PodContainer } from '../objects/pod.ts';
 
 /** A pod's latest version, and what its earlier ones said that the latest no longer does. */
 export type PodHistory = {

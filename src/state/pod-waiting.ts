@@ -11,11 +11,18 @@ export const INVALID_IMAGE = 'InvalidImageName';
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'RegistryUnavailable', 'SignatureValidationFailed'];
 const MISSING_OBJECT = /\b(secret|configmap|persistentvolumeclaim) "[^"]+" not found|references non-existent \w+ key.*/;
 
-export const runsWork = (pod: Pod): boolean =>
-  containersOf(pod).some(({ role, status }) => role !== 'sidecar' && status.state?.running);
+/** Until the main container has started, those beside it are taken for ordinary sidecars. */
+export function runsWork(pod: Pod, main: string | undefined): boolean {
+  const containers = containersOf(pod);
+  const { state, lastState } = containers.find(({ name }) => name === main)?.status ?? {};
+  const isMainDue = state?.waiting !== undefined && !lastState?.terminated;
+  return containers.some(
+    ({ role, status }) => status.state?.running && (role === 'init' || (role === 'main' && !isMainDue)),
+  );
+}
 
 /** Why some container of the pod has not started; undefined where none waits. `events` are the pod's own. */
-export function waitOf(history: PodHistory, events: readonly KubeEvent[]): Wait | undefined {
+export function waitOf(history: PodHistory, events: readonly KubeEvent[], main: string | undefined): Wait | undefined {
   const { pod } = history;
   if (hasEnded(pod)) return undefined;
   const containers = containersOf(pod);
@@ -23,7 +30,7 @@ export function waitOf(history: PodHistory, events: readonly KubeEvent[]): Wait 
   const waits = waiting.flatMap((container) => containerWait(container, history, events) ?? []);
   const specific = waits.find(({ state }) => state === 'stuck') ?? waits[0];
   if (specific) return specific;
-  if (runsWork(pod) || (pod.status?.phase === 'Running' && waiting.length === 0)) return undefined;
+  if (runsWork(pod, main) || (pod.status?.phase === 'Running' && waiting.length === 0)) return undefined;
   return schedulingWait(pod) ?? nodeWait(pod, events);
 }
 

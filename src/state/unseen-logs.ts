@@ -4,7 +4,7 @@ import type { JobReport } from './report.ts';
 
 /** Tells of pods that the Job is known to have had, and that were gone before anyone read them. */
 export function unseenLogsText(
-  { pods, counts, attempts, finishedAt }: JobReport,
+  { pods, counts, attempts, finishedAt, queue }: JobReport,
   podsRead: ReadonlySet<string>,
 ): string | undefined {
   const known = new Set([...pods.map(({ name }) => name), ...podsRead]).size;
@@ -15,7 +15,12 @@ export function unseenLogsText(
   const earlier = attempts.filter(
     ({ endedAt }) => endedAt !== finishedAt && (timeOf(endedAt) ?? Infinity) < firstPodAt,
   );
-  const unsaved = earlier.length - (known - pods.length);
+  // Kueue's count outlives the events that tell of each attempt.
+  const untold = Math.max(
+    0,
+    (queue?.evictions ?? 0) - attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== finishedAt).length,
+  );
+  const unsaved = earlier.length + (finishedAt && queue?.admitted === false ? 0 : untold) - (known - pods.length);
   return unsaved > 0
     ? `the logs of ${counted(unsaved, 'earlier attempt')} are missing: the pods were deleted`
     : undefined;

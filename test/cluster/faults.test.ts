@@ -145,3 +145,12 @@ test('a process that was stopped, as on a laptop that slept, catches up', async 
   run.kill('SIGCONT');
   await run.expect(COUNTED);
 });
+
+test('a log that is out of reach holds neither --timeout up nor is deleted by --rm', async ({ stage }) => {
+  await stage.relay.intercept((exchange) => (exchange.isLog ? exchange.refuse(503, 'NoAgent') : exchange.pass()));
+  const run = stage.follow(stage.job('echo precious'), { flags: ['--rm', '--timeout=25s', '--reconnect-timeout=0'] });
+  await run.expect({ code: 0, stdout: '', stderr: /log is missing[^]*job\/job is kept/ });
+  await stage
+    .kjob(['logs', '-f', 'job', '--reconnect-timeout=1s'])
+    .expect({ code: 125, stderr: /not every log could be reached/ });
+});

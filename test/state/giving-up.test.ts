@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { cleanUpOf } from '../../src/state/clean-up.ts';
+import { assess } from '../../src/state/assess.ts';
+import { cleanUpOf, hasNeverStarted } from '../../src/state/clean-up.ts';
 import { advance, nextLimit, NO_TIME } from '../../src/state/limits.ts';
-import { aPod, aWorkload, is, queuedJob, reportAfter, running, waiting } from './builders.ts';
+import { aJob, aPod, aWorkload, is, queuedJob, reportAfter, running, snapshotOf, waiting } from './builders.ts';
 
 const LIMITS = { queueTimeoutMs: 100, stuckTimeoutMs: 100 };
 const stuck = reportAfter({ pods: [aPod('Pending', { main: waiting('ErrImagePull') })] });
@@ -55,4 +56,36 @@ test.each([
   ['failed, with --rm-on succeeded', ended, { rmOn: 'succeeded' }, undefined],
 ])('clean-up of a Job that is %s', (_, situation, flags, expected) => {
   expect(cleanUpOf(situation, flags)).toBe(expected);
+});
+
+const pulling = aPod('Pending', { main: waiting('ErrImagePull') });
+const evicted = {
+  job: queuedJob(),
+  workload: aWorkload([is('Evicted')], {}, { schedulingStats: { evictions: [{ count: 1 }] } }),
+};
+const goneAs = (step, pod) => ({ ...snapshotOf(step), pods: [{ ...snapshotOf({ pods: [pod] }).pods[0], gone: true }] });
+
+test.each([
+  ['it is still queued', [snapshotOf({ job: queuedJob() })], true],
+  ['its pod is stuck', [snapshotOf({ pods: [pulling] })], true],
+  [
+    "only a webhook's container ran",
+    [snapshotOf({ pods: [aPod('Pending', { main: waiting(), mesh: running })] })],
+    true,
+  ],
+  [
+    'its stuck pod was seen to be evicted',
+    [snapshotOf({ pods: [pulling] }), goneAs(evicted, aPod('Pending', { main: waiting() }, { deleted: 50 }))],
+    true,
+  ],
+  ['its stuck pod vanished', [snapshotOf({ pods: [pulling] }), goneAs(evicted, pulling)], false],
+  ['it was admitted and evicted unseen', [snapshotOf({ job: queuedJob() }), snapshotOf(evicted)], false],
+  ['it ran', [snapshotOf({ pods: [aPod('Running', { main: running })] }), snapshotOf({ job: aJob() })], false],
+])('whether a Job has certainly never started where %s', (_, snapshots, expected) => {
+  const { report, memory } = snapshots.reduce((before, snapshot) => assess(snapshot, before, 0), undefined);
+  expect(hasNeverStarted(report, memory, true)).toBe(expected);
+});
+
+test("Kueue's count of evictions ends the queue timeout, even for a late attach", () => {
+  expect(nextLimit(NO_TIME, reportAfter(evicted), LIMITS)).toBeUndefined();
 });

@@ -4,6 +4,10 @@ import { aJob, aPod, at, exited, failedJob, is, reportAfter, running, waiting } 
 const failing = (code, seconds, more) => aPod('Failed', { main: exited(code, seconds) }, more);
 const indexed = (status, more) =>
   failedJob({ spec: { completionMode: 'Indexed', completions: 4, parallelism: 4 }, status, ...more });
+const IGNORING = [
+  { action: 'Ignore', onPodConditions: [{ type: 'DisruptionTarget' }] },
+  { action: 'Ignore', onExitCodes: { operator: 'In', values: [42] } },
+];
 const POLICY = 'Container main for pod ml/b failed with exit code 42 matching FailJob rule at index 0';
 
 test.each([
@@ -84,6 +88,19 @@ test.each([
     'index 2',
   ],
   [
+    'not a drained pod or an exit that the policy ignores',
+    {
+      job: failedJob({ spec: { parallelism: 3, podFailurePolicy: { rules: IGNORING } } }),
+      pods: [
+        failing(143, 11, { status: { conditions: [is('DisruptionTarget', {}, 10)] } }),
+        failing(42, 15, { name: 'b' }),
+        failing(7, 40, { name: 'c' }),
+      ],
+    },
+    7,
+    'code 7',
+  ],
+  [
     'the first rank to fail',
     {
       job: indexed({}, { annotations: { 'kubectl-kjob/nodes': '4' } }),
@@ -110,6 +127,12 @@ test.each([
 
 test.each([
   ['no pod left', {}, 1, 'no pod is left'],
+  [
+    "a failure policy's code that a stop would give",
+    { job: failedJob({}, { message: POLICY.replace('42', '137') }) },
+    1,
+    'exit code 137',
+  ],
   ['pods unreadable', { access: { pods: 'forbidden' } }, 1, 'cannot be read'],
   [
     'a rejected pod',

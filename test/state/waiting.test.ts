@@ -95,6 +95,12 @@ test.each([
   ],
   ['a quick start is not worth a word', { pods: [creating], seconds: 5 }, 'starting', /^$/],
   ['a slow one is', { pods: [creating] }, 'starting', 'waiting for its pod'],
+  [
+    'only an ordinary sidecar runs',
+    { pods: [aPod('Pending', { main: waiting('ErrImagePull', 'gone'), proxy: running })] },
+    'stuck',
+    'gone',
+  ],
   ['an init container runs', { pods: [pending('PodInitializing', '', { init: { prepare: running } })] }, 'running', ''],
   [
     'a restart is due',

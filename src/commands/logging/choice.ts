@@ -1,5 +1,5 @@
 import type { Cluster } from '../../cluster/cluster.ts';
-import type { LogOptions } from '../../follow/log-events.ts';
+import type { LogOptions } from '../../follow/log-choice.ts';
 import { surveyJobs } from '../../follow/survey.ts';
 import { isIndexed, pointOf } from '../../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../../objects/kubernetes.ts';

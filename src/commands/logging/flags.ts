@@ -1,4 +1,4 @@
-import type { LogOptions } from '../../follow/log-events.ts';
+import type { LogOptions } from '../../follow/log-choice.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import type { FlagTable, FlagValues } from '../../support/flags.ts';

@@ -1,0 +1,26 @@
+import { condition, type Job, type Pod } from '../objects/kubernetes.ts';
+import { containersOf } from '../objects/pod.ts';
+
+type Rule = NonNullable<NonNullable<NonNullable<Job['spec']>['podFailurePolicy']>['rules']>[number];
+
+/** Whether the Job's pod failure policy keeps this pod's failure from counting. The first rule that matches decides. */
+export function isIgnoredFailure(job: Job, pod: Pod): boolean {
+  return job.spec?.podFailurePolicy?.rules?.find((rule) => matches(rule, pod))?.action === 'Ignore';
+}
+
+/** Such a policy names its pod and code in the Job's own condition, where they outlive the pod. */
+export function namedByPolicy(message = ''): { pod: string; container?: string; exitCode: number } | undefined {
+  const [, container, pod, code] =
+    /(?:Container (\S+) for p|P)od \S+\/(\S+) (?:failed with exit code (\d+)|has condition)/.exec(message) ?? [];
+  return pod === undefined ? undefined : { pod, container, exitCode: Number(code ?? 0) };
+}
+
+function matches({ onExitCodes, onPodConditions = [] }: Rule, pod: Pod): boolean {
+  if (!onExitCodes)
+    return onPodConditions.some(({ type = '', status = 'True' }) => condition(pod, type)?.status === status);
+  const { containerName, operator, values = [] } = onExitCodes;
+  return containersOf(pod).some(({ name, status }) => {
+    const code = status.state?.terminated?.exitCode;
+    return code && (containerName ?? name) === name && values.includes(code) === (operator === 'In');
+  });
+}
