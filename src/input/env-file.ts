@@ -5,7 +5,7 @@ import {
   type Environment,
   type Variables,
 } from '../manifest/settings/variables.ts';
-import { badLine, linesOf, withUnixNewlines, type Line, type TextFile } from './text-file.ts';
+import { badLine, linesOf, type Line, type TextFile } from './text-file.ts';
 
 const MAX_VARIABLES = 10_000;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$' };
@@ -16,7 +16,7 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '
  */
 export function parseEnvFile({ name: file, text }: TextFile, environment: Environment): Variables {
   const variables: Variables = new Map();
-  const lines = linesOf(withUnixNewlines(text));
+  const lines = linesOf(text);
   for (const line of lines) {
     const refusal = (problem: string, nextStep: string): Error => badLine(file, line.number, problem, nextStep);
     const statement = line.text.trimStart().replace(/^export\s+(?=[^\s=])/, '');

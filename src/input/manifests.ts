@@ -7,8 +7,12 @@ import { parseDocuments } from '../support/yaml/read.ts';
 import { naming, readTextFile, type InputHost } from './read-file.ts';
 import type { TextFile } from './text-file.ts';
 
-/** The kind of a document or of a List's item, in YAML and in JSON. In an owner reference, a name follows it. */
-const JOB_KIND = /^(?:- | {2})?kind: *["']?Job["']?\r?$|"kind": ?"Job"(?!,\s*"name")/gm;
+/**
+ * The kind of a document or of a List's item, in YAML and in JSON. A name follows it in an owner reference, and
+ * annotations in the copy that `kubectl apply` keeps.
+ */
+const JOB_KIND =
+  /kind(?<=(?:^[ -]*|[{,]\s*)["']?kind)["']?: *["']?Job(?=["'\s,}])(?!["'\s,]*name\b|","metadata":\{"annotations")/gm;
 
 /** The documents of files, folders and stdin, in the order given. */
 export async function readManifests(paths: readonly string[], host: InputHost): Promise<Document[]> {

@@ -1,12 +1,9 @@
 import { UserError } from '../support/errors.ts';
 
-/** `name` is what errors call it. */
+/** `name` is what errors call it. Every line end in `text` is `\n`. */
 export type TextFile = { name: string; text: string };
 
 export type Line = { number: number; text: string };
-
-/** A CRLF that passed through text mode twice is still one line end. */
-export const withUnixNewlines = (text: string): string => text.replace(/\r\r?\n|\r/g, '\n');
 
 /** One at a time, since a large file's lines would not fit in memory together. */
 export function* linesOf(text: string): Generator<Line, undefined> {

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { UserError } from './errors.ts';
 
+export const MAX_FILE_BYTES = 32 * 2 ** 20;
 const SNIFFED_BYTES = 1024;
 const NEXT_STEP = 'Save it as UTF-8 text.';
 

@@ -1,9 +1,11 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseEnvFile } from '../../src/input/env-file.ts';
+import { withUnixNewlines } from '../../src/support/newlines.ts';
 import { folderWith, planned } from '../manifest/planning.ts';
 
-const parse = (text) => Object.fromEntries(parseEnvFile({ name: '.env', text }, { MINE: 'own' }));
+const parse = (text) =>
+  Object.fromEntries(parseEnvFile({ name: '.env', text: withUnixNewlines(text) }, { MINE: 'own' }));
 
 test.each([
   ['A=1\r\n\r\n# note\r\nB=2', { A: '1', B: '2' }],

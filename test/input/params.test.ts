@@ -1,9 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseParams } from '../../src/input/params/params.ts';
+import { withUnixNewlines } from '../../src/support/newlines.ts';
 import { UserError } from '../../src/support/errors.ts';
 
-const parse = (text, notices = []) => parseParams({ name: 'points', text }, notices);
+const parse = (text, notices = []) => parseParams({ name: 'points', text: withUnixNewlines(text) }, notices);
 const POINTS = [
   { ID: '007', LR: '1e-4' },
   { ID: '8', LR: '0.10' },

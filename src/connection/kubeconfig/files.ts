@@ -1,8 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { decodeText } from '../../support/decode-text.ts';
+import { decodeText, MAX_FILE_BYTES } from '../../support/decode-text.ts';
 import { UserError } from '../../support/errors.ts';
 
-const MAX_BYTES = 32 * 2 ** 20;
 const CHUNK_BYTES = 64 * 1024;
 const CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -23,7 +22,7 @@ export function readTextFile(path: string, what: string): string {
     const problem = `cannot read the ${what} ${path}: ${CAUSES[code] ?? message}`;
     throw new UserError(problem, { nextStep: 'Check the path.', cause: error });
   }
-  if (bytes.length <= MAX_BYTES) return decodeText(bytes, path);
+  if (bytes.length <= MAX_FILE_BYTES) return decodeText(bytes, path);
   throw new UserError(`the ${what} ${path} is larger than 32 MiB`, { nextStep: 'Check the path.' });
 }
 
@@ -50,7 +49,7 @@ function readPastLimit(path: string): Buffer {
   try {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     const chunks: Buffer[] = [];
-    for (let total = 0, length = -1; length !== 0 && total <= MAX_BYTES; total += length) {
+    for (let total = 0, length = -1; length !== 0 && total <= MAX_FILE_BYTES; total += length) {
       length = readSync(descriptor, buffer);
       chunks.push(Buffer.from(buffer.subarray(0, length)));
     }

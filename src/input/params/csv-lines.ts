@@ -1,5 +1,5 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { badLine, linesOf, withUnixNewlines, type TextFile } from '../text-file.ts';
+import { badLine, linesOf, type TextFile } from '../text-file.ts';
 import { MAX_ROW_LENGTH, rowTooLong } from './rows.ts';
 
 export type CsvFile = { name: string; bytes: Buffer };
@@ -12,9 +12,9 @@ export const filled = ({ cells }: CsvLine): string[] => cells.filter(Boolean);
 /** Does beforehand what the parser would be slow at. A spreadsheet can end in a million rows of separators. */
 export function toCsvFile({ name, text }: TextFile): CsvFile {
   let end = text.length;
-  while (end > 0 && ',; \t\r\n'.includes(text.charAt(end - 1))) end--;
-  end += text.slice(end).search(/[\r\n]|$/);
-  const kept = withUnixNewlines(text.slice(0, end));
+  while (end > 0 && ',; \t\n'.includes(text.charAt(end - 1))) end--;
+  end += text.slice(end).search(/\n|$/);
+  const kept = text.slice(0, end);
   for (const line of linesOf(kept)) if (line.text.length > MAX_ROW_LENGTH) throw rowTooLong(name, line.number);
   return { name, bytes: Buffer.from(kept) };
 }

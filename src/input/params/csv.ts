@@ -11,7 +11,7 @@ const QUOTE_IT = 'Put a value that holds the separator in double quotes, and lea
 
 export function csvRows(original: TextFile, notices: string[]): Row[] {
   // Excel's hint at the separator. The line stays, so that the others keep their numbers.
-  const hint = /^"?sep=([,;|\t])"?(?=[\r\n])/i.exec(original.text);
+  const hint = /^"?sep=([,;|\t])"?(?=\n)/i.exec(original.text);
   const file = toCsvFile({ ...original, text: original.text.slice(hint?.[0].length ?? 0) });
   const layout = findLayout(file, hint?.[1] ? [hint[1]] : DELIMITERS);
   if (!layout) return [];

@@ -1,8 +1,8 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
+import { MAX_DEPTH } from '../../support/yaml/limits.ts';
 import { badLine, type TextFile } from '../text-file.ts';
 import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type Row } from './rows.ts';
 
-const MAX_DEPTH = 100;
 const FORM = 'Write a list of objects, or one object a line, such as {"LR": 0.1}.';
 
 /** An object's text, and where its own colons and commas are in it. */

@@ -1,13 +1,13 @@
 import type { Params } from '../../manifest/settings/matrix.ts';
 import { UserError } from '../../support/errors.ts';
-import { badLine, withUnixNewlines, type TextFile } from '../text-file.ts';
+import { badLine, type TextFile } from '../text-file.ts';
 import { csvRows } from './csv.ts';
 import { jsonRows } from './json.ts';
 
 /** The points of a `--params` file, in order. */
 export function parseParams({ name, text }: TextFile, notices: string[]): Params[] {
   const isJson = /\.(jsonl?|ndjson)$/i.test(name) || /^\s*(\{|\[\s*([{[\]"\d]|$))/.test(text);
-  const rows = isJson ? jsonRows({ name, text: withUnixNewlines(text) }) : csvRows({ name, text }, notices);
+  const rows = isJson ? jsonRows({ name, text }) : csvRows({ name, text }, notices);
   if (rows.length === 0) {
     throw new UserError(`${name} holds no points`, { nextStep: 'It needs a header, and one row for each Job.' });
   }

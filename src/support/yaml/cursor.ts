@@ -1,7 +1,7 @@
-import { lineAt } from '../decode-text.ts';
 import { UserError } from '../errors.ts';
+import type { YamlFile } from './file.ts';
 
-export const TAB = 0x09;
+const TAB = 0x09;
 export const NEWLINE = 0x0a;
 export const SPACE = 0x20;
 export const HASH = 0x23;
@@ -12,21 +12,25 @@ const NO_BREAK_SPACE = /(?<=^|[\n :-])\xa0/;
 /** A position in one document, whose lines all end in `\n`. */
 export class Cursor {
   readonly text: string;
-  readonly #file: string;
-  readonly #firstLine: number;
+  readonly #file: YamlFile;
+  readonly #offset: number;
   at = 0;
   lineStart = 0;
   /** Where the first token of the current line stands, if that is known. */
   #lineOpensAt = -1;
 
-  constructor(text: string, file: string, firstLine: number) {
-    this.text = text;
+  constructor(file: YamlFile, start = 0, end = file.text.length) {
+    this.text = file.text.slice(start, end);
     this.#file = file;
-    this.#firstLine = firstLine;
+    this.#offset = start;
   }
 
   get char(): string {
     return this.text.charAt(this.at);
+  }
+
+  get code(): number {
+    return this.text.charCodeAt(this.at);
   }
 
   get atEnd(): boolean {
@@ -84,13 +88,13 @@ export class Cursor {
   }
 
   lineOf(at: number): number {
-    return this.#firstLine + lineAt(this.text, Math.min(at, this.text.length - 1)) - 1;
+    return this.#file.lineOf(this.#offset + Math.min(at, this.text.length - 1));
   }
 
   fail(problem: string, nextStep: string, at = this.at): never {
     const pasted = this.text.search(NO_BREAK_SPACE);
     const hint = pasted < 0 ? '' : ` Line ${this.lineOf(pasted)} has a no-break space, which is no space to YAML.`;
-    throw new UserError(`${this.#file}, line ${this.lineOf(at)}: ${problem}`, { nextStep: nextStep + hint });
+    throw new UserError(`${this.#file.name}, line ${this.lineOf(at)}: ${problem}`, { nextStep: nextStep + hint });
   }
 }
 
@@ -100,4 +104,11 @@ export function isSpace(code: number): boolean {
 
 export function isBlank(code: number): boolean {
   return code === SPACE || code === NEWLINE || code === TAB;
+}
+
+/** A test for being one of some ASCII characters, several times faster than `includes`. */
+export function oneOf(characters: string): (code: number) => boolean {
+  const table = new Uint8Array(128);
+  for (const character of characters) table[character.charCodeAt(0)] = 1;
+  return (code) => code < 128 && table[code] === 1;
 }

@@ -1,4 +1,5 @@
 import { Cursor, SPACE } from './cursor.ts';
+import { YamlFile } from './file.ts';
 import { MAX_DEPTH, refuseDepth, refuseLongNumber } from './limits.ts';
 import type { Document } from './read.ts';
 import { isExact } from './resolve.ts';
@@ -9,7 +10,7 @@ const STRING_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,19}(?![\d.eE])/g;
 
 /** JSON values one after another. Undefined where the text is something else, such as YAML in brackets. */
 export function parseJsonStream(text: string, file: string): Document[] | undefined {
-  const cursor = new Cursor(text, file, 1);
+  const cursor = new Cursor(new YamlFile(text, file));
   // The first pass keeps nothing, so that a file which is nested too deep costs no memory.
   if (!findValues(cursor, () => {})) return undefined;
   const spans: Span[] = [];

@@ -1,5 +1,5 @@
 // The npm parsers read YAML 1.2, which refuses the loosely indented brackets and quotes that kubectl takes.
-import type { Cursor } from './cursor.ts';
+import { oneOf, type Cursor } from './cursor.ts';
 import type { Limits } from './limits.ts';
 import { scanBlock, scanPlain, scanQuoted } from './scalars.ts';
 import { Values, type Mapping, type Node } from './values.ts';
@@ -11,6 +11,9 @@ type Lead = 'key' | 'explicit' | 'item';
 const NONE: Properties = {};
 const NAME = /[\w-]+(?=[\s?:,\]}%@`])/y;
 const TAG = /\S+/y;
+const opensName = oneOf('&!*');
+const cannotOpenKey = oneOf('[{|>#\n');
+const endsFlowValue = oneOf(',:]}');
 const ALIGN = 'Line it up with the entries beside it.';
 
 /** Reads one document's structure, by the rules of the Go parser in kubectl. */
@@ -107,13 +110,13 @@ export class Parser {
   #atKey(): boolean {
     const cursor = this.#cursor;
     const { at, lineStart } = cursor;
-    while ('&!*'.includes(cursor.char)) {
+    while (opensName(cursor.code)) {
       if (cursor.char === '!') this.#word(TAG);
       else this.#name();
       cursor.skipSpaces();
     }
     if (cursor.char === '"' || cursor.char === "'") scanQuoted(cursor);
-    else if (!'[{|>#\n'.includes(cursor.char)) scanPlain(cursor, Infinity, false);
+    else if (!cannotOpenKey(cursor.code)) scanPlain(cursor, Infinity, false);
     cursor.skipSpaces();
     const isKey = cursor.lineStart === lineStart && cursor.atIndicator(':');
     cursor.at = at;
@@ -124,7 +127,8 @@ export class Parser {
   #inline(indent: number, inFlow: boolean, properties: Properties): Node {
     const cursor = this.#cursor;
     const { anchor, tag } = properties;
-    if (anchor !== undefined) return this.#values.anchor(anchor, () => this.#inline(indent, inFlow, { tag }));
+    // A closure here would cost an allocation for every value.
+    if (anchor !== undefined) return this.#values.anchor(anchor, this.#inline.bind(this, indent, inFlow, { tag }));
     switch (cursor.char) {
       case '*':
         return this.#values.alias(this.#name());
@@ -136,7 +140,7 @@ export class Parser {
       case "'":
         return this.#values.scalar(scanQuoted(cursor), tag);
       default:
-        if (cursor.atEnd || (inFlow && ',:]}'.includes(cursor.char))) return this.#empty(properties);
+        if (cursor.atEnd || (inFlow && endsFlowValue(cursor.code))) return this.#empty(properties);
         if (cursor.atIndicator('?')) cursor.fail('a value cannot start with "? "', 'Put the value in quotes.');
         return this.#values.scalar(scanPlain(cursor, indent, inFlow), tag);
     }

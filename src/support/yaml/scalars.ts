@@ -1,4 +1,4 @@
-import { COLON, HASH, NEWLINE, SPACE, isBlank, isSpace, type Cursor } from './cursor.ts';
+import { COLON, HASH, NEWLINE, SPACE, isBlank, isSpace, oneOf, type Cursor } from './cursor.ts';
 
 /** Where a scalar stands. Finding it is apart from decoding it, so that limits can be checked in flat memory. */
 export type Scalar =
@@ -7,6 +7,8 @@ export type Scalar =
 
 const QUOTE_IT = 'Put the value in quotes.';
 const BLOCK_HEADER = /[|>](?:([1-9])([+-])?|([+-])([1-9])?)?[ \t]*(?:#.*)?\n/y;
+const cannotOpenPlain = oneOf(',[]{}&*!|>%@`');
+const isFlowIndicator = oneOf(',[]{}');
 const BACKSLASH = 0x5c;
 /** Escapes and line breaks, with the white space that a break swallows. */
 const IN_DOUBLE_QUOTES = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|\n[ \t\n]*|.)|[ \t\n]{2,}|\n/g;
@@ -18,17 +20,19 @@ const ESCAPES: Record<string, string> = {
 
 /** A plain scalar goes on over every line that is indented more than `indent`. */
 export function scanPlain(cursor: Cursor, indent: number, inFlow: boolean): Scalar {
-  const { text, at: start, char } = cursor;
-  if (',[]{}&*!|>%@`'.includes(char) || cursor.atIndicator('-')) {
-    cursor.fail(`a value cannot start with "${char}" here`, QUOTE_IT);
+  const { text, at: start } = cursor;
+  if (cannotOpenPlain(cursor.code) || cursor.atIndicator('-')) {
+    cursor.fail(`a value cannot start with "${cursor.char}" here`, QUOTE_IT);
   }
   let end = start;
   let lineStart = cursor.lineStart;
   let style: 'plain' | 'wrapped' = 'plain';
   for (let at = start; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === NEWLINE) lineStart = at + 1;
-    if (isBlank(code)) continue;
+    if (code <= SPACE) {
+      if (code === NEWLINE) lineStart = at + 1;
+      continue;
+    }
     if (code === HASH && at > end) break;
     if (code === COLON && isBlank(text.charCodeAt(at + 1))) break;
     if (inFlow && isFlowIndicator(code)) break;
@@ -95,10 +99,6 @@ export function scalarText(cursor: Cursor, scalar: Scalar): string {
     default:
       return blockText(raw, scalar);
   }
-}
-
-function isFlowIndicator(code: number): boolean {
-  return code === 0x2c || code === 0x5b || code === 0x5d || code === 0x7b || code === 0x7d;
 }
 
 function indentation(text: string, lineStart: number): number {

@@ -41,7 +41,8 @@ export class Values {
     const anchored = this.#anchors?.get(name);
     if (!anchored) {
       const problem = this.#anchors?.has(name) ? 'stands inside its own anchor' : 'has no anchor before it';
-      return this.#cursor.fail(`the alias *${name.slice(0, 40)} ${problem}`, 'If it is text, put it in quotes.');
+      // The name is left out, since it may be a password that starts with a star.
+      return this.#cursor.fail(`an alias (*) ${problem}`, 'If it is text, put it in quotes.');
     }
     this.#limits.countAlias(anchored, this.#cursor);
     const node = anchored.value;
