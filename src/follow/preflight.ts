@@ -1,13 +1,13 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
+import { hidingValuesOf } from '../manifest/redact.ts';
 import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
-import { MARK } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { createOnce, rehearse, unlessForbidden } from './create.ts';
-import { nameTaken } from './submit.ts';
+import { checkNames, nameTaken } from './taken-names.ts';
 
 const DEFAULT_QUEUE_WARNING =
   'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
@@ -41,16 +41,8 @@ export async function checkQueues(
   return notices;
 }
 
-/** Points of two sweeps under one name could not be told apart. */
-export async function checkSweepIsNew(cluster: Cluster, { sweep, jobs }: Plan, signal: AbortSignal): Promise<void> {
-  if (sweep === undefined) return;
-  const namespace = namespaceOf(jobs[0]?.job ?? {});
-  const place = { resource: 'jobs', namespace, labelSelector: `${MARK.sweep}=${sweep}` } as const;
-  if (!(await cluster.list(place, signal).catch(unlessForbidden))?.items.length) return;
-  throw new UserError(`the sweep "${sweep}" already exists in namespace ${namespace}`, {
-    nextStep: `Use another name, add --reattach to carry it on, or delete it first: kubectl kjob delete ${sweep} -n ${namespace}`,
-  });
-}
+export const checkSweepIsNew = (cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<void> =>
+  checkNames(cluster, plan, false, signal);
 
 /**
  * Creates the ConfigMaps, Secrets and so on that came with the Jobs, once it is clear that none is refused. Resolves
@@ -62,6 +54,7 @@ export async function createCompanions(
   reattach: boolean,
   signal: AbortSignal,
 ): Promise<KubeObject[]> {
+  if (reattach) await checkNames(cluster, plan, reattach, signal);
   const absent = [];
   for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) absent.push(companion);
   const [only, another] = plan.jobs;
@@ -70,7 +63,7 @@ export async function createCompanions(
   const created: KubeObject[] = [];
   try {
     for (const companion of absent) {
-      const { kind, object } = await createOnce(cluster, companion, signal);
+      const { kind, object } = await createOnce(cluster, companion, signal).catch(hidingValuesOf(companion));
       if (kind === 'created') created.push(object);
       else checkEqual(companion, object);
     }
@@ -91,7 +84,7 @@ export async function isAbsent(cluster: Cluster, companion: KubeObject, signal: 
   const existing = await cluster
     .get<KubeObject>(placeOf(resourceOf(companion.kind ?? ''), companion), signal)
     .catch(unlessForbidden);
-  if (!existing && (await rehearse(cluster, companion, signal))) return true;
+  if (!existing && (await rehearse(cluster, companion, signal).catch(hidingValuesOf(companion)))) return true;
   checkEqual(companion, existing ?? undefined);
   return false;
 }

@@ -1,18 +1,18 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { ContactLost, refused } from '../cluster/errors.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
-import { differences } from '../manifest/submission.ts';
+import { hidingValuesOf } from '../manifest/redact.ts';
 import { verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, owningJobUid, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
+import { nameOf, owningJobUid, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { trim } from '../objects/trim.ts';
 import { sleep } from '../support/async.ts';
 import { UserError } from '../support/errors.ts';
-import { listed } from '../support/text.ts';
 import { awaitGone } from './actions.ts';
 import { createOnce, rehearse, unknownOutcome, unlessForbidden, withAnnotations } from './create.ts';
 import { UnknownOutcome } from './endings.ts';
 import { surveyJobs } from './survey.ts';
+import { checkSameSubmission, nameTaken } from './taken-names.ts';
 
 /** The garbage collector takes a moment over what a deleted Job owned. */
 const COLLECTION_MS = 30_000;
@@ -41,7 +41,9 @@ export async function submit(cluster: Cluster, planned: PlannedJob, submitting: 
     const kept = await reattach(cluster, planned, existing, submitting);
     if (kept) return kept;
   }
-  await Promise.all(planned.owned.map((object) => awaitFreeName(cluster, object, signal)));
+  await Promise.all(
+    planned.owned.map((object) => awaitFreeName(cluster, object, signal).catch(hidingValuesOf(object))),
+  );
   signal.throwIfAborted();
   const marked = withAnnotations(planned.job, submittedBy === undefined ? {} : { [MARK.submittedBy]: submittedBy });
   const { kind, object: job } = await createOnce(cluster, marked, afterGrace);
@@ -77,15 +79,7 @@ async function reattach(
   if (!submitting.reattach) throw nameTaken(existing, submitting);
   const job = trim('jobs', existing);
   if (!job.metadata?.deletionTimestamp) {
-    const differing = differences(planned.job, existing);
-    if (differing.length > 0) {
-      throw new UserError(
-        `job/${nameOf(job)} exists, but is not the same submission; what differs: ${listed(differing)}`,
-        {
-          nextStep: `Use another name, or delete it first: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
-        },
-      );
-    }
+    checkSameSubmission(planned.job, existing);
     if (!(submitting.replaceFailed && (await hasFailed(cluster, job, signal)))) {
       // A run that was killed halfway may have made the Job and no more.
       if (!verdictOf(job)) await createOwned(cluster, planned, job, signal);
@@ -119,16 +113,10 @@ async function awaitFreeName(cluster: Cluster, object: KubeObject, signal: Abort
 async function createOwned(cluster: Cluster, { owned }: PlannedJob, job: Job, signal: AbortSignal): Promise<void> {
   const ownerReferences = [{ apiVersion: 'batch/v1', kind: 'Job', name: nameOf(job), uid: uidOf(job) }];
   for (const object of owned) {
-    const made = await createOnce(cluster, { ...object, metadata: { ...object.metadata, ownerReferences } }, signal);
+    const withOwner = { ...object, metadata: { ...object.metadata, ownerReferences } };
+    const made = await createOnce(cluster, withOwner, signal).catch(hidingValuesOf(object));
     if (made.kind === 'taken' && made.object && owningJobUid(made.object) !== uidOf(job)) throw ownedNameTaken(object);
   }
-}
-
-export function nameTaken(job: Job, { reattach }: Pick<Submitting, 'reattach'>): UserError {
-  const others = `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
-  return new UserError(`job/${nameOf(job)} already exists in namespace ${namespaceOf(job)}`, {
-    nextStep: `${others}: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
-  });
 }
 
 function ownedNameTaken(object: KubeObject): UserError {

@@ -6,11 +6,16 @@ import type { EarlierJob } from '../manifest/sources/earlier-job.ts';
 import { asDraftJob } from '../manifest/sources/shape.ts';
 import { nameOf, owningJobUid, uidOf } from '../objects/kubernetes.ts';
 import { KUEUE_LABEL, MARK } from '../objects/marks.ts';
+import { UserError } from '../support/errors.ts';
 import type { PlanContext } from './context.ts';
 
 /** The Job of `--from job/NAME`, with its Workloads and those of the objects that it uses which it also owns. */
 export async function readEarlierJob(name: string, context: PlanContext): Promise<EarlierJob> {
-  const job = asDraftJob(await context.getObject('Job', name), `job/${name}`);
+  const found = await context.getObject('Job', name).catch(async (error: unknown) => {
+    const point = await context.findObject('Job', `${name}-0`);
+    throw point?.metadata?.labels?.[MARK.sweep] === name ? isASweep(name) : error;
+  });
+  const job = asDraftJob(found, `job/${name}`);
   const [workloads, owned] = await Promise.all([
     job.metadata.labels?.[KUEUE_LABEL.queue] ? context.workloadsOf(job) : [],
     Promise.all(referencesOf(job.spec.template.spec).map((reference) => readIfOwned(job, reference, context))),
@@ -28,4 +33,10 @@ async function readIfOwned(
   const isKjobs = name.startsWith(ownedName(nameOf(job), ''));
   const object = await (isKjobs ? context.getObject(kind, name) : context.findObject(kind, name));
   return object && (isKjobs || owningJobUid(object) === uidOf(job)) ? { ...object, apiVersion: 'v1', kind } : undefined;
+}
+
+function isASweep(name: string): UserError {
+  return new UserError(`"${name}" is a sweep, and --from copies one Job`, {
+    nextStep: `Name a point, such as job/${name}-0, or repeat the sweep's command with --reattach --replace-failed.`,
+  });
 }

@@ -36,7 +36,7 @@ export async function loadPlan(request: RunRequest, context: PlanContext): Promi
   for (const upload of settings.uploads) uploads.push(await readUpload(upload, host, notices));
   const source = await readSource(flags, settings, context);
   const serverMinor = needsServerVersion(settings) ? await context.serverMinor() : undefined;
-  return buildPlan(settings, { indexes: undefined, ...source, uploads, points, serverMinor, notices });
+  return buildPlan(settings, { ...source, uploads, points, serverMinor, notices });
 }
 
 async function readEnvFiles(flags: SubmitFlags, host: InputHost): Promise<Variables> {
@@ -59,7 +59,7 @@ async function readSource(
   { filename }: SubmitFlags,
   settings: Settings,
   context: PlanContext,
-): Promise<Pick<Inputs, 'source'> & Partial<Pick<Inputs, 'indexes'>>> {
+): Promise<Pick<Inputs, 'source' | 'indexes'>> {
   const { from, name } = settings;
   const only = (draft: Draft): Pick<Inputs, 'source'> => ({ source: { drafts: [draft], companions: [], notices: [] } });
   if (from?.kind === 'CronJob') return only(draftFromCronJob(await context.getObject('CronJob', from.name), name));

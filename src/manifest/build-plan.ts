@@ -20,7 +20,7 @@ export type Inputs = {
   /** Of `--matrix` and `--params`. */
   points: Params[] | undefined;
   /** Of `--only-failed`. */
-  indexes: number[] | undefined;
+  indexes?: number[];
   /** Undefined counts as current. */
   serverMinor: number | undefined;
   notices: string[];

@@ -1,8 +1,8 @@
 import { nameOf, trueCondition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
+import { COMPLETION_INDEX } from '../objects/pod.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
-import { COMPLETION_INDEX } from './edits/ranks.ts';
 import { literal, withVariables } from './edits/variables.ts';
 import { withoutKeys } from './json.ts';
 import { PARTIAL_ADMISSION } from './partial-admission.ts';

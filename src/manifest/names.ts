@@ -34,11 +34,20 @@ export function freshName(hint: string): string {
 /** The name of a ConfigMap or Secret that kjob makes for a Job. */
 export const ownedName = (job: string, purpose: string): string => `${job}-kjob-${purpose}`;
 
+export const ownerOfName = (name: string): string | undefined => /^(.+)-kjob-(?:env|upload-\d+)$/.exec(name)?.[1];
+
 export function identityOf(object: KubeObject): string {
   return `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;
 }
 
 export function checkNameSyntax(name: string): void {
+  // After `--secret-env A=1 B=2`, the second secret stands in the name's place.
+  const [variable, value] = name.split('=');
+  if (value !== undefined) {
+    throw new UserError(`"${variable}=…" cannot be the name of a Job`, {
+      nextStep: 'Give each variable an --env or --secret-env of its own.',
+    });
+  }
   if (name.length > MAX_NAME) throw tooLong(name, MAX_LABEL);
   if (isObjectName(name)) return;
   throw new UserError(`"${name}" cannot be the name of a Job`, { nextStep: NAME_RULE });

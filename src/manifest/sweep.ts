@@ -7,6 +7,7 @@ import { literal, withVariables } from './edits/variables.ts';
 import { renamed } from './rename.ts';
 import type { Params } from './settings/matrix.ts';
 import type { Settings } from './settings/settings.ts';
+import { badValue } from './settings/values.ts';
 
 const PLACEHOLDER = /\{\{ ?([A-Za-z_][\w.-]*) ?\}\}/g;
 /** Linux starts no program with a longer variable, and all of a Job's annotations can have only twice as much. */
@@ -14,6 +15,8 @@ const MAX_POINT_BYTES = 128 * 1024;
 
 /** One Job for each point. They share all that is equal, so that a large sweep takes little memory. */
 export function sweepPoints(draft: Draft, points: Params[], settings: Settings): Draft[] {
+  const secret = Object.keys(points[0] ?? {}).find((name) => settings.secretEnv.has(name));
+  if (secret) throw badValue('secret-env', secret, 'is also a parameter of the sweep', 'Rename one of them.');
   return points.map((params, index) => {
     const point = asPoint(draft, { version: 1, index, size: points.length, params });
     const target = targetContainer(point.job, settings.container);

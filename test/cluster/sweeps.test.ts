@@ -69,3 +69,27 @@ test('a bad last row keeps the first from being submitted', async ({ stage }) =>
     .expect({ code: 125, stderr: /points.csv, line 3/ });
   expect(await jobNames(stage)).toEqual([]);
 });
+
+const detached = (stage, line) => stage.kjob(`run --image=${IMAGE} --detach ${line} -- true`.split(' '));
+
+test('a sweep whose points have moved is refused whole, and one that grew at its end is carried on', async ({
+  stage,
+}) => {
+  await detached(stage, 's --matrix=A=1,2').expect({ code: 0 });
+  await detached(stage, 's --matrix=A=1,9,2 --reattach').expect({
+    code: 125,
+    stderr: /job\/s-1 .* differs: env.*delete s -n/,
+  });
+  expect(await jobNames(stage)).toEqual(['s-0', 's-1']);
+  await detached(stage, 's --matrix=A=1,2,9 --reattach').expect({ code: 0, lines: ['s-0', 's-1', 's-2'] });
+});
+
+test('a sweep and a Job never have the same name', async ({ stage }) => {
+  await detached(stage, 'one').expect({ code: 0 });
+  await detached(stage, 'many --matrix=A=1').expect({ code: 0 });
+  for (const flag of ['--reattach=false', '--reattach', '--dry-run=server']) {
+    await detached(stage, `one --matrix=A=1 ${flag}`).expect({ code: 125, stderr: /job\/one already exists/ });
+    await detached(stage, `many ${flag}`).expect({ code: 125, stderr: /sweep "many" already exists/ });
+  }
+  expect(await jobNames(stage)).toEqual(['many-0', 'one']);
+});

@@ -85,6 +85,15 @@ test.each([
   ['', stream(aJob({ container: { env: [{ name: 'A', value: 1 }] } })), /env\[0\].value must be text.*quotes/],
   ['', stream(aJob(), core('Secret', 's', { stringData: { pin: 4711 } })), /stringData.pin must be text(?!.*4711)/],
   ['', 'kind: Job\n---\n'.repeat(10_001), /more than 10000 Jobs/],
+  // The open bracket shows that these are counted before they are parsed.
+  ['', `${'---\n{apiVersion: batch/v1, kind: Job}\n'.repeat(10_001)}[`, /more than 10000 Jobs/],
+  ['', `items:\n${'  - apiVersion: batch/v1\n    kind: "Job" # mine\n'.repeat(10_001)}[`, /more than 10000 Jobs/],
+  [
+    '',
+    `${'# kind: Job\n- kind: Job\n  name: owner\n- {"kind":"Job","metadata":{"annotations":{}}}\n'.repeat(10_001)}[`,
+    /line 40005/,
+  ],
+  ['TOKEN=letmein', stream(aJob()), /^"TOKEN=…" cannot be the name/],
   ['', JSON.stringify({ kind: 'JobList', items: Array(10_001).fill({}) }), /more than 10000 Jobs/],
 ])('a bad manifest is refused (%#)', async (line, manifest, message) => {
   expect(await refusal(line, { manifest })).toMatch(message);
@@ -126,4 +135,10 @@ test('a field of any wrong type is planned or refused, and never a crash', async
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("a saved Job that uses another's secrets is warned about, unless the file holds them", async () => {
+  const job = aJob({ container: { envFrom: [{ secretRef: { name: 'old-kjob-env' } }] } });
+  expect((await plan('', { manifest: job })).notices).toEqual([expect.stringMatching(/deleted with job\/old; --from/)]);
+  expect((await plan('', { manifest: stream(job, core('Secret', 'old-kjob-env')) })).notices).toEqual([]);
 });

@@ -58,3 +58,12 @@ test.each([
 ])('%s on 1.%i is refused', async (line, minor, message) => {
   expect(await refusal(line, { minor })).toMatch(message);
 });
+
+test.each([
+  ['', undefined],
+  ['--gpu=1', undefined],
+  ['--cpu=2', { requests: { cpu: '0' } }],
+  ['--limit=cpu=2 --memory=1Gi', { requests: { cpu: '0', memory: '0' }, limits: { cpu: '250m', memory: '64Mi' } }],
+])('beside "%s" the sidecar has the resources %j', async (flags, expected) => {
+  expect((await planned(sidecar('/out/r', flags))).pod.initContainers[0].resources).toEqual(expected);
+});

@@ -77,3 +77,12 @@ test('a sweep above the limit is refused unexpanded', async () => {
   const flags = [...'ABCDEF'].map((name) => `--matrix=${name}=${values(1000)}`);
   expect(await refusal(['--image=x', ...flags])).toMatch(/1000000000000000000 points.*10000/);
 });
+
+test('a parameter does not replace a secret in silence', async () => {
+  expect(await refusal('--image=x --secret-env=A=1 --matrix=A=2')).toMatch(/"A" is also a parameter/);
+});
+
+test('--from says how to run a sweep again', async () => {
+  const objects = [(await plan('tune --image=x --matrix=A=1')).jobs[0].job];
+  expect(await refusal('--from=job/tune --only-failed', { objects })).toMatch(/is a sweep.*--replace-failed/);
+});

@@ -1,10 +1,10 @@
-import type { Cluster } from '../../cluster/cluster.ts';
-import { rehearse } from '../../follow/create.ts';
+import { placeOf, type Cluster } from '../../cluster/cluster.ts';
+import { rehearse, unlessForbidden } from '../../follow/create.ts';
 import { checkQueues, isAbsent } from '../../follow/preflight.ts';
-import { nameTaken } from '../../follow/submit.ts';
+import { checkNames, checkSameSubmission, nameTaken } from '../../follow/taken-names.ts';
 import type { Plan } from '../../manifest/plan.ts';
-import { redacted } from '../../manifest/redact.ts';
-import { nameOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { hidingValuesOf, redacted } from '../../manifest/redact.ts';
+import { nameOf, type Job, type KubeObject } from '../../objects/kubernetes.ts';
 import { toJson } from '../../output/json.ts';
 import { toYaml } from '../../support/yaml/write.ts';
 import type { App } from '../app.ts';
@@ -33,13 +33,21 @@ async function asServerHasThem(
   flags: RunFlags,
 ): Promise<KubeObject[]> {
   for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
+  await checkNames(cluster, plan, flags.reattach, signal);
   const objects: KubeObject[] = [];
   for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) objects.push(companion);
   for (const { job, owned } of plan.jobs) {
     const answer = await rehearse(cluster, job, signal);
     if (!answer && !flags.reattach) throw nameTaken(job, flags);
-    objects.push(answer ? { ...answer, metadata: { ...answer.metadata, managedFields: undefined } } : job);
-    for (const object of owned) objects.push((await rehearse(cluster, object, signal)) ?? object);
+    if (!answer) {
+      const existing = await cluster.get<Job>(placeOf('jobs', job), signal).catch(unlessForbidden);
+      if (existing) checkSameSubmission(job, existing);
+      console.say(`job/${nameOf(job)} exists, and would be followed${flags['replace-failed'] ? ' or replaced' : ''}`);
+      continue;
+    }
+    objects.push({ ...answer, metadata: { ...answer.metadata, managedFields: undefined } });
+    for (const object of owned)
+      objects.push((await rehearse(cluster, object, signal).catch(hidingValuesOf(object))) ?? object);
   }
   return objects;
 }

@@ -1,10 +1,10 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import { UserError } from '../../support/errors.ts';
+import { MAX_DEPTH } from '../../support/yaml/limits.ts';
 import type { DraftJob } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { asDraftJob } from '../sources/shape.ts';
 
-const MAX_DEPTH = 100;
 /** The lists whose items are matched by a field, as in a strategic merge patch. */
 const MERGE_KEYS = new Map([
   ...['containers', 'initContainers', 'volumes', 'env', 'imagePullSecrets'].map((list) => [list, 'name'] as const),

@@ -1,5 +1,6 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import { MARK } from '../../objects/marks.ts';
+import { COMPLETION_INDEX } from '../../objects/pod.ts';
 import type { DraftJob, Edit, EnvVar, Resource } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
 import { PARTIAL_ADMISSION } from '../partial-admission.ts';
@@ -8,7 +9,6 @@ import { GPU, type Settings } from '../settings/settings.ts';
 import { restartInNewPods } from './retries.ts';
 import { withVariables } from './variables.ts';
 
-export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
 const TORCH_DEFAULT_PORT = '29500';
 /** A first process without a handler ignores SIGTERM, and would hold its GPUs for 30 s after another rank failed. */
 const GRACE_SECONDS = 5;

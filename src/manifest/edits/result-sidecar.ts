@@ -10,6 +10,8 @@ import { isInside, mountAround, pathOf } from './volumes.ts';
 const HELPER_IMAGE = 'busybox:1.35';
 const NATIVE_SIDECARS = 29;
 const NOBODY = 65534;
+/** The two resources that a ResourceQuota can demand of every container. */
+const LIMITS = { cpu: '250m', memory: '64Mi' };
 const JOB_VOLUME_FOLDER = '/kjob-source';
 /** Folders in which images usually keep files, and which an empty volume must not hide. */
 const IMAGE_FOLDERS =
@@ -43,6 +45,7 @@ export function addSidecar(edit: Edit, path: string, image: string = HELPER_IMAG
       timeoutSeconds: 10,
       failureThreshold: 120,
     },
+    resources: sidecarResources(container),
     securityContext: sidecarSecurity(edit),
   });
 }
@@ -73,6 +76,20 @@ function shareResult(edit: Edit, path: string): { file: string; mode: 'file' | '
   if (!wouldHide) return { file: `${shared}/${posix.basename(path)}`, mode: 'folder', mounts: [] };
   edit.notices.add(`${path} is mounted alone, so as to hide nothing in ${folder}: write it in place, not by renaming`);
   return { file: shared, mode: 'file', mounts: [] };
+}
+
+/**
+ * Names just what the program names, which so meets the same ResourceQuota and is covered by the same ClusterQueue.
+ * Its requests are zero, since the program may fill a Kueue quota or a node exactly.
+ */
+function sidecarResources({ resources }: Container): Container['resources'] {
+  const named = Object.entries(LIMITS).filter(([name]) => name in { ...resources?.requests, ...resources?.limits });
+  if (named.length === 0) return undefined;
+  const limits = named.filter(([name]) => resources?.limits?.[name] != null);
+  return {
+    requests: Object.fromEntries(named.map(([name]) => [name, '0'])),
+    limits: limits.length > 0 ? Object.fromEntries(limits) : undefined,
+  };
 }
 
 /** The program's own user can read whatever it wrote, and its restrictions pass the same admission. */

@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from '../json.ts';
 import { freshName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
 import { MAX_JOBS } from '../plan.ts';
 import { wasRedacted } from '../redact.ts';
-import { asResubmittable, isSaved, userMetadata } from './saved.ts';
+import { asResubmittable, borrowingNotices, isSaved, userMetadata } from './saved.ts';
 import { asDraftJob, asResource } from './shape.ts';
 
 const API_VERSIONS = new Map([
@@ -30,7 +30,7 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
     });
   }
 
-  const source: Source = { drafts: [], companions: [], notices: [] };
+  const source: Omit<Source, 'notices'> = { drafts: [], companions: [] };
   const seen = new Map<string, Document<KubeObject>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
@@ -49,7 +49,7 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
     if (draft) source.drafts.push(draft);
     else source.companions.push(object as Resource);
   }
-  return source;
+  return { ...source, notices: source.drafts.flatMap((draft) => borrowingNotices(draft, source.companions)) };
 }
 
 export function tooManyJobs(): UserError {

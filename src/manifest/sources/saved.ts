@@ -1,7 +1,9 @@
-import type { KubeObject, Metadata } from '../../objects/kubernetes.ts';
+import { nameOf, type KubeObject, type Metadata } from '../../objects/kubernetes.ts';
 import { KUEUE_LABEL, MARK } from '../../objects/marks.ts';
-import type { DraftJob } from '../draft.ts';
+import type { Draft, DraftJob } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
+import { ownerOfName } from '../names.ts';
+import { referencesOf } from '../references.ts';
 
 export const JOB_UID_LABELS = ['controller-uid', 'batch.kubernetes.io/controller-uid'];
 export const JOB_NAME_LABELS = ['job-name', 'batch.kubernetes.io/job-name'];
@@ -48,6 +50,15 @@ export function asResubmittable(saved: DraftJob): DraftJob {
       },
     },
   };
+}
+
+/** A saved Job names its uploads and secrets, but the file does not hold them. */
+export function borrowingNotices({ job }: Draft, companions: KubeObject[]): string[] {
+  return referencesOf(job.spec.template.spec).flatMap(({ kind, name }) => {
+    const owner = ownerOfName(name);
+    if (owner === undefined || companions.some((companion) => nameOf(companion) === name)) return [];
+    return `warning: the ${kind} "${name}" is deleted with job/${owner}; --from job/${owner} makes a copy of it`;
+  });
 }
 
 /** Owners are left out too: the garbage collector would delete the copy along with them. */
