@@ -3,7 +3,8 @@ import { expect } from 'vitest';
 import { shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE, QUEUED } from '../support/jobs.ts';
-import { KUEUE } from '../support/resources.ts';
+import { quotaOf } from '../support/queue.ts';
+import { failureStatus, KUEUE } from '../support/resources.ts';
 import { rule, USUAL_RULES } from '../support/rules.ts';
 
 const RULES = [
@@ -205,4 +206,70 @@ test('companions are reused when equal, and refused when not', async ({ stage })
     .follow(manifest('hunter2'), { flags: ['third', '-d'] })
     .expect({ code: 125, stderr: /^(?![^]*hunter2)[^]*data\.password/ });
   expect(await stage.list('jobs')).toHaveLength(2);
+});
+
+const WITH_SIDECAR = ['run', 'job', `--image=${IMAGE}`, '--result=/out/r', '--result-via=sidecar', '--result-file=r'];
+const LARGEST_RESULT = ['--', 'sh', '-c', 'head -c 4194304 /dev/urandom >/out/r'];
+
+test("the result's sidecar meets a ResourceQuota that demands requests and limits", async ({ stage }) => {
+  stage.needs(29);
+  const hard = { 'requests.cpu': '10m', 'requests.memory': '32Mi', 'limits.cpu': '1', 'limits.memory': '1Gi' };
+  await stage.create('resourcequotas', {
+    apiVersion: 'v1',
+    kind: 'ResourceQuota',
+    metadata: { name: 'q' },
+    spec: { hard },
+  });
+  await stage
+    .kjob([...WITH_SIDECAR, '--cpu=10m', '--limit=cpu=500m', '--memory=32Mi', ...LARGEST_RESULT])
+    .expect({ code: 0 });
+});
+
+test("the result's sidecar fits a queue that the program fills, and that covers no memory", async ({ stage }) => {
+  stage.needs(29);
+  await stage.queue({ resourceGroups: quotaOf({ cpu: '10m' }) });
+  await stage.kjob([...WITH_SIDECAR, '--queue=main', '--cpu=10m', ...LARGEST_RESULT]).expect({ code: 0 });
+});
+
+test('a refusal that quotes a Secret is shown without its values', async ({ stage }) => {
+  await stage.grant(RULES);
+  const message = `admission webhook denied the request: letmein (${btoa('letmein')}) is too weak`;
+  stage.relay.intercept((exchange) => {
+    if (exchange.request.method !== 'POST' || !exchange.url.pathname.endsWith('/secrets')) return exchange.pass();
+    exchange.response.writeHead(400).end(JSON.stringify(failureStatus(400, 'BadRequest', message)));
+  });
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: { A: 'letmein' } };
+  stage.write('job.json', JSON.stringify(secret) + JSON.stringify(stage.job('true')));
+  for (const source of [[`--image=${IMAGE}`, '--secret-env=A=letmein'], ['--filename=job.json']]) {
+    for (const mode of ['--dry-run=none', '--dry-run=server'])
+      await stage
+        .kjob(['run', ...source, mode])
+        .expect({ code: 125, stderr: /: <redacted> \(<redacted>\) is too weak/ });
+  }
+  expect(await stage.list('jobs')).toEqual([]);
+});
+
+test('a server dry run says what --reattach would do', async ({ stage }) => {
+  const run = (...flags) => stage.kjob(['run', 'job', `--image=${IMAGE}`, '--reattach', ...flags, '--', 'true']);
+  await run('--detach').expect({ code: 0 });
+  await run('--dry-run=server').expect({ code: 0, stdout: '', stderr: /job\/job exists, and would be followed/ });
+  await run('--dry-run=server', '--env=A=1').expect({ code: 125, stderr: /what differs: env/ });
+});
+
+test('killed between the Job and its Secret, the same command with --reattach carries on', async ({ stage }) => {
+  await stage.grant(RULES);
+  const args = ['run', 'job', `--image=${IMAGE}`, '--secret-env=A=letmein', '--reattach', '--', 'sh', '-c', 'echo $A'];
+  let isKilled = false;
+  stage.relay.intercept((exchange) => {
+    const { pathname, searchParams } = exchange.url;
+    if (isKilled || !pathname.endsWith('/secrets') || searchParams.has('dryRun')) return exchange.pass();
+    isKilled = true;
+    first.kill('SIGKILL');
+  });
+  const first = stage.kjob(args);
+  await first.ended;
+  expect(await stage.list('secrets')).toEqual([]);
+  await stage.kjob(args).expect({ code: 0, stdout: 'letmein\n', stderr: /reattached/ });
+  await stage.remove('jobs/job');
+  await stage.gone('secrets/job-kjob-env');
 });
