@@ -12,6 +12,9 @@ const LAST_RECHECK_MS = 600_000;
 /** Some proxies pass lists and break watches. After this many failures in a row, a list takes the watch's turn. */
 const WATCH_FAILURES = 4;
 
+/** A list of nothing still says that the server is up, and where a watch may begin. */
+const NO_OBJECT = { fieldSelector: 'metadata.name=-' };
+
 export type MirrorSpec<Kind extends keyof Kinds> = Selectors & {
   resource: Kind;
   namespace: string | undefined;
@@ -85,18 +88,27 @@ export class Mirror<Kind extends keyof Kinds> {
 
   /** Resolves to an open watch, or to a pause after a list. */
   async #connect(signal: AbortSignal): Promise<Watch | number> {
-    if (this.#resourceVersion !== undefined && Date.now() >= this.#refusedUntil.watch) {
-      try {
-        return await openWatch(this.#cluster, this.#spec, this.#resourceVersion, signal);
-      } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        // Only a resumed watch shows the last state of what was deleted meanwhile, so it gets several tries.
-        if (++this.#watchFailures < WATCH_FAILURES && error.passing) throw error;
-        if (!error.passing && error.code !== 410) this.#refuse('watch');
-      }
-    }
+    const from = Date.now() < this.#refusedUntil.watch ? undefined : this.#resourceVersion;
+    const watch = from === undefined ? undefined : await this.#resume(from, signal);
+    if (watch) return watch;
     const isPolling = Date.now() < this.#refusedUntil.watch || this.#watchFailures >= WATCH_FAILURES;
     return (await this.#list(signal)) ?? (isPolling ? POLL_MS : 0);
+  }
+
+  /** Only a resumed watch shows the last state of what was deleted meanwhile, so it is not given up in an outage. */
+  async #resume(from: string, signal: AbortSignal): Promise<Watch | undefined> {
+    for (let isServerUp = false; ; isServerUp = true) {
+      try {
+        return await openWatch(this.#cluster, this.#spec, from, signal);
+      } catch (error) {
+        if (!(error instanceof ApiError) && !isPassing(error)) throw error;
+        this.#watchFailures++;
+        if (hasCode(error, 410)) return undefined;
+        if (isServerUp || !isPassing(error)) return void this.#refuse('watch');
+        if (error instanceof ApiError && this.#watchFailures < WATCH_FAILURES) throw error;
+        await this.#cluster.list({ ...this.#spec, ...(this.#spec.fieldSelector ? {} : NO_OBJECT) }, signal, 'once');
+      }
+    }
   }
 
   async #follow(watch: Watch): Promise<number> {
@@ -114,6 +126,7 @@ export class Mirror<Kind extends keyof Kinds> {
     }
     const hasWorked = Date.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
     this.#watchFailures = hasWorked ? 0 : this.#watchFailures + 1;
+    if (hasWorked) this.#refusals = 0;
     if (this.#watchFailures >= WATCH_FAILURES) this.#resourceVersion = undefined;
     return backoffMs(this.#watchFailures, POLL_MS) / 2;
   }
@@ -140,8 +153,7 @@ export class Mirror<Kind extends keyof Kinds> {
   }
 
   async #fetch(signal: AbortSignal): Promise<{ items: Kinds[Kind][]; resourceVersion: string }> {
-    // No object has this name, so the list costs nothing and still says where the watch begins.
-    const nothing = this.#spec.fromNow && !this.#hasListed ? { fieldSelector: 'metadata.name=-' } : {};
+    const nothing = this.#spec.fromNow && !this.#hasListed ? NO_OBJECT : {};
     return this.#cluster.list({ ...this.#spec, ...nothing }, signal, 'once');
   }
 

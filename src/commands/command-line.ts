@@ -54,14 +54,16 @@ function checkWords(
   if (!takesCommand) words.names.push(...words.command.splice(0));
   if (words.names.length < least) throw new UserError(`${name} needs the name of a Job`, { nextStep });
   if (words.names.length <= most) return;
-  throw new UserError(`${name} takes ${most === 0 ? 'no' : 'one'} name, so "${words.names[most]}" is a word too many`, {
+  // It may be the value of a --secret-env that lacks its =.
+  const extra = (words.flags as { 'secret-env'?: string[] })['secret-env']?.length ? 'there' : `"${words.names[most]}"`;
+  throw new UserError(`${name} takes ${most === 0 ? 'no' : 'one'} name, so ${extra} is a word too many`, {
     nextStep: takesCommand ? "Put the Job's own command after --." : nextStep,
   });
 }
 
 function unknownCommand(name: string): never {
   const meant = closest(name, Object.keys(CATALOG));
-  throw new UserError(`unknown command "${name}"`, {
+  throw new UserError(`unknown command "${name.replace(/=.*/s, '')}"`, {
     nextStep: meant ? `Did you mean ${meant}?` : 'See kubectl kjob --help',
   });
 }

@@ -1,5 +1,6 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { ApiError, ContactLost, hasCode, mayHaveTakenEffect, refusal } from '../cluster/errors.ts';
+import { hidingValuesOf } from '../manifest/redact.ts';
 import { nameOf, namespaceOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { explain } from '../support/errors.ts';
@@ -49,8 +50,7 @@ export async function createOnce<T extends KubeObject>(
     }
   };
   return cluster.client.persist(attempt, signal).catch((error: unknown) => {
-    if (unsureSince === undefined || !(error instanceof ContactLost || signal.aborted))
-      throw refusal(error, { ...place, verb: 'create' });
+    if (unsureSince === undefined || !(error instanceof ContactLost || signal.aborted)) return refuse(object, error);
     throw unknownOutcome(object, explain(error instanceof ContactLost ? error.cause : error));
   });
 }
@@ -65,7 +65,7 @@ export async function rehearse<T extends KubeObject>(
     return await cluster.client.persist(() => cluster.create(object, signal, { dryRun: true }), signal);
   } catch (error) {
     if (hasCode(error, 409)) return error.reason === 'AlreadyExists' ? undefined : object;
-    throw refusal(error, { ...placeOf(resourceOf(object.kind ?? ''), object), verb: 'create' });
+    return refuse(object, error);
   }
 }
 
@@ -79,6 +79,10 @@ export function withAnnotations<T extends KubeObject>(object: T, annotations: Re
 export function unlessForbidden(error: unknown): null {
   if (hasCode(error, 403) && !error.passing) return null;
   throw error;
+}
+
+function refuse(object: KubeObject, error: unknown): never {
+  return hidingValuesOf(object)(refusal(error, { ...placeOf(resourceOf(object.kind ?? ''), object), verb: 'create' }));
 }
 
 /** The server calls its webhooks before it stores anything. */

@@ -1,5 +1,6 @@
 import { placeOf, type Cluster } from '../cluster/cluster.ts';
 import { Feed, type JobScope } from '../cluster/feed.ts';
+import { listWorkloads } from '../cluster/kueue.ts';
 import { World } from '../cluster/world.ts';
 import type { Presence } from '../objects/availability.ts';
 import { podSelectorOf, verdictOf } from '../objects/job.ts';
@@ -97,6 +98,8 @@ export class Engine {
       else if (await this.#stays(() => tracker.presence === 'present', tracker, signal))
         this.world.put('jobs', tracker.job, 'vanished');
     }
+    if (tracker.job.spec?.suspend && this.world.access.workloads === 'readable')
+      await this.#refreshWorkloads(tracker, signal);
     if (this.world.access.pods !== 'forbidden') await this.#refreshPods(tracker, signal);
     this.#assess(tracker);
   }
@@ -117,6 +120,15 @@ export class Engine {
 
   emit(event: JobEvent): void {
     void this.#sink(event);
+  }
+
+  async #refreshWorkloads({ job }: Tracker, signal: AbortSignal): Promise<void> {
+    const workloads = await this.#directReads
+      .use(() => listWorkloads(this.cluster, job, signal))
+      .catch(() => undefined);
+    for (const workload of workloads ?? []) this.world.put('workloads', workload);
+    // Then the lack of a Workload proves nothing.
+    if (!workloads) this.world.access.workloads = 'unknown';
   }
 
   async #refreshPods(tracker: Tracker, signal: AbortSignal): Promise<void> {

@@ -12,7 +12,6 @@ import type { LogOptions } from './log-choice.ts';
 import { LogEvents } from './log-events.ts';
 import { awaitOutcome, type Outcome, type Waiting } from './outcome.ts';
 import { resultsOf } from './results.ts';
-import type { Tracker } from './tracker.ts';
 
 /** After giving up, the logs get this long to catch up. */
 const LAST_LOGS_MS = 3000;

@@ -1,13 +1,12 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
-import { hidingValuesOf } from '../manifest/redact.ts';
 import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { createOnce, rehearse, unlessForbidden } from './create.ts';
-import { checkNames, nameTaken } from './taken-names.ts';
+import { nameTaken } from './taken-names.ts';
 
 const DEFAULT_QUEUE_WARNING =
   'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
@@ -41,9 +40,6 @@ export async function checkQueues(
   return notices;
 }
 
-export const checkSweepIsNew = (cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<void> =>
-  checkNames(cluster, plan, false, signal);
-
 /**
  * Creates the ConfigMaps, Secrets and so on that came with the Jobs, once it is clear that none is refused. Resolves
  * to those that are new.
@@ -54,7 +50,6 @@ export async function createCompanions(
   reattach: boolean,
   signal: AbortSignal,
 ): Promise<KubeObject[]> {
-  if (reattach) await checkNames(cluster, plan, reattach, signal);
   const absent = [];
   for (const companion of plan.companions) if (await isAbsent(cluster, companion, signal)) absent.push(companion);
   const [only, another] = plan.jobs;
@@ -63,7 +58,7 @@ export async function createCompanions(
   const created: KubeObject[] = [];
   try {
     for (const companion of absent) {
-      const { kind, object } = await createOnce(cluster, companion, signal).catch(hidingValuesOf(companion));
+      const { kind, object } = await createOnce(cluster, companion, signal);
       if (kind === 'created') created.push(object);
       else checkEqual(companion, object);
     }
@@ -84,7 +79,7 @@ export async function isAbsent(cluster: Cluster, companion: KubeObject, signal: 
   const existing = await cluster
     .get<KubeObject>(placeOf(resourceOf(companion.kind ?? ''), companion), signal)
     .catch(unlessForbidden);
-  if (!existing && (await rehearse(cluster, companion, signal).catch(hidingValuesOf(companion)))) return true;
+  if (!existing && (await rehearse(cluster, companion, signal))) return true;
   checkEqual(companion, existing ?? undefined);
   return false;
 }

@@ -6,15 +6,17 @@ import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { cleanUpOf, type CleanUpFlags, type Situation } from '../state/clean-up.ts';
 import { onAbort, Scope } from '../support/async.ts';
 import { explain, UserError } from '../support/errors.ts';
+import { Interruption } from '../support/host.ts';
 import { rehearse } from './create.ts';
 import { endingByError, endingOf } from './endings.ts';
 import type { EndEvent, Ending } from './events.ts';
 import type { Followed } from './follow-job.ts';
-import { checkQueues, checkSweepIsNew, createCompanions, removeCompanions } from './preflight.ts';
+import { checkQueues, createCompanions, removeCompanions } from './preflight.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { runInSlots, type SlotTask } from './slots.ts';
 import { submit, type Submitted, type Submitting } from './submit.ts';
 import { reportOf } from './survey.ts';
+import { checkNames } from './taken-names.ts';
 import { refOf } from './tracker.ts';
 
 /** How long a create or a delete may go on after Ctrl-C. */
@@ -52,7 +54,7 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
     const [notices] = await Promise.all([
       checkQueues(cluster, plan, options.noRerun, session.signal),
       options.detach || session.start().catch(blameCreateFirst),
-      options.reattach || checkSweepIsNew(cluster, plan, session.signal),
+      checkNames(cluster, plan, options.reattach, session.signal),
     ]);
     for (const message of notices) void options.sink({ type: 'notice', job: null, message });
     const companions = await createCompanions(cluster, plan, options.reattach, session.signal);
@@ -80,12 +82,14 @@ class Run {
   readonly #session: Session;
   readonly #options: RunOptions;
   readonly #afterGrace: AbortSignal;
+  readonly #afterInterruption: AbortSignal;
 
   constructor(cluster: Cluster, session: Session, options: RunOptions) {
     this.#cluster = cluster;
     this.#session = session;
     this.#options = options;
     this.#afterGrace = afterGrace(session.signal);
+    this.#afterInterruption = afterGrace(options.signal);
   }
 
   taskFor(planned: PlannedJob, place: number): SlotTask<Finished> {
@@ -128,13 +132,13 @@ class Run {
   /** Resolves to whether the Job is gone. */
   async remove(job: Job): Promise<boolean> {
     try {
-      await this.#cluster.delete('jobs', job, AbortSignal.timeout(GRACE_MS * 3));
+      await this.#cluster.delete('jobs', job, this.#afterInterruption);
       return true;
     } catch (error) {
       void this.#options.sink({
         type: 'error',
         job: refOf(job),
-        message: `job/${nameOf(job)} was not deleted: ${explain(error)}`,
+        message: `job/${nameOf(job)} was not deleted: ${error instanceof Interruption ? 'the server did not answer' : explain(error)}`,
       });
       return false;
     }

@@ -1,7 +1,6 @@
 import { placeOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { ContactLost, refused } from '../cluster/errors.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
-import { hidingValuesOf } from '../manifest/redact.ts';
 import { verdictOf } from '../objects/job.ts';
 import { nameOf, owningJobUid, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
@@ -41,9 +40,7 @@ export async function submit(cluster: Cluster, planned: PlannedJob, submitting: 
     const kept = await reattach(cluster, planned, existing, submitting);
     if (kept) return kept;
   }
-  await Promise.all(
-    planned.owned.map((object) => awaitFreeName(cluster, object, signal).catch(hidingValuesOf(object))),
-  );
+  await Promise.all(planned.owned.map((object) => awaitFreeName(cluster, object, signal)));
   signal.throwIfAborted();
   const marked = withAnnotations(planned.job, submittedBy === undefined ? {} : { [MARK.submittedBy]: submittedBy });
   const { kind, object: job } = await createOnce(cluster, marked, afterGrace);
@@ -114,7 +111,7 @@ async function createOwned(cluster: Cluster, { owned }: PlannedJob, job: Job, si
   const ownerReferences = [{ apiVersion: 'batch/v1', kind: 'Job', name: nameOf(job), uid: uidOf(job) }];
   for (const object of owned) {
     const withOwner = { ...object, metadata: { ...object.metadata, ownerReferences } };
-    const made = await createOnce(cluster, withOwner, signal).catch(hidingValuesOf(object));
+    const made = await createOnce(cluster, withOwner, signal);
     if (made.kind === 'taken' && made.object && owningJobUid(made.object) !== uidOf(job)) throw ownedNameTaken(object);
   }
 }

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { NEWLINE } from '../support/log-lines.ts';
+import { FileStarts } from './file-starts.ts';
 import { StampReader } from './stamps.ts';
 
 /** `sinceTime` has whole seconds, and stamps go backwards between stdout and stderr. */
@@ -12,8 +13,18 @@ const RUNS = 128;
 /** The last line delivered: its stamp, its ordinal among lines of that stamp, and its checksum. Kept by `--log-dir`. */
 export type Anchor = { baseSeconds: number; stamp: number; ordinal: number; checksum: number; newest: number };
 
+/** `overlap`: this log had been delivered in the place of another, which is therefore missing. */
+export type Gap = 'rotation' | 'overlap';
+
 type Stretch = { lines: Buffer; start: number; end: number };
-type Replay = { anchor: Anchor; equalStamps: number; held: Stretch[]; heldBytes: number; lines: number };
+type Replay = {
+  anchor: Anchor;
+  equalStamps: number;
+  held: Stretch[];
+  heldBytes: number;
+  lines: number;
+  hasPassedTwin: boolean;
+};
 
 /**
  * Picks, from any number of overlapping reads of one container's log, each line once. A new read starts a little
@@ -24,11 +35,15 @@ export class Cursor {
   readonly #stamps: StampReader;
   readonly #runStamps = new Float64Array(RUNS);
   readonly #runLengths = new Uint32Array(RUNS);
+  readonly #fileStarts = new FileStarts();
   #run = 0;
   #newest = -Infinity;
   #checksum: number | undefined;
   #replay: Replay | undefined;
-  #hasGap = false;
+  #gap: Gap | undefined;
+  #isBorrowed = false;
+  /** The first read began among lines of one stamp, so the first ordinal may be too low. */
+  beganMidway = false;
   /** Of the first line delivered, in milliseconds of the epoch. */
   firstTime: number | undefined;
   /** Text without a timestamp at the end of what was read: the kubelet's words, not the container's. */
@@ -73,6 +88,14 @@ export class Cursor {
     return `${new Date(this.#stamps.timeOf(anchor.stamp) - REWIND_MS).toISOString().slice(0, 19)}Z`;
   }
 
+  /** Drops all up to another log's last line, should this turn out to be the same log. */
+  skipIfSameAs(other: Anchor): void {
+    if (this.anchor) return;
+    this.#stamps.baseSeconds = other.baseSeconds;
+    this.#isBorrowed = true;
+    this.#replayUpTo(other);
+  }
+
   /** Takes whole lines, and returns those that are new. */
   accept(lines: Buffer): Buffer {
     const parts: Buffer[] = [];
@@ -89,6 +112,10 @@ export class Cursor {
       }
       this.strayText = undefined;
       if (this.#replay && stamp > this.#newest) parts.push(this.concludeRotated());
+      if (!this.#replay && this.#fileStarts.isRepeated(stamp, this.#newest, lines, start, end)) {
+        parts.push(this.#delivered(lines.subarray(from, start)));
+        this.begin();
+      }
       this.#count(stamp);
       if (this.#replay) this.#passBy(this.#replay, stamp, { lines, start, end: (from = end) });
       else this.firstTime ??= this.#stamps.timeOf(stamp);
@@ -103,20 +130,22 @@ export class Cursor {
   /** Gives up on finding the anchor, and returns the lines that were held back. */
   concludeRotated(): Buffer {
     const held = Buffer.concat((this.#replay?.held ?? []).map(bytesOf));
-    this.#hasGap ||= this.#replay !== undefined;
+    const isExplained = this.#isBorrowed || (this.beganMidway && this.#replay?.hasPassedTwin);
+    if (this.#replay && !isExplained) this.#gap = 'rotation';
     this.#replay = undefined;
+    this.#isBorrowed = false;
     return this.#delivered(held);
   }
 
   /** Whether lines may have been missed since the last call. */
-  takeGap(): boolean {
-    const hasGap = this.#hasGap;
-    this.#hasGap = false;
-    return hasGap;
+  takeGap(): Gap | undefined {
+    const gap = this.#gap;
+    this.#gap = undefined;
+    return gap;
   }
 
   #replayUpTo(anchor: Anchor): void {
-    this.#replay = { anchor, equalStamps: 0, held: [], heldBytes: 0, lines: 0 };
+    this.#replay = { anchor, equalStamps: 0, held: [], heldBytes: 0, lines: 0, hasPassedTwin: false };
     this.#newest = anchor.newest;
     this.#checksum = anchor.checksum;
     this.#runLengths.fill(0);
@@ -129,6 +158,9 @@ export class Cursor {
     if (stamp === anchor.stamp && crc32(bytesOf(line)) === anchor.checksum) {
       // With another ordinal it may still be the anchor, among lines of one stamp that a rotation has parted.
       if (replay.equalStamps === anchor.ordinal) this.#replay = undefined;
+      if (this.#isBorrowed) this.#gap = 'overlap';
+      this.#isBorrowed = false;
+      replay.hasPassedTwin = true;
       replay.held = [];
       replay.heldBytes = 0;
       return;

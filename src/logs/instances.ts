@@ -1,4 +1,4 @@
-import type { Pod } from '../objects/kubernetes.ts';
+import type { Pod, Termination } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, LOST_CONTAINER, type PodContainer } from '../objects/pod.ts';
 
 /** One run of one container. A restart makes another, with a log of its own. */
@@ -7,6 +7,7 @@ export type Instance = {
   container: string;
   restart: number;
   startedAt: string | undefined;
+  finishedAt: string | undefined;
   hasEnded: boolean;
   /** The API serves a container's current run and the one before, and no others. */
   isPrevious: boolean;
@@ -23,11 +24,12 @@ function runsOf({ name, role, spec, status }: PodContainer, pod: Pod): Instance[
   const { state, lastState, restartCount = 0 } = status;
   const policy = role === 'sidecar' ? 'Always' : (spec.restartPolicy ?? pod.spec?.restartPolicy);
   const mayRestart = policy !== 'Never' && !hasEnded(pod) && !pod.metadata?.deletionTimestamp;
-  const run = (id: string | undefined, restart: number, startedAt: string | undefined): Instance => ({
+  const run = (id: string | undefined, restart: number, { startedAt, finishedAt }: Termination): Instance => ({
     id: id ?? `${name} ${restart}`,
     container: name,
     restart,
     startedAt,
+    finishedAt,
     hasEnded: true,
     isPrevious: false,
     mayRestart,
@@ -38,11 +40,11 @@ function runsOf({ name, role, spec, status }: PodContainer, pod: Pod): Instance[
   if (earlier && earlier.reason !== LOST_CONTAINER) {
     // While a container waits for its restart, the count is still that of the run before.
     const restart = Math.max(0, restartCount - (current ? 1 : 0));
-    runs.push({ ...run(earlier.containerID, restart, earlier.startedAt), isPrevious: true });
+    runs.push({ ...run(earlier.containerID, restart, earlier), isPrevious: true });
   }
   if (current) {
     const id = state?.terminated?.containerID ?? status.containerID;
-    runs.push({ ...run(id, restartCount, current.startedAt), hasEnded: !state?.running || hasEnded(pod) });
+    runs.push({ ...run(id, restartCount, current), hasEnded: !state?.running || hasEnded(pod) });
   }
   return runs.filter(({ id }, place) => id !== runs[place + 1]?.id);
 }

@@ -19,7 +19,7 @@ export type LogChoice = LogStart & {
   wants(run: SavedRun): boolean;
 };
 export type PodState = { pod: Pod; gone: boolean };
-type Stream = { source: LogSource; settled: Promise<void>; isInLine: boolean };
+type Stream = { run: SavedRun; source: LogSource; settled: Promise<void>; isInLine: boolean };
 
 /** Chooses the streams of one Job, and their order: a log that has ended is printed whole before any that begins later. */
 export class JobLogs {
@@ -56,18 +56,24 @@ export class JobLogs {
   /** Resolves once every log is complete. Containers that still run after `graceMs` are read as far as they go. */
   async finish(graceMs: number): Promise<void> {
     if (graceMs > 0) await atMost(graceMs, this.#allRead());
+    const outstaying = graceMs > 0 ? this.#allStreams().filter(({ source }) => !source.isFinal) : [];
     this.stopFollowing();
     await this.#allRead();
     this.#context.signal.throwIfAborted();
+    for (const { run } of outstaying) this.#context.listener.gap(run, 'it still runs, so its last lines are missing');
     if (this.#failure) throw this.#failure;
   }
 
   stopFollowing({ isHurried = false } = {}): void {
     this.#isFollowing = false;
-    for (const { source } of [...this.#streams.values()].flatMap((streams) => [...streams.values()])) {
+    for (const { source } of this.#allStreams()) {
       source.isHurried ||= isHurried;
       source.stopFollowing();
     }
+  }
+
+  #allStreams(): Stream[] {
+    return [...this.#streams.values()].flatMap((streams) => [...streams.values()]);
   }
 
   async #allRead(): Promise<void> {
@@ -86,6 +92,7 @@ export class JobLogs {
       const run = { pod: nameOf(pod), container: instance.container, restart: instance.restart, index: indexOf(pod) };
       if (streams.has(instance.id) || run.container === RESULT_SIDECAR || !this.#choice.wants(run)) continue;
       const source = new LogSource(this.#cluster, pod, instance);
+      source.earlier = [...streams.values()].findLast((stream) => stream.run.container === run.container)?.source;
       source.update(pod, gone);
       if (!this.#isFollowing) source.stopFollowing();
       streams.set(instance.id, this.#lineUpIfFinal(this.#open(source, run)));
@@ -110,7 +117,7 @@ export class JobLogs {
       const print = (): Promise<void> => printStream(this.#context, run, source, start, { turn, giveWay });
       void this.#track((source.isFinal ? finishedReads.use(print) : print()).finally(giveWay));
     });
-    return { source, settled, isInLine: false };
+    return { run, source, settled, isInLine: false };
   }
 
   #lineUpIfFinal(stream: Stream): Stream {

@@ -1,5 +1,6 @@
 import { LineSplitter } from '../support/line-splitter.ts';
 import type { Cursor } from './cursor.ts';
+import { withoutInnerStamps } from './inner-stamps.ts';
 
 /** A read that took this long may have been ended by a proxy's time limit rather than by the log's end. */
 const SUSPECT_READ_MS = 2500;
@@ -23,14 +24,14 @@ export async function readPass(chunks: AsyncIterable<Buffer>, cursor: Cursor, ou
   const startedAt = Date.now();
   let broughtNews = false;
   for await (const chunk of chunks) {
-    const lines = cursor.accept(splitter.push(chunk));
+    const lines = cursor.accept(withoutInnerStamps(splitter.push(chunk)));
     broughtNews ||= lines.length > 0;
     await outlet.deliver(lines);
     const piece = cursor.linesBeforeAnchor === undefined ? splitter.latestPiece() : undefined;
     if (piece && !piece.isFirst) outlet.preview(piece.bytes);
     else if (piece && cursor.isStamped(piece.bytes)) outlet.preview(piece.bytes.subarray(piece.bytes.indexOf(' ') + 1));
   }
-  const rest = splitter.rest();
+  const rest = withoutInnerStamps(splitter.rest());
   const isLine = cursor.isStamped(rest);
   const complaint = rest.length === 0 ? cursor.strayText : isLine ? undefined : rest.toString('utf8', 0, 500);
   const tail = isLine ? rest : Buffer.alloc(0);

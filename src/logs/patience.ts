@@ -1,4 +1,7 @@
-import { ApiError, isPassing } from '../cluster/errors.ts';
+import { ApiError, hasCode, isPassing } from '../cluster/errors.ts';
+
+/** A server that has just started refuses the first calls. */
+export const REFUSAL_MS = 2000;
 
 /** Text that the kubelet sent inside a 200, in place of the log or after it. */
 export class KubeletError extends Error {
@@ -15,7 +18,7 @@ export function patienceMs(error: unknown, { isLost, isOutage, reconnectTimeoutM
     // A kubelet that has just restarted does not know its pods yet.
     return error instanceof KubeletError ? 3000 : 8000;
   }
-  if (!isPassing(error)) return 0;
+  if (!isPassing(error)) return hasCode(error, 403) ? REFUSAL_MS : 0;
   // While the API server answers other calls, it is the node that is out of reach, perhaps for good.
   return isOutage ? reconnectTimeoutMs : Math.min(60_000, reconnectTimeoutMs);
 }

@@ -15,3 +15,28 @@ export function startsSuspiciouslyLate({ startedAt, firstTime, lastTime, bytes }
   const showsRate = bytes > 512 * KIB || (spanMs > 2000 && bytes > 128 * KIB);
   return showsRate && silenceMs > SHORTEST_SILENCE_MS && (silenceMs * bytes) / Math.max(1000, spanMs) > SUSPECT_BYTES;
 }
+
+/** The kubelet looks at a log's size every 10 s, so a whole file spans about that at least. */
+const SHORTEST_FILE_MS = 8000;
+
+/** A follow that is held up goes from the end of its file to the newest one, and skips any between without a word. */
+export class Progress {
+  bytes = 0;
+  #newestTime: number | undefined;
+  #heldUpMs = 0;
+
+  /** Takes the next lines, by their size and newest time. */
+  mayHaveSkippedAFile(bytes: number, newestTime: number): boolean {
+    const leapMs = newestTime - (this.#newestTime ?? newestTime);
+    const isSuspect = this.#heldUpMs > SHORTEST_FILE_MS && leapMs > SHORTEST_FILE_MS && this.bytes > SUSPECT_BYTES;
+    if (isSuspect) this.#heldUpMs = 0;
+    this.#newestTime = newestTime;
+    this.bytes += bytes;
+    return isSuspect;
+  }
+
+  /** Notes how long the reader took over them. One that has caught up starts afresh. */
+  noteWait(from: number, to: number): void {
+    this.#heldUpMs = to - (this.#newestTime ?? to) > SHORTEST_SILENCE_MS ? this.#heldUpMs + to - from : 0;
+  }
+}

@@ -4,7 +4,6 @@ import { withNextStep } from '../support/errors.ts';
 import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
 import { toJson } from './json.ts';
 import { resultField } from './results.ts';
-import { missingAccessText } from './words.ts';
 
 /** The engine's events as the lines of `-o json`. docs/schema.json describes them. */
 export class JsonEvents {
@@ -40,8 +39,6 @@ export class JsonEvents {
         return this.#line(event.type, event.job, { message: event.message });
       case 'contact':
         return this.#line('notice', null, { message: event.message });
-      case 'access':
-        return event.readable ? '' : this.#line('notice', null, { message: missingAccessText([event.source]) });
       case 'removed':
         this.#states.delete(event.job.uid);
         return '';

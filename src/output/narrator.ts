@@ -1,10 +1,10 @@
-import type { EndEvent, JobEvent, JobRef, Source } from '../follow/events.ts';
+import type { EndEvent, JobEvent, JobRef } from '../follow/events.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
 import { endingText } from './ending-text.ts';
 import { evictionFacts, factsOf, type Fact } from './facts.ts';
-import { missingAccessText, paintState } from './words.ts';
+import { paintState } from './words.ts';
 
 /** Several objects tell of one change, a moment apart. Waiting for the rest spares the lines in between. */
 const SETTLE_MS = 600;
@@ -25,8 +25,6 @@ export class Narrator {
   readonly #options: NarratorOptions;
   readonly #stories = new Map<string | null, Story>();
   readonly #untold = new Set<Story>();
-  readonly #missing = new Set<Source>();
-  readonly #toldMissing = new Set<Source>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(console: Console, options: NarratorOptions) {
@@ -56,10 +54,6 @@ export class Narrator {
         return console.error(event.message);
       case 'contact':
         return console.say(event.message, event.lost ? console.colors.yellow : undefined);
-      case 'access':
-        if (event.readable) this.#missing.delete(event.source);
-        else if (!this.#toldMissing.has(event.source)) this.#missing.add(event.source);
-        return this.#flushSoon();
       case 'end':
         return this.#tellEnd(event);
       default:
@@ -69,9 +63,6 @@ export class Narrator {
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#missing.size > 0) this.#console.say(missingAccessText([...this.#missing]));
-    for (const source of this.#missing) this.#toldMissing.add(source);
-    this.#missing.clear();
     for (const story of this.#untold) if (story.untold) this.#tellFacts(story, story.untold, factsOf(story.untold));
     this.#untold.clear();
   }
@@ -115,7 +106,6 @@ export class Narrator {
     const story = this.#stories.get(job.uid);
     if (story) story.untold = undefined;
     this.#stories.delete(job.uid);
-    if (this.#missing.size > 0) this.flush();
     if (!this.#options.tellsEnds || ending.reason === 'Detached') return;
     const isOneOfMany = this.#options.jobCount > 1;
     if (ending.state === null && (ending.reason === 'Refused' || !isOneOfMany))

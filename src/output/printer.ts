@@ -4,6 +4,7 @@ import { countsText } from '../state/sweep.ts';
 import type { Console } from './console.ts';
 import { JsonEvents } from './json-events.ts';
 import { logText, Prefixes } from './log-text.ts';
+import { MissingAccess } from './missing-access.ts';
 import { Narrator, type NarratorOptions } from './narrator.ts';
 
 export type PrinterOptions = NarratorOptions & {
@@ -25,6 +26,7 @@ export class Printer {
   readonly #narrator: Narrator;
   readonly #json: JsonEvents | undefined;
   readonly #prefixes: Prefixes;
+  readonly #missing = new MissingAccess((message) => void this.sink({ type: 'notice', job: null, message }));
   readonly #prefixOf = new WeakMap<LogOrigin, Buffer>();
   readonly #states = new Map<string, { state: State }>();
 
@@ -39,6 +41,8 @@ export class Printer {
   readonly sink: EventSink = (event) => {
     if (event.type === 'log')
       return this.#json ? this.#console.write(this.#json.linesOf(event)) : this.#printLog(event);
+    if (event.type === 'access') return this.#missing.note(event.source, event.readable);
+    if (event.type === 'end') this.#missing.flush();
     if (this.#json) void this.#console.write(this.#json.linesOf(event));
     else if (event.type === 'created' && this.#options.printsNames) this.#console.print([event.job.name]);
     this.#narrator.tell(event);
@@ -47,6 +51,7 @@ export class Printer {
 
   close(): void {
     this.#console.showProgress();
+    this.#missing.flush();
     this.#narrator.flush();
   }
 

@@ -3,7 +3,7 @@ import { foreignManagerOf, mainContainerOf, podsAtOnce } from '../objects/job.ts
 import { nameOf, timeOf, trueCondition, uidOf, type Job, type KubeEvent } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
 import { listed } from '../support/text.ts';
-import { countedFailures } from './job-failure.ts';
+import { countedFailures } from './culprit.ts';
 import { isLive, type PodHistory } from './pod-history.ts';
 import { INVALID_IMAGE, runsWork, waitOf, type Wait } from './pod-waiting.ts';
 import type { Snapshot, Standing } from './snapshot.ts';

@@ -1,17 +1,15 @@
-import { lastSeen } from '../objects/event.ts';
 import { indexesIn, mainContainerOf, podsAtOnce, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, timeOf, trueCondition, uidOf, type KubeEvent } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
-import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
-import { eventsByObject } from './active.ts';
+import { hasEnded } from '../objects/pod.ts';
 import { attemptsOf, isoTime } from './attempts.ts';
 import { indexGroupsOf } from './indexes.ts';
 import { NO_MEMORY, remember, type Memory } from './memory.ts';
-import { failureOf } from './pod-failure.ts';
-import { isLive, type PodHistory } from './pod-history.ts';
-import { runsWork, waitOf } from './pod-waiting.ts';
+import { isLive } from './pod-history.ts';
+import { eventReport, podReportsOf } from './pod-report.ts';
+import { runsWork } from './pod-waiting.ts';
 import { queueReportOf } from './queue-report.ts';
-import { isEnd, type EventReport, type JobReport, type PodCounts, type PodReport } from './report.ts';
+import { isEnd, type JobReport, type PodCounts } from './report.ts';
 import { resultInMessage, succeededPods } from './result.ts';
 import type { Snapshot } from './snapshot.ts';
 import { standingOf } from './standing.ts';
@@ -30,9 +28,7 @@ export function assess(snapshot: Snapshot, before: Assessment | undefined, now: 
   const steps = isEnd(state) || earlier.at(-1)?.state === state ? earlier : [...earlier, { at: now, state, reason }];
   const finishedAt = isEnd(state) ? (endTimeOf(snapshot) ?? before?.report.finishedAt ?? isoTime(now)) : null;
   const attempts = attemptsOf(memory.turns, snapshot, finishedAt ? { at: finishedAt, reason } : undefined);
-  const eventsOf = eventsByObject(snapshot.events);
-  const main = mainContainerOf(job);
-  const pods = snapshot.pods.map((history) => podReport(history, eventsOf.get(uidOf(history.pod)) ?? [], main));
+  const pods = podReportsOf(snapshot, attempts);
   const indexes = indexGroupsOf(job, pods);
   const point = pointOf(job);
   const sweep = job.metadata?.labels?.[MARK.sweep];
@@ -92,40 +88,4 @@ function resultText({ job, pods }: Snapshot): string | null {
   const pod = mark?.via === 'message' ? succeededPods(pods).get(null) : undefined;
   const result = mark && pod && resultInMessage(pod, mark);
   return result?.kind === 'whole' ? result.bytes.toString() : null;
-}
-
-function podReport(history: PodHistory, events: readonly KubeEvent[], main: string | undefined): PodReport {
-  const { pod } = history;
-  const deleted = !isLive(history);
-  const wait = deleted ? undefined : waitOf(history, events, main);
-  return {
-    name: nameOf(pod),
-    phase: pod.status?.phase ?? null,
-    index: indexOf(pod),
-    node: pod.spec?.nodeName ?? null,
-    createdAt: pod.metadata?.creationTimestamp ?? null,
-    deleted,
-    stuck: wait?.state === 'stuck',
-    message: (deleted || hasEnded(pod) ? failureOf(history, main) : wait)?.message || null,
-    containers: containersOf(pod).map(({ name, role, status: { state, restartCount } }) => ({
-      name,
-      role,
-      state: (['terminated', 'running', 'waiting'] as const).find((kind) => state?.[kind]) ?? null,
-      reason: (state?.terminated ?? state?.waiting)?.reason ?? null,
-      exitCode: state?.terminated?.exitCode ?? null,
-      restarts: restartCount ?? 0,
-    })),
-  };
-}
-
-function eventReport(event: KubeEvent): EventReport {
-  const at = lastSeen(event);
-  return {
-    time: at === undefined ? null : isoTime(at),
-    type: event.type === 'Warning' ? 'Warning' : 'Normal',
-    object: `${event.involvedObject?.kind?.toLowerCase() ?? 'object'}/${event.involvedObject?.name ?? ''}`,
-    reason: event.reason ?? '',
-    message: event.message ?? '',
-    count: event.series?.count ?? event.count ?? 1,
-  };
 }

@@ -10,6 +10,8 @@ export type PodFailure = Cause & {
   exit?: { container: string; code: number };
 };
 
+export const POD_DELETED = 'the pod was deleted';
+
 const SIGNALS: Record<number, string> = {
   134: 'SIGABRT',
   135: 'SIGBUS',
@@ -79,7 +81,7 @@ function outsideCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
       nextStep,
     };
   }
-  if (stoppedAt !== undefined) return { reason: 'PodDeleted', message: 'the pod was deleted', nextStep };
+  if (stoppedAt !== undefined) return { reason: 'PodDeleted', message: POD_DELETED, nextStep };
   if (containersOf(pod).some(({ status }) => status.state?.terminated?.reason === LOST_CONTAINER)) {
     return { reason: LOST_CONTAINER, message: 'the node lost track of the container', nextStep };
   }

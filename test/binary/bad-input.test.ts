@@ -12,6 +12,7 @@ test('bad input gives 125 with its cause, and creates nothing', async ({ sandbox
   const refusals = [
     ['rnu', /Did you mean run/],
     [`${RUN} --memroy=1Gi`, /Did you mean --memory/],
+    [`${RUN} a --secret-env TOKEN hunter2`, /^(?!.*hunter2).*a word too many/],
     [`${RUN} a echo`, /after --/],
     [`${RUN} ${'x'.repeat(64)}`, /63/],
     [`${RUN} --timeout soon`, /--timeout "soon" is not a duration/],
@@ -42,11 +43,9 @@ test.for([
   const server = net.createServer((socket) => onConnection(socket.on('error', () => {})));
   sandbox.write('kubeconfig', loopbackKubeconfig(await listen(server), '', { user: { token: 't' } }));
   sandbox.onClose(() => server.close());
-  await sandbox
-    .kjob(RUN.split(' '))
-    .expect({
-      code: 125,
-      stdout: '',
-      stderr: /^kjob: error: cannot reach https:\/\/127.0.0.1:\d+: .*Check the network/,
-    });
+  await sandbox.kjob(RUN.split(' ')).expect({
+    code: 125,
+    stdout: '',
+    stderr: /^kjob: error: cannot reach https:\/\/127.0.0.1:\d+: .*Check the network/,
+  });
 });

@@ -154,3 +154,13 @@ test('a log that is out of reach holds neither --timeout up nor is deleted by --
     .kjob(['logs', '-f', 'job', '--reconnect-timeout=1s'])
     .expect({ code: 125, stderr: /not every log could be reached/ });
 });
+
+test('a proxy that resets every watch, and refuses the first log call, costs nothing', async ({ stage }) => {
+  let logCalls = 0;
+  await stage.relay.intercept((exchange) => {
+    if (exchange.isLog && logCalls++ === 0) return exchange.refuse(403, 'Forbidden');
+    return exchange.isWatch ? exchange.response.destroy() : exchange.pass();
+  });
+  const run = stage.follow(stage.job('echo quick'), { flags: ['--reconnect-timeout=2s'] });
+  await run.expect({ code: 0, stdout: 'quick\n', stderr: /^(?![^]*(permission|contact))/ });
+});

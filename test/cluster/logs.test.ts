@@ -139,3 +139,17 @@ test('a pod that is deleted during an outage is reported', async ({ stage }) => 
   stage.relay.refusing = false;
   await run.expect({ code: 143, stdout: 'begun\n', stderr: /last lines may be missing: the pod was deleted/ });
 });
+
+test('--tail=0 loses nothing in an outage before its first line', async ({ stage }) => {
+  await stage.create('jobs', stage.job('echo old; until [ -e /scratch/go ]; do sleep 0.2; done; echo new; sleep 1'));
+  await until(async () => (await stage.list('pods'))[0]?.status.phase === 'Running');
+  await stage.kjob(['logs', '-f', 'job']).printed(/old/);
+  const run = stage.kjob(['logs', '-f', 'job', '--tail=0', '-v']);
+  await run.printed(/follow=true.* 200/, 'stderr');
+  stage.relay.refusing = true;
+  stage.relay.cut();
+  await stage.create('jobs', stage.job('touch /scratch/go', { name: 'signal' }));
+  await stage.finished();
+  stage.relay.refusing = false;
+  await run.expect({ code: 0, stdout: 'new\n' });
+});

@@ -159,6 +159,7 @@ test('deletion by someone else gives 143, even if the name is taken again at onc
 });
 
 test('a pod that someone deletes fails the Job with 1', async ({ stage }) => {
+  stage.needs(26); // Before, the Job controller replaces such a pod without counting it.
   const run = stage.follow(stage.job(ENDLESS));
   await run.printed(/begun/);
   await stage.remove(`pods/${(await names(stage, 'pods'))[0]}`);

@@ -49,6 +49,7 @@ test('any value arrives exactly as typed', async () => {
 test.each([
   ['--memroy=1Gi', 'unknown flag --memroy. Did you mean --memory?'],
   ['--tokn=secret', 'unknown flag --tokn. Did you mean --token?'],
+  ['-secret-env=TOKEN=secret', '-secret-env lacks a dash. Did you mean --secret-env?'],
   ['--constructor', /^unknown flag --constructor. See/],
   ['--queue --rm', '--queue needs a value. Write it as --queue=NAME.'],
   ['--rm=maybe', /^--rm takes no value/],

@@ -45,12 +45,12 @@ function readThrough(lines, broken, { rotates = false, saves = false } = {}) {
     const splitter = new LineSplitter();
     for (let at = 0; at < received.length; at += read.chunk)
       delivered.push(cursor.accept(splitter.push(received.subarray(at, at + read.chunk))));
-    hasGap ||= cursor.takeGap();
+    hasGap ||= Boolean(cursor.takeGap());
   }
   delivered.push(cursor.concludeRotated());
   return {
     text: withoutStamps({ bytes: Buffer.concat(delivered), stamped: true }).toString('latin1'),
-    hasGap: hasGap || cursor.takeGap(),
+    hasGap: hasGap || Boolean(cursor.takeGap()),
   };
 }
 
@@ -93,4 +93,30 @@ test.each([
   ['2026-01-31T09:xx:01Z ', NaN],
 ])('the stamp of "%s"', (line, nanoseconds) => {
   expect(new StampReader(Date.parse('2026-01-31T09:00:00Z') / 1000).read(Buffer.from(line), 0)).toBe(nanoseconds);
+});
+
+test('a log that was delivered in the place of the run before is not repeated, and any other is whole', () => {
+  const [one, two, three] = [0, 1, 2].map((ms) => `${stampOf(ms)} starting\n`);
+  const earlier = new Cursor();
+  earlier.accept(Buffer.from(one));
+  const readAfterIt = (text) => {
+    const cursor = new Cursor();
+    cursor.skipIfSameAs(earlier.anchor);
+    return [cursor.accept(Buffer.from(text)).toString(), cursor.takeGap()];
+  };
+  expect(readAfterIt(one + two)).toEqual([two, 'overlap']);
+  expect(readAfterIt(two + three)).toEqual([two + three, undefined]);
+});
+
+test('a file that the kubelet sends again within one stream, after a reader fell behind, is delivered once', async () => {
+  const line = (ms) => `${stampOf(ms)} line ${ms}\n`;
+  const [old, newest] = [[0, 1].map(line), [30_000, 31_000, 32_000, 33_000, 34_000].map(line)];
+  const body = Buffer.from([...old, ...newest.slice(0, 3), ...newest.slice(0, 4), ...newest].join(''));
+  const property = fc.property(fc.integer({ min: 1, max: body.length }), (size) => {
+    const [cursor, splitter] = [new Cursor(), new LineSplitter()];
+    let text = '';
+    for (let at = 0; at < body.length; at += size) text += cursor.accept(splitter.push(body.subarray(at, at + size)));
+    expect(text).toBe([...old, ...newest].join(''));
+  });
+  await fc.assert(property, { seed: 7 });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
+import { Progress, startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
 
 test.each([
   ['a report after an hour of silence', 3600, 0.1, 200_000, false],
@@ -13,3 +13,17 @@ test.each([
     expected,
   );
 });
+
+test.each([
+  [30_000, 20_000, true],
+  [30_000, 100, false],
+  [10, 20_000, false],
+])(
+  'after 10 MB and a reader who took %i ms, a leap of %i ms in the stamps is suspect: %s',
+  (waitMs, leapMs, expected) => {
+    const progress = new Progress();
+    progress.mayHaveSkippedAFile(10_000_000, 0);
+    progress.noteWait(0, waitMs);
+    expect(progress.mayHaveSkippedAFile(100, leapMs)).toBe(expected);
+  },
+);

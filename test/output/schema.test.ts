@@ -34,7 +34,7 @@ test('the events of a fault conform', () => {
     { type: 'gap', job, origin: { pod: 'p', container: 'main' }, message: 'rotated' },
     { type: 'gap', job, origin: null, message: 'deleted' },
     { type: 'contact', lost: true, since: 0, message: 'lost contact' },
-    { type: 'access', source: 'pods', readable: false },
+    { type: 'notice', job: null, message: 'going on without permission' },
   ];
   const text = events.map((event) => new JsonEvents('ml').linesOf(event)).join('');
   expect(conformingLines('event', text).map(({ type }) => type)).toEqual(['gap', 'gap', 'notice', 'notice']);

@@ -133,6 +133,18 @@ test.each([
     1,
     'exit code 137',
   ],
+  [
+    'a last attempt whose pod is gone',
+    { job: failedJob({ status: { failed: 2 } }), pods: [failing(5)] },
+    1,
+    'no pod is left',
+  ],
+  [
+    'a last attempt that someone deleted',
+    { pods: [failing(5), failing(143, 51, { name: 'b', created: 30, deleted: 50 })] },
+    1,
+    'the pod was deleted',
+  ],
   ['pods unreadable', { access: { pods: 'forbidden' } }, 1, 'cannot be read'],
   [
     'a rejected pod',

@@ -32,6 +32,10 @@ export function longForms(args: readonly string[], table: FlagTable, commandName
 function splitFlag(word: string, table: FlagTable): { name: string; value?: string; more?: string } {
   const [, long, value] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
   if (long !== undefined) return { name: long, value };
+  // As a short flag with its value, -secret-env=... would name a server.
+  const spelt = word.slice(1).replace(/=.*/s, '');
+  if (Object.hasOwn(table, spelt))
+    throw new UserError(`-${spelt} lacks a dash`, { nextStep: `Did you mean --${spelt}?` });
   const [name = '', flag] = Object.entries(table).find(([, { short }]) => short === word[1]) ?? [];
   const attached = word.slice(2);
   if (attached.startsWith('=')) return { name, value: attached.slice(1) };

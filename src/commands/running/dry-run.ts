@@ -3,7 +3,7 @@ import { rehearse, unlessForbidden } from '../../follow/create.ts';
 import { checkQueues, isAbsent } from '../../follow/preflight.ts';
 import { checkNames, checkSameSubmission, nameTaken } from '../../follow/taken-names.ts';
 import type { Plan } from '../../manifest/plan.ts';
-import { hidingValuesOf, redacted } from '../../manifest/redact.ts';
+import { redacted } from '../../manifest/redact.ts';
 import { nameOf, type Job, type KubeObject } from '../../objects/kubernetes.ts';
 import { toJson } from '../../output/json.ts';
 import { toYaml } from '../../support/yaml/write.ts';
@@ -46,8 +46,7 @@ async function asServerHasThem(
       continue;
     }
     objects.push({ ...answer, metadata: { ...answer.metadata, managedFields: undefined } });
-    for (const object of owned)
-      objects.push((await rehearse(cluster, object, signal).catch(hidingValuesOf(object))) ?? object);
+    for (const object of owned) objects.push((await rehearse(cluster, object, signal)) ?? object);
   }
   return objects;
 }

@@ -1,0 +1,31 @@
+import type { Source } from '../follow/events.ts';
+import { missingAccessText } from './words.ts';
+
+/** Refusals come one after the other, as each source is first needed. */
+const GATHER_MS = 600;
+
+/** Gathers refused sources into one notice, and tells of each once. */
+export class MissingAccess {
+  readonly #tell: (message: string) => void;
+  readonly #untold = new Set<Source>();
+  readonly #told = new Set<Source>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(tell: (message: string) => void) {
+    this.#tell = tell;
+  }
+
+  note(source: Source, readable: boolean): void {
+    if (readable) this.#untold.delete(source);
+    else if (!this.#told.has(source)) this.#untold.add(source);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), GATHER_MS).unref();
+  }
+
+  flush(): void {
+    const sources = [...this.#untold];
+    this.#untold.clear();
+    for (const source of sources) this.#told.add(source);
+    if (sources.length > 0) this.#tell(missingAccessText(sources));
+  }
+}

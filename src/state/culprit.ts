@@ -1,0 +1,70 @@
+import { indexesIn, isIndexed, mainContainerOf, parseIndexRanges } from '../objects/job.ts';
+import { nameOf, timeOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
+import { indexOf } from '../objects/pod.ts';
+import { isIgnoredFailure } from './failure-policy.ts';
+import { failureOf, type PodFailure } from './pod-failure.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const FIRST_BACKOFF_MS = 10_000;
+
+/** The failures that count against the Job, oldest first: not of pods that a suspension or the final clean-up stopped. */
+export const countedFailures = (snapshot: Snapshot): PodFailure[] =>
+  failuresOf(snapshot)
+    .filter(({ reason }) => reason !== 'PodDeleted')
+    .sort((a, b) => a.at - b.at);
+
+function failuresOf({ job, pods }: Snapshot): PodFailure[] {
+  const main = mainContainerOf(job);
+  return pods
+    .flatMap((history) => failureOf(history, main) ?? [])
+    .filter(({ history }) => !isIgnoredFailure(job, history.pod));
+}
+
+/** The pod whose failure failed the Job; undefined where that is not among those known. */
+export function findCulprit(
+  snapshot: Snapshot,
+  verdict: Condition,
+  namedPod: string | undefined,
+): PodFailure | undefined {
+  const { job } = snapshot;
+  const doomedAt = timeOf((trueCondition(job, 'FailureTarget') ?? verdict).lastTransitionTime) ?? Infinity;
+  const all = countedFailures(snapshot);
+  const inTime = all.filter(({ at }) => at <= doomedAt);
+  // A node's clock may run ahead of the controller's.
+  const failures = inTime.length > 0 ? inTime : all;
+  const deleted = failuresOf(snapshot).findLast(({ at }) => at <= doomedAt);
+  if (job.metadata?.annotations?.[MARK.nodes]) return firstToFail(failures, namedPod) ?? deleted;
+  if (isIndexed(job)) return lowestFailedIndex(snapshot, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
+  const named = failures.find(({ history }) => nameOf(history.pod) === namedPod);
+  const isParallel = (job.spec?.parallelism ?? 1) > 1;
+  // Of pods that failed side by side, the one that went past the limit.
+  const pastLimit = isParallel ? failures[job.spec?.backoffLimit ?? Infinity] : undefined;
+  const latest = failures.at(-1);
+  // A retry comes 10 s later at the soonest, so a failure that old is not the last where the last has no pod.
+  const hasLostPods = (job.status?.failed ?? 0) > failuresOf(snapshot).length;
+  if (!named && hasLostPods && latest && doomedAt - latest.at > FIRST_BACKOFF_MS) return undefined;
+  // Only among pods that run side by side can the final clean-up be what deleted a later one.
+  const isLater = latest && deleted?.reason === 'PodDeleted' && createdAt(deleted) >= latest.at;
+  const isSuperseded = isLater && (!isParallel || deleted.at < doomedAt);
+  return named ?? pastLimit ?? (isSuperseded ? deleted : (latest ?? deleted));
+}
+
+const createdAt = ({ history }: PodFailure): number => timeOf(history.pod.metadata?.creationTimestamp) ?? 0;
+
+/** The other ranks of a distributed run fail because the first one did. */
+function firstToFail(failures: PodFailure[], namedPod: string | undefined): PodFailure | undefined {
+  const earliest = failures.filter(({ at }) => at === failures[0]?.at);
+  return earliest.find(({ history }) => nameOf(history.pod) === namedPod) ?? earliest[0];
+}
+
+function lowestFailedIndex({ job, pods }: Snapshot, failures: PodFailure[]): PodFailure | undefined {
+  const indexOfFailure = ({ history }: PodFailure): number => indexOf(history.pod) ?? Infinity;
+  const [lowest] = parseIndexRanges(job.status?.failedIndexes)[0] ?? [];
+  if (lowest !== undefined) return failures.findLast((failure) => indexOfFailure(failure) === lowest);
+  // The status names no index, so the pods must. One that was tried again has not failed.
+  const completed = new Set(indexesIn(parseIndexRanges(job.status?.completedIndexes)));
+  const latest = new Set(new Map(pods.map((history) => [indexOf(history.pod), history])).values());
+  const standing = failures.filter((failure) => latest.has(failure.history) && !completed.has(indexOfFailure(failure)));
+  return standing.sort((a, b) => indexOfFailure(a) - indexOfFailure(b))[0] ?? failures.at(-1);
+}
