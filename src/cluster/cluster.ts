@@ -29,6 +29,8 @@ export const placeOf = <Resource extends string>(
 /** The API's calls by resource. Reads reject with an `ApiError`, which `refusal` puts into words. */
 export class Cluster {
   readonly client: Client;
+  /** Whether anything is being followed, rather than looked at once. */
+  isMirrored = false;
   readonly #discovered = new Map<string, Promise<unknown>>();
 
   constructor(client: Client) {

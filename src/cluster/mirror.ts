@@ -43,6 +43,7 @@ export class Mirror<Kind extends keyof Kinds> {
   #refusals = 0;
 
   constructor(cluster: Cluster, spec: MirrorSpec<Kind>, signal: AbortSignal) {
+    cluster.isMirrored = true;
     this.#cluster = cluster;
     this.#spec = spec;
     this.#signal = signal;

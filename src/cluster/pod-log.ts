@@ -41,7 +41,7 @@ export async function openLog(
     ...call,
     path: `${call.path}/log`,
     query: { ...query, ...flags },
-    lane: 'logs',
+    lane: cluster.isMirrored ? 'logs' : 'lone-logs',
   });
   const mayBeQuiet = reply.pinged && query.follow;
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));

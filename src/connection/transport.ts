@@ -16,8 +16,11 @@ export type HttpRequest = {
   path: string;
   headers?: Record<string, string>;
   body?: Buffer;
-  /** Logs get connections of their own, so that a blocked reader never delays a verdict. */
-  lane: 'control' | 'logs';
+  /**
+   * Logs get connections of their own, so that a blocked reader never delays a verdict. Where no verdict is awaited, the
+   * first few `lone-logs` spare that handshake.
+   */
+  lane: 'control' | 'logs' | 'lone-logs';
   /** Limit for connecting and getting the headers. Time spent in a credential plugin does not count. */
   answerWithinMs: number;
   /** Also ends the reply's body, which then throws the signal's reason. */

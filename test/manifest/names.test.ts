@@ -6,7 +6,7 @@ import { aJob, planned, refusal } from './planning.ts';
 test.each([
   ['train --image=x', undefined, /^train$/, true],
   ['job/train --image=x', undefined, /^train$/, true],
-  ['--image=ghcr.io:443/acme/My_Model:3@sha256:ab', undefined, /^my-model-[a-z0-9]{5}$/, false],
+  ['--image=registry.example:443/lab/My_Model:3@sha256:ab', undefined, /^my-model-[a-z0-9]{5}$/, false],
   ['--image=7zip', undefined, /^job-7zip-[a-z0-9]{5}$/, false],
   ['', aJob(), /^job$/, true],
   ['other', aJob(), /^other$/, true],

@@ -43,7 +43,7 @@ export function aPod(
   const specs = (states, more) =>
     Object.keys(states).map((each) => ({
       name: each,
-      image: 'acme/train:3',
+      image: 'lab/train:3',
       resources: { limits: { memory } },
       ...more,
     }));

@@ -20,13 +20,13 @@ test.each([
       ],
     },
     'stuck',
-    'cannot pull image "acme/train:3": 401 Unauthorized',
+    'cannot pull image "lab/train:3": 401 Unauthorized',
   ],
   [
     'a late attach finds it in the events',
     {
       pods: [pending('ImagePullBackOff', 'Back-off')],
-      events: [anEvent('pod', 'Failed', 'Failed to pull image "acme/train:3": not found')],
+      events: [anEvent('pod', 'Failed', 'Failed to pull image "lab/train:3": not found')],
     },
     'stuck',
     ': not found',
@@ -119,7 +119,7 @@ test.each([
     'one stuck pod among running ones',
     { pods: [aPod('Running', { main: running }), pending('InvalidImageName', '', { name: 'b', index: 2 })] },
     'running',
-    'pod 2: "acme/train:3" is not',
+    'pod 2: "lab/train:3" is not',
   ],
   [
     'an ordinary sidecar lingers',

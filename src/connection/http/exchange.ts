@@ -22,13 +22,3 @@ export type RawReply = {
   /** Harmless once the body has ended. */
   cancel(): void;
 };
-
-/** Stops waiting when `signal` aborts. The work goes on, since others may share it. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as Error);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}

@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import { untilAborted } from '../../support/async.ts';
 import { UserError, explain } from '../../support/errors.ts';
 import type { ClientCertificate, CredentialCache, Credentials } from '../credentials/cache.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from '../transport.ts';
 import { Dialer } from './dialer.ts';
 import type { Endpoint } from './endpoint.ts';
-import { unlessAborted, type Exchange, type Headers, type RawReply } from './exchange.ts';
+import { type Exchange, type Headers, type RawReply } from './exchange.ts';
 import { Replayable, describeFailure, noAnswer, startDeadline } from './failures.ts';
 import { Pool } from './pool.ts';
 import { replyOf } from './reply.ts';
@@ -51,7 +52,7 @@ export class HttpTransport implements Transport {
   async #credentials(signal: AbortSignal): Promise<Credentials> {
     try {
       signal.throwIfAborted();
-      return await unlessAborted(this.#settings.credentials.get(), signal);
+      return await untilAborted(this.#settings.credentials.get(), signal);
     } catch (error) {
       signal.throwIfAborted();
       throw this.#failure(error, false);
@@ -76,7 +77,7 @@ export class HttpTransport implements Transport {
     };
     try {
       request.signal.throwIfAborted();
-      const raw = await unlessAborted(sendReplaying(this.#poolFor(credentials), exchange), waiting.signal);
+      const raw = await untilAborted(sendReplaying(this.#poolFor(credentials), exchange), waiting.signal);
       note(`${raw.status} (${raw.version})`);
       return raw;
     } catch (error) {

@@ -31,6 +31,10 @@ export class Http2Body extends Readable {
     };
   }
 
+  get isWhole(): boolean {
+    return this.#ending === 'whole';
+  }
+
   /** Takes effect after what has arrived, and not at all if that is everything. */
   cutShort(cause: Error): void {
     this.#ending ??= cause;

@@ -84,11 +84,15 @@ export class Http2Session {
     return new Promise((resolve, reject) => {
       let failure: Error | undefined;
       stream.on('error', (error: Error) => (failure = error));
+      let isAnswered = false;
       stream.once('response', (headers) => {
+        isAnswered = true;
         resolve({ status: headers[':status'] ?? 0, headers, version: 'HTTP/2', body, cancel });
       });
       stream.once('close', () => {
         if (--this.#streams === 0 && this.#isRetired) this.destroy();
+        // An error costs its stack, which shows in a hundred short logs.
+        if (body.isWhole && isAnswered) return;
         const isRefused = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
         if (isRefused) exchange.isSent = false;
         const cause = isRefused ? new Replayable('the server refused the request') : (failure ?? this.#whyEnded());

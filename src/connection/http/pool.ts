@@ -5,6 +5,7 @@ import { Http1Client } from './http1-client.ts';
 import { Http2Session } from './http2-session.ts';
 
 const KIB = 1024;
+const WIDE_LOGS = 4;
 /** Waiting for the server's own limit would cost the first requests a round trip. */
 const STREAMS_BEFORE_SETTINGS = 8;
 
@@ -22,7 +23,7 @@ export class Pool {
   readonly dialer: Dialer;
   readonly #control = tier(4096 * KIB, Infinity);
   /** A window is fixed for a whole connection. So the first logs get wide ones, and a thousand still fit in 40 MiB. */
-  readonly #logs = [tier(2048 * KIB, 4), tier(64 * KIB, 100)];
+  readonly #logs = [tier(2048 * KIB, WIDE_LOGS), tier(64 * KIB, 100)];
   readonly #furtherLogs = tier(16 * KIB, Infinity);
   #http1: Http1Client | undefined;
 
@@ -62,7 +63,9 @@ export class Pool {
 
   #tierFor({ lane }: Exchange): Tier {
     if (lane === 'control') return this.#control;
-    return this.#logs.find(({ taken, places }) => taken < places) ?? this.#furtherLogs;
+    const tiers = lane === 'logs' ? this.#logs : this.#logs.slice(1);
+    if (lane === 'lone-logs' && this.#control.taken < WIDE_LOGS) return this.#control;
+    return tiers.find(({ taken, places }) => taken < places) ?? this.#furtherLogs;
   }
 
   async #sendIn(chosen: Tier, exchange: Exchange): Promise<RawReply> {
