@@ -6,9 +6,9 @@ import { Contact, ContactLost } from './contact.ts';
 import { wholeBody } from './reading.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from './transport.ts';
 
-const FIRST_ANSWER_MS = 5500;
-/** A server that never answered gets further tries for this long, which keeps the error within 10 s. */
-const FIRST_CONTACT_MS = 3500;
+/** A server that never answered is an error within 10 s: it has this long to answer, and new tries for less. */
+const FIRST_ANSWER_MS = 8000;
+const FIRST_CONTACT_MS = 5000;
 const ANSWER_MS = { pinged: 65_000, unpinged: 30_000 };
 /** A restarted API server refuses calls until it has read its roles again. */
 const PASSING_REFUSAL_MS = 20_000;
@@ -43,6 +43,7 @@ export class Client {
   readonly #warnings = new Set<string>();
   #link: keyof typeof ANSWER_MS | undefined;
   #unreachable: UserError | undefined;
+  #firstAnswerMs = FIRST_ANSWER_MS;
   #clockOffsetMs = 0;
 
   constructor(transport: Transport, options: ClientOptions) {
@@ -71,7 +72,7 @@ export class Client {
       headers: { accept: 'application/json, */*', ...contentTypeFor(method, call.body) },
       body: call.body === undefined ? undefined : Buffer.from(JSON.stringify(call.body)),
       lane: call.lane ?? 'control',
-      answerWithinMs: this.options.requestTimeoutMs ?? (this.#link ? ANSWER_MS[this.#link] : FIRST_ANSWER_MS),
+      answerWithinMs: this.options.requestTimeoutMs ?? (this.#link ? ANSWER_MS[this.#link] : this.#firstAnswerMs),
       signal: call.signal,
     });
     this.#learnFrom(reply, method);
@@ -156,6 +157,7 @@ export class Client {
   /** Once that time is up, no other call tries either. */
   #firstContactLeftMs(startedAt: number, error: Error): number {
     const leftMs = FIRST_CONTACT_MS - (Date.now() - startedAt);
+    this.#firstAnswerMs = FIRST_ANSWER_MS - FIRST_CONTACT_MS;
     if (leftMs > 0) return leftMs;
     throw (this.#unreachable = new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
       nextStep: 'Check the network or VPN, and that this is the cluster you mean: kubectl config current-context',
