@@ -4,7 +4,7 @@ import { KUEUE_LABEL } from '../objects/marks.ts';
 import { segment, type Cluster, type Place, type Selectors } from './cluster.ts';
 import { ApiError } from './errors.ts';
 
-export const VISIBILITY_GROUP = 'visibility.kueue.x-k8s.io';
+const VISIBILITY_GROUP = 'visibility.kueue.x-k8s.io';
 
 type PendingWorkload = KubeObject & { positionInLocalQueue?: number };
 

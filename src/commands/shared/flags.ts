@@ -52,7 +52,7 @@ export const ALL_NAMESPACES_FLAG = {
 export type TimeLimits = Limits & { timeoutMs: number; reconnectTimeoutMs: number };
 
 /** Absent and `0` both mean no limit. */
-export const limitMs = (text: string | undefined, flag: string): number => parseDuration(text ?? '0', flag) || Infinity;
+const limitMs = (text: string | undefined, flag: string): number => parseDuration(text ?? '0', flag) || Infinity;
 
 export function timeLimitsOf(flags: Partial<FlagValues<typeof LIMIT_FLAGS>>): TimeLimits {
   return {

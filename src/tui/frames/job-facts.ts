@@ -1,5 +1,6 @@
+import { paramsText } from '../../output/words.ts';
 import { isEnd, type JobReport } from '../../state/report.ts';
-import { paramsOf, resultOf } from '../model/job-words.ts';
+import { resultOf } from '../model/job-words.ts';
 import type { World } from '../model/ui.ts';
 import { flowed, indented, joined, paragraph, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
 import { BOLD, DIM, PLAIN } from '../text/style.ts';
@@ -48,7 +49,7 @@ export function factRows(report: JobReport, { store, now, size }: World): Row[] 
   const room = width - LABEL_WIDTH;
   const text = (row: Row, most: number): Row[] => (rowWidth(row) === 0 ? [] : paragraph(row, room, most));
   const point = sweep ? [[span(`point ${sweep.index} of ${sweep.name} (${sweep.size} points)`, DIM)]] : [];
-  const params = report.params ? [[span(paramsOf(report))]] : [];
+  const params = report.params ? [[span(paramsText(report.params))]] : [];
   const isTrouble = state === 'stuck' || state === 'failed';
   return [
     ...labelled(

@@ -1,3 +1,4 @@
+import { paramsText, queueCell } from '../../output/words.ts';
 import { isEnd, type JobReport } from '../../state/report.ts';
 
 export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'why'] as const;
@@ -13,18 +14,12 @@ export function cellsOf(report: JobReport): Cells {
     namespace,
     name,
     state,
-    queue: queue ? `${queue.name}${queue.position === null ? '' : ` #${queue.position}`}` : '',
+    queue: queueCell(queue),
     pods: isEnd(state) ? '-' : `${counts.running}/${counts.parallelism}`,
     done: (counts.completions ?? 0) > 1 ? `${counts.succeeded}/${counts.completions}` : '',
-    params: paramsOf(report).slice(0, LONGEST_CELL),
+    params: paramsText(report.params).slice(0, LONGEST_CELL),
     why: ((state === 'succeeded' && resultOf(report)) || report.message).slice(0, LONGEST_CELL),
   };
-}
-
-export function paramsOf({ params }: JobReport): string {
-  return Object.entries(params ?? {})
-    .map(([name, value]) => `${name}=${value}`)
-    .join(' ');
 }
 
 /** On one line, however it was indented. */
