@@ -7,6 +7,7 @@ import type { Source } from './events.ts';
 import type { Tracker } from './tracker.ts';
 
 const POLL_MS = 10_000;
+const POLL_EACH_MS = 10;
 /** Kueue lists a Workload as pending only a moment after it has made it. */
 const QUICK_POLLS = 3;
 const QUICK_POLL_MS = 400;
@@ -91,7 +92,7 @@ export class QueueLookups {
       // The longer the list, the dearer it is to ask for.
       await sleep(QUICK_POLL_MS + queue.waiting.size, signal);
       const isOwed = queue.quickPolls > 0 && [...queue.waiting].some((uid) => !world.positions.has(uid));
-      if (!isOwed) await queue.joined.wait(signal, POLL_MS);
+      if (!isOwed) await queue.joined.wait(signal, POLL_MS + queue.waiting.size * POLL_EACH_MS);
     }
     queue.isPolled = false;
   }

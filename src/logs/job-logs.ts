@@ -12,6 +12,9 @@ import { printSaved, printStream, type StreamContext } from './stream.ts';
 /** Running containers have no such bound: a request made later would see only what rotation has left. */
 const finishedReads = new Places(64);
 
+const MANY_FOLLOWS = 100;
+let follows = 0;
+
 export type LogChoice = LogStart & {
   follow: boolean;
   /** Nothing is printed before this resolves. */
@@ -109,6 +112,8 @@ export class JobLogs {
       );
     }
     this.#noteOpened(run);
+    if (!source.isFinal && ++follows === MANY_FOLLOWS)
+      void import('../support/heap.ts').then((heap) => heap.keepHeapSmall());
     const { sinceTime, tailLines } = this.#choice;
     const start = { sinceTime, tailLines: this.#isFirstUpdate ? tailLines : undefined };
     const turn = untilAborted(this.#line, signal);

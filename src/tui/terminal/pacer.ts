@@ -1,7 +1,7 @@
 // ink lays out every cell of the window for any change, which takes tens of milliseconds. So the pause after a frame
-// is a multiple of what the frame cost: a flood of data gets a quarter of a core, and the clock half a percent.
+// is a multiple of what the frame cost: a flood of data gets a quarter of a core, and the clock a third of a percent.
 const AFTER_CHANGE = { times: 3, least: 50, most: 500 };
-const AFTER_QUIET = { times: 200, least: 1000, most: 5000 };
+const AFTER_QUIET = { times: 300, least: 1000, most: 15_000 };
 
 /** Decides when frames are drawn. */
 export class Pacer {
