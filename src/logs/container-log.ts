@@ -80,7 +80,7 @@ export class ContainerLog {
   /** `--tail=0` would leave nothing to resume from, so the last line is read and dropped. */
   async #skipToEnd(signal: AbortSignal): Promise<void> {
     const chunks = await this.#source.open({ tailLines: 1 }, signal);
-    const { tail } = await readPass(chunks, this.#cursor, { deliver: async () => {}, preview() {} });
+    const { tail } = await readPass(chunks, this.#cursor, { deliver() {}, preview() {} });
     this.#start = tail.length > 0 ? { tailLines: 1 } : { sinceTime: this.#start.sinceTime };
   }
 
@@ -177,7 +177,7 @@ export class ContainerLog {
     );
   }
 
-  async #deliver(lines: Buffer): Promise<void> {
+  #deliver(lines: Buffer): Promise<void> | void {
     const gap = this.#cursor.takeGap();
     if (gap) this.#outlet.gap(GAPS[gap]);
     if (lines.length === 0) return;
@@ -185,8 +185,8 @@ export class ContainerLog {
     if (this.#progress.mayHaveSkippedAFile(lines.length, this.#cursor.newestTime) && !gap)
       this.#outlet.gap(GAPS.behind);
     const since = this.#source.cluster.now();
-    await this.#outlet.deliver(lines);
-    this.#progress.noteWait(since, this.#source.cluster.now());
+    const noteWait = (): void => this.#progress.noteWait(since, this.#source.cluster.now());
+    return Promise.resolve(this.#outlet.deliver(lines)).then(noteWait);
   }
 
   #checkBeginning(openedAt: number): void {

@@ -17,16 +17,20 @@ export type Pass = {
   tookMs: number;
 };
 
-export type PassOutlet = { deliver(stampedLines: Buffer): Promise<void>; preview(text: Buffer): void };
+export type PassOutlet = { deliver(stampedLines: Buffer): Promise<void> | void; preview(text: Buffer): void };
 
 export async function readPass(chunks: AsyncIterable<Buffer>, cursor: Cursor, outlet: PassOutlet): Promise<Pass> {
   const splitter = new LineSplitter();
   const startedAt = Date.now();
   let broughtNews = false;
-  for await (const chunk of chunks) {
+  // An async function would hold each copy of the lines for as long as a slow reader takes.
+  const take = (chunk: Buffer): Promise<void> | void => {
     const lines = cursor.accept(withoutInnerStamps(splitter.push(chunk)));
     broughtNews ||= lines.length > 0;
-    await outlet.deliver(lines);
+    return outlet.deliver(lines);
+  };
+  for await (const chunk of chunks) {
+    await take(chunk);
     const piece = cursor.linesBeforeAnchor === undefined ? splitter.latestPiece() : undefined;
     if (piece && !piece.isFirst) outlet.preview(piece.bytes);
     else if (piece && cursor.isStamped(piece.bytes)) outlet.preview(piece.bytes.subarray(piece.bytes.indexOf(' ') + 1));

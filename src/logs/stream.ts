@@ -76,18 +76,22 @@ export function printSaved(context: StreamContext, logDir: string, run: SavedRun
   return replay(new SavedLog(logDir, context.job.name, run), printerFor(context, run), true);
 }
 
-async function replay(file: SavedLog, print: (lines: LogLines) => Promise<void>, isAllThereIs: boolean): Promise<void> {
+async function replay(
+  file: SavedLog,
+  print: (lines: LogLines) => Promise<void> | void,
+  isAllThereIs: boolean,
+): Promise<void> {
   for await (const bytes of file.replay(isAllThereIs)) await print({ bytes, stamped: false });
 }
 
-function printerFor({ listener, signal }: StreamContext, run: SavedRun): (lines: LogLines) => Promise<void> {
+function printerFor({ listener, signal }: StreamContext, run: SavedRun): (lines: LogLines) => Promise<void> | void {
   let hasStarted = false;
-  return async (lines) => {
+  return (lines) => {
     signal.throwIfAborted();
     if (lines.bytes.length === 0) return;
     if (!hasStarted) listener.start(run);
     hasStarted = true;
     const written = listener.lines(run, lines);
-    if (written) await untilAborted(written, signal);
+    if (written) return untilAborted(written, signal);
   };
 }

@@ -3,6 +3,7 @@ import type { Host } from '../support/host.ts';
 import { printable } from '../support/text.ts';
 
 const REDRAW_MS = 100;
+const WRITERS_AT_ONCE = 16;
 const ERASE_LINE = '\r\x1b[K';
 
 export type ColorChoice = 'auto' | 'always' | 'never';
@@ -20,7 +21,7 @@ export class Console {
   readonly colors: ChalkInstance;
   readonly #host: Host;
   readonly #quiet: boolean;
-  #drained: Promise<void> | undefined;
+  readonly #waiting: (() => void)[] = [];
   #isMidLine = false;
   #progress: (() => string) | undefined;
   #isProgressShown = false;
@@ -46,13 +47,11 @@ export class Console {
   /** Returns a promise where the reader is behind. */
   write(data: Buffer | string): Promise<void> | undefined {
     const { stdout } = this.#host;
-    if (data.length === 0) return this.#drained;
+    if (data.length === 0) return undefined;
     if (stdout.isTTY) this.#hideProgress();
     this.#isMidLine = typeof data === 'string' ? !data.endsWith('\n') : data.at(-1) !== 0x0a;
-    if (stdout.write(data)) return undefined;
-    return (this.#drained ??= new Promise((resolve) => {
-      stdout.once('drain', () => resolve((this.#drained = undefined)));
-    }));
+    if (stdout.write(data) && this.#waiting.length === 0) return undefined;
+    return new Promise((resolve) => this.#waiting.push(resolve) === 1 && this.#admitSome());
   }
 
   print(lines: readonly string[]): void {
@@ -83,6 +82,17 @@ export class Console {
     this.#progress = text;
     if (text) this.#redrawSoon();
     else this.#hideProgress();
+  }
+
+  /**
+   * A thousand writers let go at once would each have several buffers in flight. The latest few go on, whose buffers die
+   * young, and the earliest, so that none starves.
+   */
+  #admitSome(): void {
+    const { stdout } = this.#host;
+    if (stdout.writableNeedDrain) return void stdout.once('drain', () => this.#admitSome());
+    for (const admit of [...this.#waiting.splice(0, 1), ...this.#waiting.splice(-WRITERS_AT_ONCE)]) admit();
+    if (this.#waiting.length > 0) setImmediate(() => this.#admitSome());
   }
 
   #toStderr(lines: readonly string[]): void {

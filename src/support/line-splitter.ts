@@ -15,7 +15,8 @@ export class LineSplitter {
     }
     const head = chunk.subarray(0, end);
     const lines = this.#pieces.length > 0 ? Buffer.concat([...this.#pieces, head]) : head;
-    this.#pieces = end < chunk.length ? [chunk.subarray(end)] : [];
+    // A copy, since a view would keep the whole chunk alive.
+    this.#pieces = end < chunk.length ? [Buffer.from(chunk.subarray(end))] : [];
     return lines;
   }
 

@@ -1,3 +1,4 @@
+import { Writable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { Console } from '../../src/output/console.ts';
 import { Printer } from '../../src/output/printer.ts';
@@ -103,4 +104,18 @@ test('missing permissions are told in one notice', () => {
     brief: place === 0,
   }));
   expect(printed(events).stderr).toMatch(/^kjob: going on without permission to read events .* and workloads .*\n$/);
+});
+
+test('writers wait for a slow reader, and none starves behind one that always has more', async () => {
+  const stdout = new Writable({ highWaterMark: 1, write: (_chunk, _encoding, done) => setImmediate(done) });
+  const console = new Console({ stdout, stderr: stdout, env: {} }, { color: 'never' });
+  let waiting = 100;
+  const others = Array.from({ length: waiting }, () => console.write('line\n').then(() => waiting--));
+  await Promise.resolve();
+  expect(waiting).toBe(100);
+  const flood = async () => {
+    while (waiting > 0) await console.write('more\n');
+  };
+  await Promise.all([...others, ...Array.from({ length: 20 }, flood)]);
+  expect(waiting).toBe(0);
 });

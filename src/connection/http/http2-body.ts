@@ -4,6 +4,8 @@ import { Readable } from 'node:stream';
 /** A buffer weighs several times a log line, and a kubelet sends one frame a line. */
 const JOIN_EVERY = 16;
 const SMALL_CHUNK = 1024;
+/** Each chunk is copied twice on its way out, and large ones fragment the heap. */
+const LARGEST_CHUNK = 64 * 1024;
 
 /**
  * The body of an HTTP/2 reply, in place of the stream's own buffer. That one ends cleanly after a reset, holds 64 KiB
@@ -11,7 +13,8 @@ const SMALL_CHUNK = 1024;
  */
 export class Http2Body extends Readable {
   readonly #stream: ClientHttp2Stream;
-  #held: Buffer[] = [];
+  readonly #mark: number;
+  readonly #held: Buffer[] = [];
   #heldBytes = 0;
   #smallInARow = 0;
   #isWanted = false;
@@ -21,6 +24,7 @@ export class Http2Body extends Readable {
   constructor(stream: ClientHttp2Stream, mark: number) {
     super({ highWaterMark: 0 });
     this.#stream = stream;
+    this.#mark = mark;
     const end = stream.push.bind(stream);
     stream.push = (chunk: Buffer | null) => {
       if (chunk) this.#hold(chunk);
@@ -44,7 +48,7 @@ export class Http2Body extends Readable {
   override _read(): void {
     this.#isWanted = true;
     this.#deliver();
-    if (!this.#stream.destroyed && !this.#ending) this.#stream._read(0);
+    if (!this.#stream.destroyed && !this.#ending && this.#heldBytes < this.#mark) this.#stream._read(0);
   }
 
   #hold(chunk: Buffer): void {
@@ -60,9 +64,14 @@ export class Http2Body extends Readable {
     if (!this.#isWanted || (this.#heldBytes === 0 && !this.#ending)) return;
     this.#isWanted = false;
     if (this.#heldBytes > 0) {
-      const bytes = this.#held.length === 1 ? this.#held[0] : Buffer.concat(this.#held);
-      this.#held = [];
-      this.#heldBytes = this.#smallInARow = 0;
+      let size = 0;
+      const taken = this.#held.splice(
+        0,
+        this.#held.findIndex(({ length }) => (size += length) >= LARGEST_CHUNK) + 1 || Infinity,
+      );
+      const bytes = taken.length === 1 ? taken[0] : Buffer.concat(taken);
+      this.#heldBytes -= size;
+      this.#smallInARow = 0;
       this.push(bytes);
     } else if (this.#ending instanceof Error) this.destroy(this.#ending);
     else this.push(null);
