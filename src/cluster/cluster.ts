@@ -153,6 +153,11 @@ export class Cluster {
     );
   }
 
+  async serverMinor(signal: AbortSignal): Promise<number | undefined> {
+    // Managed clusters say "30+".
+    return Number.parseInt((await this.serverVersion(signal)).minor ?? '', 10) || undefined;
+  }
+
   async callTo({ resource, namespace, name }: Place, verb: string, signal: AbortSignal): Promise<Call> {
     const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
     const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;

@@ -8,6 +8,7 @@ import { isConclusive, readPass, type Pass, type PassOutlet } from './pass.ts';
 import { isRemoval, KubeletError, patienceMs, REFUSAL_MS } from './patience.ts';
 import { Progress, startsSuspiciouslyLate } from './rotation.ts';
 import type { LogSource } from './source.ts';
+import { strandingCheck } from './stranding.ts';
 
 const TROUBLE_AFTER_MS = 10_000;
 const POLL_MS = 1000;
@@ -118,7 +119,11 @@ export class ContainerLog {
     let openedAt: number | undefined;
     try {
       const sinceTime = this.#cursor.begin();
-      const chunks = await source.open({ follow, ...(sinceTime ? { sinceTime } : this.#start) }, scope.signal);
+      const chunks = await source.open(
+        { follow, ...(sinceTime ? { sinceTime } : this.#start) },
+        scope.signal,
+        strandingCheck(source.cluster, this.#progress, signal),
+      );
       openedAt = Date.now();
       this.#outlet.access(true);
       await this.#outlet.turn;

@@ -78,12 +78,13 @@ export class LogSource {
   async open(
     query: Pick<LogQuery, 'follow' | 'sinceTime' | 'tailLines'>,
     signal: AbortSignal,
+    isStranded: (silentMs: number) => boolean = () => false,
   ): Promise<AsyncIterable<Buffer>> {
     const asked = this.#isKnownPrevious ? { ...this.instance, isPrevious: true } : this.instance;
     if (!this.#isServed && hasLaterRun(this.#pod, asked))
       throw new KubeletError('the node keeps only the last two runs');
     const isTooLong = (silentMs: number): boolean =>
-      query.follow === true && this.hasEnded && silentMs >= SILENCE_AFTER_END_MS;
+      query.follow === true && (this.hasEnded ? silentMs >= SILENCE_AFTER_END_MS : isStranded(silentMs));
     const whole = { ...query, container: asked.container, previous: asked.isPrevious, timestamps: true };
     const chunks = await openLog(this.cluster, this.#pod, whole, signal, isTooLong);
     if (!asked.mayRestart || this.podIsGoing || (await this.#isStillAt(asked, signal))) return chunks;

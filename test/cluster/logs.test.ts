@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { ATTEMPT, COUNT, COUNTED, ENDLESS } from '../support/jobs.ts';
+import { compareLines } from '../support/run.ts';
 import { range, sleep, until } from '../support/until.ts';
 
 /** 1 to 10000 on stdout and 10001 to 20000 on stderr, over 8 s. Their timestamps interleave out of order. */
@@ -57,10 +58,14 @@ test('a container that the node has removed is reported, and costs no verdict', 
 });
 
 test('a follow crosses rotation, and a later read says that lines are gone', async ({ stage }) => {
-  const script = `sleep 3; pad=$(head -c 1000 /dev/zero | tr '\\0' x)
+  const script = `sleep 9; pad=$(head -c 1000 /dev/zero | tr '\\0' x)
     for i in $(seq 0 179); do seq $((i * 100 + 1)) $((i * 100 + 100)) | sed "s/$/ $pad/"; usleep $((i < 120 ? 20000 : 200000)); done; sleep 1`;
   const lines = range(1, 18000).map((number) => `${number} ${'x'.repeat(1000)}`);
-  await stage.follow(stage.job(script)).expect({ code: 0, lines, stderr: NO_WARNING });
+  const run = await stage.follow(stage.job(script)).expect({ code: 0 });
+  // An older kubelet's follow can stop at a rotation, with the last moment of that file unread.
+  const isOldGap = stage.cluster.minor < 29 && /may be missing/.test(run.stderr);
+  const { lost, extra } = compareLines(run.lines, lines);
+  expect([extra, lost <= (isOldGap ? 500 : 0), isOldGap || NO_WARNING.test(run.stderr)]).toEqual([0, true, true]);
   const later = await stage.kjob(['logs', 'job']).expect({ code: 0, stderr: /rotated/ });
   expect(later.lines).toEqual(lines.slice(-later.lines.length));
 });

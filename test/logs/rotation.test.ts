@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Progress, startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
+import { strandingCheck } from '../../src/logs/stranding.ts';
 
 test.each([
   ['a report after an hour of silence', 3600, 0.1, 200_000, false],
@@ -25,5 +26,20 @@ test.each([
     progress.mayHaveSkippedAFile(10_000_000, 0);
     progress.noteWait(0, waitMs);
     expect(progress.mayHaveSkippedAFile(100, leapMs)).toBe(expected);
+  },
+);
+
+test.each([
+  [28, 9_000_000, true],
+  [29, 9_000_000, false],
+  [28, 9_000, false],
+])(
+  'on Kubernetes 1.%i, a follow that falls silent after %i bytes is opened anew: %s',
+  async (minor, bytes, expected) => {
+    const progress = { bytes: 0 };
+    const isStranded = strandingCheck({ serverMinor: async () => minor }, progress);
+    progress.bytes = bytes;
+    expect(await isStranded(1000)).toBe(false);
+    expect(isStranded(4000)).toBe(expected);
   },
 );

@@ -2,7 +2,7 @@ import { IMAGE } from '../support/jobs.ts';
 import { residentMegabytes } from '../support/memory.ts';
 import { compareLines } from '../support/run.ts';
 import type { Stage } from '../support/stage.ts';
-import type { Json } from '../support/resources.ts';
+import { finalCondition, type Json } from '../support/resources.ts';
 import { until } from '../support/until.ts';
 import { owedLines, trueExitCode } from './truth.ts';
 
@@ -48,7 +48,11 @@ export async function submit(stage: Stage, { id, pods, seconds, perSecond, code,
   const trueCode = jobs[0] && trueExitCode(jobs[0], itsPods);
   const expected = owedLines(itsPods, run.lines, { lines: seconds * perSecond, code });
   const { lost, extra: repeated } = compareLines(run.lines, expected);
-  const wrongVerdicts = Number(!neverSubmitted && run.code !== trueCode);
+  // A node can leave a pod pending for minutes after a restart. To be still waiting for that Job is right.
+  const neverEnded = jobs.length === 1 && !finalCondition(jobs[0]) && run.code === 'SIGKILL';
+  if (neverEnded)
+    console.log(`${id}: the cluster never ended it: ${JSON.stringify(itsPods.map(({ status }) => status))}`);
+  const wrongVerdicts = Number(!neverSubmitted && !neverEnded && run.code !== trueCode);
   const duplicateJobs = Math.max(0, jobs.length - 1);
   if (lost + repeated + wrongVerdicts + duplicateJobs > 0 || neverSubmitted) {
     console.log(`${id}: exit ${run.code} for ${trueCode}, ${lost} lost, ${repeated} repeated, ${jobs.length} Jobs`);

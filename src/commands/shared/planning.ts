@@ -1,4 +1,4 @@
-import { resourceOf, type Cluster } from '../../cluster/cluster.ts';
+import { resourceOf } from '../../cluster/cluster.ts';
 import { hasCode, refused } from '../../cluster/errors.ts';
 import { workloadsPlace } from '../../cluster/kueue.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
@@ -19,7 +19,10 @@ export function planContext(
     host,
     namespace,
     namespaceIsExplicit,
-    serverMinor: async () => (offline ? undefined : serverMinor(cluster, signal)),
+    serverMinor: async () =>
+      offline
+        ? undefined
+        : cluster.serverMinor(signal).catch(refused({ verb: 'get', resource: 'the version', namespace: undefined })),
     async getObject(kind, name) {
       const object = await get(kind, name).catch(refused({ verb: 'get', resource: resourceOf(kind), namespace, name }));
       if (object) return object;
@@ -35,14 +38,6 @@ export function planContext(
           .catch(unlessUnreadable)
       )?.items ?? [],
   };
-}
-
-async function serverMinor(cluster: Cluster, signal: AbortSignal): Promise<number | undefined> {
-  const version = await cluster
-    .serverVersion(signal)
-    .catch(refused({ verb: 'get', resource: 'the version', namespace: undefined }));
-  // Managed clusters say "30+".
-  return Number.parseInt(version.minor ?? '', 10) || undefined;
 }
 
 function unlessUnreadable(error: unknown): undefined {
