@@ -11,10 +11,10 @@ import type { FlagTable } from '../support/flags.ts';
 import { counted } from '../support/text.ts';
 import type { App, Connected } from './app.ts';
 import { defineCommand, type Invocation } from './command.ts';
-import { changeEach } from './shared/changing.ts';
-import { FILTER_FLAGS, filterOf } from './shared/filters.ts';
-import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
-import { checkSelector, jobName, tellForbidden } from './shared/targets.ts';
+import { changeEach } from './common/changing.ts';
+import { FILTER_FLAGS, filterOf } from './common/filters.ts';
+import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
+import { checkSelector, jobName, tellForbidden } from './common/targets.ts';
 
 const group = 'Deleting';
 // prettier-ignore

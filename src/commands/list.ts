@@ -3,9 +3,9 @@ import { surveyJobs } from '../follow/survey.ts';
 import { jobTable } from '../output/job-table.ts';
 import { toJson } from '../output/json.ts';
 import { defineCommand } from './command.ts';
-import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
-import { FILTER_FLAGS, filterOf } from './shared/filters.ts';
-import { tellForbidden } from './shared/targets.ts';
+import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './common/flags.ts';
+import { FILTER_FLAGS, filterOf } from './common/filters.ts';
+import { tellForbidden } from './common/targets.ts';
 
 export default defineCommand({
   about: ['List Jobs with their state, queue position and why they wait'],

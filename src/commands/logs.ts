@@ -8,9 +8,9 @@ import type { App, Connected } from './app.ts';
 import { defineCommand } from './command.ts';
 import { checkedChoice, type Choice } from './logging/choice.ts';
 import { logOptionsOf, LOGS_FLAGS } from './logging/flags.ts';
-import { openPrinter, startJsonEvents } from './shared/closing.ts';
-import { timeLimitsOf } from './shared/flags.ts';
-import { jobName } from './shared/targets.ts';
+import { openPrinter, startJsonEvents } from './common/closing.ts';
+import { timeLimitsOf } from './common/flags.ts';
+import { jobName } from './common/targets.ts';
 
 export default defineCommand({
   about: [

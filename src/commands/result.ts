@@ -3,7 +3,7 @@ import { resultsOf, sweepResultsOf } from '../follow/results.ts';
 import { surveyJobs } from '../follow/survey.ts';
 import { resultsProblem, resultsText } from '../output/results.ts';
 import { defineCommand } from './command.ts';
-import { jobName, namedJob } from './shared/targets.ts';
+import { jobName, namedJob } from './common/targets.ts';
 
 export default defineCommand({
   about: [

@@ -1,6 +1,6 @@
 import { defineCommand } from './command.ts';
-import { suspendOrResume } from './shared/changing.ts';
-import { JSON_FLAG, SELECTOR_FLAG } from './shared/flags.ts';
+import { suspendOrResume } from './common/changing.ts';
+import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
 export default defineCommand({
   about: ['Let suspended Jobs go on', 'Under Kueue this activates the Workload, and the Job waits in its queue again.'],

@@ -1,7 +1,7 @@
 import { SUBMIT_FLAGS } from '../manifest/flags.ts';
 import type { FlagTable } from '../support/flags.ts';
 import { defineCommand } from './command.ts';
-import { LIMIT_FLAGS, LOG_FLAGS, SUMMARY_FLAG } from './shared/flags.ts';
+import { LIMIT_FLAGS, LOG_FLAGS, SUMMARY_FLAG } from './common/flags.ts';
 
 // prettier-ignore
 export const RUN_FLAGS = {

@@ -6,8 +6,8 @@ import { toJson } from '../output/json.ts';
 import { statusText } from '../output/status-text.ts';
 import { sweepReportOf } from '../state/sweep.ts';
 import { defineCommand } from './command.ts';
-import { JSON_FLAG } from './shared/flags.ts';
-import { jobName, namedJob, tellForbidden } from './shared/targets.ts';
+import { JSON_FLAG } from './common/flags.ts';
+import { jobName, namedJob, tellForbidden } from './common/targets.ts';
 
 export default defineCommand({
   about: [

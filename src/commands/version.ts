@@ -1,6 +1,6 @@
 import { toJson } from '../output/json.ts';
 import { defineCommand } from './command.ts';
-import { JSON_FLAG } from './shared/flags.ts';
+import { JSON_FLAG } from './common/flags.ts';
 
 export default defineCommand({
   about: ['Print the version'],

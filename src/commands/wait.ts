@@ -1,9 +1,9 @@
 import { defineCommand } from './command.ts';
-import { startJsonEvents } from './shared/closing.ts';
-import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './shared/flags.ts';
-import { followNamed } from './shared/following.ts';
-import { outputFile } from './shared/output-file.ts';
-import { chosenJobs } from './shared/targets.ts';
+import { startJsonEvents } from './common/closing.ts';
+import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './common/flags.ts';
+import { followNamed } from './common/following.ts';
+import { outputFile } from './common/output-file.ts';
+import { chosenJobs } from './common/targets.ts';
 
 export default defineCommand({
   about: [

@@ -3,7 +3,7 @@ import { nameOf } from '../objects/kubernetes.ts';
 import { isTerminal } from '../output/console.ts';
 import { UserError } from '../support/errors.ts';
 import { defineCommand } from './command.ts';
-import { startJsonEvents } from './shared/closing.ts';
+import { startJsonEvents } from './common/closing.ts';
 import {
   ALL_NAMESPACES_FLAG,
   JSON_FLAG,
@@ -12,10 +12,10 @@ import {
   SELECTOR_FLAG,
   SUMMARY_FLAG,
   timeLimitsOf,
-} from './shared/flags.ts';
-import { followNamed } from './shared/following.ts';
-import { outputFile } from './shared/output-file.ts';
-import { checkSelector, chosenJobs } from './shared/targets.ts';
+} from './common/flags.ts';
+import { followNamed } from './common/following.ts';
+import { outputFile } from './common/output-file.ts';
+import { checkSelector, chosenJobs } from './common/targets.ts';
 import { printStateChanges } from './watching/state-changes.ts';
 
 export default defineCommand({

@@ -4,7 +4,7 @@ import { GLOBAL_FLAGS } from '../../src/commands/command.ts';
 import { splitCommandName } from '../../src/commands/parsing/command-name.ts';
 import { parseFlags } from '../../src/commands/parsing/parse.ts';
 import { RUN_FLAGS } from '../../src/commands/run.ts';
-import { jobName } from '../../src/commands/shared/targets.ts';
+import { jobName } from '../../src/commands/common/targets.ts';
 import { formatDuration, parseDuration } from '../../src/support/duration.ts';
 import { explain, UserError } from '../../src/support/errors.ts';
 

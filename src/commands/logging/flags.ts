@@ -2,7 +2,7 @@ import type { LogOptions } from '../../follow/log-choice.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import type { FlagTable, FlagValues } from '../../support/flags.ts';
-import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, refuseTogether, wholeNumber } from '../shared/flags.ts';
+import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, refuseTogether, wholeNumber } from '../common/flags.ts';
 
 const group = 'Choosing lines';
 // prettier-ignore

@@ -3,7 +3,7 @@ import { resultMarkOf } from '../../objects/job.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Invocation } from '../command.ts';
 import type { RUN_FLAGS } from '../run.ts';
-import { refuseTogether } from '../shared/flags.ts';
+import { refuseTogether } from '../common/flags.ts';
 
 export type RunFlags = Invocation<typeof RUN_FLAGS>['flags'];
 

@@ -5,7 +5,7 @@ import { Scope } from '../../support/async.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { Interruption } from '../../support/host.ts';
 import type { App, Connected } from '../app.ts';
-import { showLiveView, type Viewing } from '../shared/live-view.ts';
+import { showLiveView, type Viewing } from '../common/live-view.ts';
 
 type Running = Pick<Viewing, 'color'> & {
   plan: Plan;

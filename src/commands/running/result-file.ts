@@ -4,7 +4,7 @@ import { resultsProblem, resultsText } from '../../output/results.ts';
 import { UNDECLARED, type ResultItem } from '../../state/result.ts';
 import { explain } from '../../support/errors.ts';
 import type { App } from '../app.ts';
-import type { OutputFile } from '../shared/output-file.ts';
+import type { OutputFile } from '../common/output-file.ts';
 
 /** Returns whether the file has the result of all that succeeded. */
 export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEvent[]): boolean {

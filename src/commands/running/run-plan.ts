@@ -7,11 +7,11 @@ import { EXIT } from '../../support/exit-codes.ts';
 import type { App } from '../app.ts';
 import type { Invocation } from '../command.ts';
 import type { RUN_FLAGS } from '../run.ts';
-import { closeWith, openPrinter, startJsonEvents } from '../shared/closing.ts';
-import { timeLimitsOf, wholeNumber } from '../shared/flags.ts';
-import { outputFile } from '../shared/output-file.ts';
-import { submitter } from '../shared/filters.ts';
-import { planContext } from '../shared/planning.ts';
+import { closeWith, openPrinter, startJsonEvents } from '../common/closing.ts';
+import { timeLimitsOf, wholeNumber } from '../common/flags.ts';
+import { outputFile } from '../common/output-file.ts';
+import { submitter } from '../common/filters.ts';
+import { planContext } from '../common/planning.ts';
 import { checkPlan, checkRunFlags, isDryRun } from './checks.ts';
 import { writeResultFile } from './result-file.ts';
 

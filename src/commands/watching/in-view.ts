@@ -5,9 +5,9 @@ import { countsText } from '../../state/sweep.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { Interruption } from '../../support/host.ts';
 import type { App, Connected } from '../app.ts';
-import { closeWith, openPrinter } from '../shared/closing.ts';
-import { showLiveView, type Viewing } from '../shared/live-view.ts';
-import type { OutputFile } from '../shared/output-file.ts';
+import { closeWith, openPrinter } from '../common/closing.ts';
+import { showLiveView, type Viewing } from '../common/live-view.ts';
+import type { OutputFile } from '../common/output-file.ts';
 
 /** Shows the live view, and leaves a summary behind, since its screen keeps no scrollback. */
 export async function watchInView(

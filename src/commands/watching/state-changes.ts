@@ -3,7 +3,7 @@ import { LiveJobs } from '../../follow/live.ts';
 import { stateLines } from '../../output/state-lines.ts';
 import { untilAborted } from '../../support/async.ts';
 import type { App, Connected } from '../app.ts';
-import { openPrinter } from '../shared/closing.ts';
+import { openPrinter } from '../common/closing.ts';
 
 /** Rejects once it is interrupted, or contact is lost for good. */
 export async function printStateChanges(
