@@ -29,7 +29,7 @@ export function cleanUpOf(
 
 /** True only where that is certain: an attempt whose pods nobody saw may have done anything. */
 export function hasNeverStarted(
-  { attempts, pods, queue }: JobReport,
+  { attempts, pods, queue, state, reason }: JobReport,
   memory: Memory,
   podsAreReadable: boolean,
 ): boolean {
@@ -37,5 +37,7 @@ export function hasNeverStarted(
   const wasSeen = ({ startedAt, endedAt }: Attempt): boolean =>
     pods.some(({ createdAt }) => createdAt !== null && createdAt >= (startedAt ?? '') && createdAt <= (endedAt ?? ''));
   const areAllSeen = podsAreReadable ? ended.every(wasSeen) : attempts.length === 0;
-  return !memory.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) <= ended.length;
+  // Kueue counts a check's rejection as an eviction, though it comes before any admission.
+  const rejections = Number(state === 'failed' && reason === 'AdmissionCheck');
+  return !memory.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) - rejections <= ended.length;
 }

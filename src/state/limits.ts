@@ -1,6 +1,7 @@
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { INVALID_IMAGE } from './pod-waiting.ts';
+import { evictedAttempts } from './queue-report.ts';
 import type { JobReport } from './report.ts';
 
 /** In milliseconds; Infinity for no limit. */
@@ -51,7 +52,7 @@ export function nextLimit(
 }
 
 function awaitsFirstAdmission({ state, reason, attempts, timeline, queue }: JobReport): boolean {
-  if (queue?.evictions || timeline.some((span) => span.state === 'running')) return false;
+  if (evictedAttempts(queue) > 0 || timeline.some((span) => span.state === 'running')) return false;
   if (reason === 'SchedulingGated') return true;
   const isHeld = state === 'queued' || state === 'suspended' || (state === 'stuck' && queue !== null);
   return isHeld && attempts.length === 0;

@@ -40,3 +40,9 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
     pendingWorkloads: localQueue?.status?.pendingWorkloads ?? null,
   };
 }
+
+/** The evictions that show an admission. A check or a person can also evict a Workload that only holds quota. */
+export function evictedAttempts(queue: QueueReport | null): number {
+  const reasons = (queue?.evictionReasons ?? []).filter(({ reason }) => !/^(AdmissionCheck|Deactivated)/.test(reason));
+  return reasons.reduce((sum, { count }) => sum + count, 0);
+}

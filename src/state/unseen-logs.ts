@@ -1,5 +1,6 @@
 import { timeOf } from '../objects/kubernetes.ts';
 import { counted } from '../support/text.ts';
+import { evictedAttempts } from './queue-report.ts';
 import type { JobReport } from './report.ts';
 
 /** Tells of pods that the Job is known to have had, and that were gone before anyone read them. */
@@ -18,7 +19,7 @@ export function unseenLogsText(
   // Kueue's count outlives the events that tell of each attempt.
   const untold = Math.max(
     0,
-    (queue?.evictions ?? 0) - attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== finishedAt).length,
+    evictedAttempts(queue) - attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== finishedAt).length,
   );
   const unsaved = earlier.length + (finishedAt && queue?.admitted === false ? 0 : untold) - (known - pods.length);
   return unsaved > 0

@@ -89,3 +89,23 @@ test.each([
 test("Kueue's count of evictions ends the queue timeout, even for a late attach", () => {
   expect(nextLimit(NO_TIME, reportAfter(evicted), LIMITS)).toBeUndefined();
 });
+
+test('an eviction by an admission check shows no admission', () => {
+  const byCheck = (reason, active, counted) => ({
+    job: queuedJob(),
+    workload: aWorkload(
+      [is('Evicted', { reason })],
+      { active },
+      { schedulingStats: { evictions: [{ reason: counted, count: 1 }] } },
+    ),
+  });
+  const { report, memory } = assess(
+    snapshotOf(byCheck('DeactivatedDueToAdmissionCheck', false, 'Deactivated')),
+    undefined,
+    0,
+  );
+  expect(hasNeverStarted(report, memory, true)).toBe(true);
+  expect(nextLimit(NO_TIME, reportAfter(byCheck('AdmissionCheck', true, 'AdmissionCheck')), LIMITS)).toMatchObject({
+    exitCode: 124,
+  });
+});
