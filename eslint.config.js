@@ -7,18 +7,44 @@ const MAY_IMPORT = {
   support: [],
   objects: [],
   state: ['objects'],
-  manifest: ['objects'],
-  input: ['manifest', 'objects'],
-  connection: [],
+  manifest: ['objects', 'yaml'],
+  input: ['manifest', 'objects', 'yaml'],
+  connection: ['yaml'],
+  yaml: [],
+  events: ['state', 'objects'],
   cluster: ['connection', 'objects'],
-  logs: ['cluster', 'objects'],
-  follow: ['logs', 'cluster', 'manifest', 'state', 'objects'],
-  output: ['state'],
-  tui: ['output', 'state'],
-  commands: ['tui', 'output', 'follow', 'logs', 'cluster', 'connection', 'input', 'manifest', 'state', 'objects'],
+  kinds: ['cluster', 'state', 'objects'],
+  track: ['kinds', 'events', 'cluster', 'state', 'objects'],
+  logs: ['track', 'events', 'cluster', 'state', 'objects'],
+  results: ['track', 'kinds', 'cluster', 'state', 'objects'],
+  actions: ['kinds', 'cluster', 'objects'],
+  wait: ['results', 'logs', 'track', 'kinds', 'events', 'cluster', 'state', 'objects'],
+  submit: ['wait', 'actions', 'track', 'kinds', 'events', 'cluster', 'manifest', 'state', 'objects'],
+  output: ['results', 'events', 'state'],
+  tui: ['output', 'events', 'state'],
+  cli: [],
+  commands: [
+    'cli',
+    'tui',
+    'output',
+    'submit',
+    'wait',
+    'actions',
+    'results',
+    'logs',
+    'track',
+    'kinds',
+    'events',
+    'cluster',
+    'connection',
+    'input',
+    'manifest',
+    'state',
+    'objects',
+    'yaml',
+  ],
 };
 const PURE = ['objects', 'state', 'manifest'];
-const READS_EVENT_TYPES = ['output', 'tui'];
 
 function importRules(folder, allowed) {
   const patterns = Object.keys(MAY_IMPORT)
@@ -26,7 +52,6 @@ function importRules(folder, allowed) {
     .map((other) => ({
       regex: `^(\\.\\./)+${other}/`,
       message: `${folder}/ may not import ${other}/.`,
-      allowTypeImports: other === 'follow' && READS_EVENT_TYPES.includes(folder),
     }));
   if (PURE.includes(folder)) patterns.push({ regex: '^node:(?!crypto|path|buffer)', message: `${folder}/ is pure.` });
   return {

@@ -8,17 +8,17 @@ process.env.PATH = KUBERNETES_BIN + delimiter + process.env.PATH;
 
 const BINARY = ['test/support/set-up-binary.ts'];
 const CLUSTER = [...BINARY, 'test/support/set-up-cluster.ts'];
-const ALONE = 'test/cluster/**/*.alone.test.ts';
+const ALONE = 'test/e2e/**/*.alone.test.ts';
 
 const LAYERS = [
   {
     name: 'unit',
     include: ['test/**/*.test.{ts,tsx}'],
-    exclude: ['test/{binary,cluster,release,soak}/**'],
+    exclude: ['test/{binary,e2e,release,soak}/**'],
     testTimeout: 60_000,
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
-  { name: 'cluster', include: ['test/cluster/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
+  { name: 'cluster', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
   { name: 'alone', include: [ALONE], globalSetup: CLUSTER, maxWorkers: 1 },
   {
     name: 'release',

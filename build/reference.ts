@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { loadAllCommands, type NamedCommand } from '../src/commands/catalog.ts';
 import { GLOBAL_FLAGS } from '../src/commands/command.ts';
-import { flagForm, flagGroups, flagText } from '../src/commands/help.ts';
+import { flagForm, flagGroups, flagText } from '../src/cli/help.ts';
 import type { FlagTable } from '../src/support/flags.ts';
 import { ROOT } from './paths.ts';
 

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import setUpBinary from '../test/support/set-up-binary.ts';
 
-const TESTS = ['test/cluster/verdict.test.ts', 'test/cluster/logs.test.ts'];
+const TESTS = ['test/e2e/verdict.test.ts', 'test/e2e/logs.test.ts'];
 
 /** The old versions also stand for clusters without Kueue. */
 const CLUSTERS = [

@@ -1,4 +1,5 @@
 import pkg from '../package.json' with { type: 'json' };
+import { Clock } from './support/clock.ts';
 import { EXIT } from './support/exit-codes.ts';
 import { Interruption, type Host } from './support/host.ts';
 
@@ -14,7 +15,7 @@ else main().catch(crash);
 
 async function main(): Promise<void> {
   const host = makeHost();
-  const { runCommandLine } = await import('./commands/command-line.ts');
+  const { runCommandLine } = await import('./cli/command-line.ts');
   const code = await runCommandLine(args, host, pkg.version);
   await drain(host.stdout);
   await drain(host.stderr);
@@ -48,6 +49,7 @@ function makeHost(): Host {
     stderr,
     env: process.env,
     platform: process.platform,
+    clock: new Clock(),
     signal: interruption.signal,
     onExit(restore) {
       process.on('exit', restore);

@@ -1,7 +1,9 @@
-import type { Call, Client } from '../connection/client.ts';
+import type { ApiRequest, Client } from '../connection/client.ts';
 import { nameOf, namespaceOf, uidOf, type KubeObject } from '../objects/kubernetes.ts';
-import { trim, type Kinds } from '../objects/trim.ts';
-import { ApiError, hasCode, refusal, refused } from './errors.ts';
+import type { Manifest } from '../objects/manifest.ts';
+import { trim, type Resources } from '../objects/trim.ts';
+import type { Clock } from '../support/clock.ts';
+import { ApiError, hasCode, explainApiError, rethrowExplained } from './errors.ts';
 
 const PAGE_SIZE = 1000;
 const KUEUE_GROUP = 'kueue.x-k8s.io';
@@ -9,18 +11,18 @@ const KUEUE_VERSIONS = ['v1beta2', 'v1beta1'];
 const GROUP_PATHS: Record<string, string> = { jobs: '/apis/batch/v1', cronjobs: '/apis/batch/v1' };
 const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues'];
 
-export type Place = { resource: string; namespace: string | undefined; name?: string };
+export type ResourceRef = { resource: string; namespace: string | undefined; name?: string };
 export type Selectors = { labelSelector?: string; fieldSelector?: string };
-export type Listing<T> = { items: T[]; resourceVersion: string };
+export type ListResult<T> = { items: T[]; resourceVersion: string };
 
 /** `persist` for what kjob cannot do without, `briefly` for what it can, `once` where the caller tries again. */
-export type Patience = 'persist' | 'briefly' | 'once';
+export type Retry = 'persistently' | 'briefly' | 'never';
 
 export const resourceOf = (kind: string): string => `${kind.toLowerCase()}s`;
-export const placeOf = <Resource extends string>(
+export const resourceRefOf = <Resource extends string>(
   resource: Resource,
   object: KubeObject,
-): Place & { resource: Resource } => ({
+): ResourceRef & { resource: Resource } => ({
   resource,
   namespace: namespaceOf(object),
   name: nameOf(object),
@@ -29,12 +31,15 @@ export const placeOf = <Resource extends string>(
 /** The API's calls by resource. Reads reject with an `ApiError`, which `refusal` puts into words. */
 export class Cluster {
   readonly client: Client;
-  /** Whether anything is being followed, rather than looked at once. */
-  isMirrored = false;
+  readonly clock: Clock;
+  /** Whether this command watches Jobs, so that its logs must not share a connection with the watches. */
+  readonly isFollowing: boolean;
   readonly #discovered = new Map<string, Promise<unknown>>();
 
-  constructor(client: Client) {
+  constructor(client: Client, { isFollowing = false } = {}) {
     this.client = client;
+    this.clock = client.clock;
+    this.isFollowing = isFollowing;
   }
 
   now(): number {
@@ -42,10 +47,10 @@ export class Cluster {
   }
 
   /** The whole object, or undefined where there is none. */
-  async get<T>(place: Place, signal: AbortSignal, patience: Patience = 'persist'): Promise<T | undefined> {
+  async get<T>(place: ResourceRef, signal: AbortSignal, retry: Retry = 'persistently'): Promise<T | undefined> {
     try {
-      return await this.#try(patience, signal, async () =>
-        this.client.json<T>(await this.callTo(place, 'get', signal)),
+      return await this.#try(retry, signal, async () =>
+        this.client.json<T>(await this.requestFor(place, 'get', signal)),
       );
     } catch (error) {
       if (hasCode(error, 404) && error.reason !== undefined) return undefined;
@@ -54,40 +59,39 @@ export class Cluster {
   }
 
   /** The fields that kjob reads of it. */
-  async read<Kind extends keyof Kinds>(
-    place: Place & { resource: Kind },
+  async read<Kind extends keyof Resources>(
+    place: ResourceRef & { resource: Kind },
     signal: AbortSignal,
-    patience?: Patience,
-  ): Promise<Kinds[Kind] | undefined> {
-    const raw = await this.get(place, signal, patience);
+    retry?: Retry,
+  ): Promise<Resources[Kind] | undefined> {
+    const raw = await this.get(place, signal, retry);
     return raw === undefined ? undefined : trim(place.resource, raw);
   }
 
-  list<Kind extends keyof Kinds>(
-    place: Place & Selectors & { resource: Kind },
+  list<Kind extends keyof Resources>(
+    place: ResourceRef & Selectors & { resource: Kind },
     signal: AbortSignal,
-    patience: Patience = 'persist',
-  ): Promise<Listing<Kinds[Kind]>> {
-    return this.listAs((raw) => trim(place.resource, raw), place, signal, patience);
+    retry: Retry = 'persistently',
+  ): Promise<ListResult<Resources[Kind]>> {
+    return this.listAs((raw) => trim(place.resource, raw), place, signal, retry);
   }
 
   listAs<T>(
     convert: (raw: unknown) => T,
-    place: Place & Selectors,
+    place: ResourceRef & Selectors,
     signal: AbortSignal,
-    patience: Patience,
-  ): Promise<Listing<T>> {
+    retry: Retry,
+  ): Promise<ListResult<T>> {
     type Page = { items?: unknown[]; metadata?: { continue?: string; resourceVersion?: string } };
     const { labelSelector, fieldSelector } = place;
-    return this.#try(patience, signal, async () => {
-      const call = await this.callTo(place, 'list', signal);
+    return this.#try(retry, signal, async () => {
+      const call = await this.requestFor(place, 'list', signal);
       const items: T[] = [];
       for (let next: string | undefined; ;) {
         const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next };
         const page = await this.client.json<Page>({ ...call, query }).catch((error: unknown) => {
           // The token for the next page has expired, so the list must begin again.
-          if (hasCode(error, 410)) error.passing = true;
-          throw error;
+          throw hasCode(error, 410) ? error.asTransient() : error;
         });
         for (const raw of page.items ?? []) items.push(convert(raw));
         next = page.metadata?.continue;
@@ -97,11 +101,11 @@ export class Cluster {
   }
 
   /** One try, since only the caller knows how to tell whether a lost one took effect. */
-  async create<T extends KubeObject>(object: T, signal: AbortSignal, { dryRun = false } = {}): Promise<T> {
+  async create<T extends Manifest>(object: T, signal: AbortSignal, { dryRun = false } = {}): Promise<T> {
     const place = { resource: resourceOf(object.kind ?? ''), namespace: namespaceOf(object) };
     const query = { fieldValidation: 'Strict', fieldManager: 'kubectl-kjob', dryRun: dryRun ? 'All' : undefined };
     return this.client.json<T>({
-      ...(await this.callTo(place, 'create', signal)),
+      ...(await this.requestFor(place, 'create', signal)),
       method: 'POST',
       query,
       body: object,
@@ -115,19 +119,19 @@ export class Cluster {
     signal: AbortSignal,
     { foreground = false, dryRun = false } = {},
   ): Promise<void> {
-    const place = placeOf(resource, object);
+    const place = resourceRefOf(resource, object);
     const propagationPolicy = foreground ? 'Foreground' : 'Background';
     const body = { preconditions: { uid: uidOf(object) }, propagationPolicy, dryRun: dryRun ? ['All'] : undefined };
     await this.#write(place, { method: 'DELETE', body }, signal).catch((error: unknown) => {
-      if (!hasCode(error, 404, 409)) throw refusal(error, { ...place, verb: 'delete' });
+      if (!hasCode(error, 404, 409)) throw explainApiError(error, { ...place, verb: 'delete' });
     });
   }
 
   /** The uid in the patch makes the server refuse it for a later object of the same name. */
   async patchSpec(resource: string, object: KubeObject, spec: object, signal: AbortSignal): Promise<void> {
-    const place = placeOf(resource, object);
+    const place = resourceRefOf(resource, object);
     const body = { metadata: { uid: uidOf(object) }, spec };
-    await this.#write(place, { method: 'PATCH', body }, signal).catch(refused({ ...place, verb: 'patch' }));
+    await this.#write(place, { method: 'PATCH', body }, signal).catch(rethrowExplained({ ...place, verb: 'patch' }));
   }
 
   /** The newest version that both kjob and the cluster have of a Kueue API; undefined where there is none. */
@@ -140,8 +144,8 @@ export class Cluster {
         });
         return KUEUE_VERSIONS.find((wanted) => versions?.some(({ version }) => version === wanted));
       } catch (error) {
-        if (hasCode(error, 404) && !error.passing) return undefined;
-        if (hasCode(error, 403) && !error.passing) return KUEUE_VERSIONS[0];
+        if (hasCode(error, 404) && !error.isTransient) return undefined;
+        if (hasCode(error, 403) && !error.isTransient) return KUEUE_VERSIONS[0];
         throw error;
       }
     });
@@ -149,7 +153,7 @@ export class Cluster {
 
   serverVersion(signal: AbortSignal): Promise<{ gitVersion?: string; minor?: string }> {
     return this.#once('version', () =>
-      this.#try('persist', signal, () => this.client.json({ path: '/version', signal })),
+      this.#try('persistently', signal, () => this.client.json({ path: '/version', signal })),
     );
   }
 
@@ -158,7 +162,7 @@ export class Cluster {
     return Number.parseInt((await this.serverVersion(signal)).minor ?? '', 10) || undefined;
   }
 
-  async callTo({ resource, namespace, name }: Place, verb: string, signal: AbortSignal): Promise<Call> {
+  async requestFor({ resource, namespace, name }: ResourceRef, verb: string, signal: AbortSignal): Promise<ApiRequest> {
     const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
     const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;
     return {
@@ -175,14 +179,15 @@ export class Cluster {
     return `/apis/${KUEUE_GROUP}/${version}`;
   }
 
-  #write(place: Place, change: Pick<Call, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
-    return this.#try('persist', signal, async () =>
-      this.client.json({ ...(await this.callTo(place, 'write', signal)), ...change }),
+  #write(place: ResourceRef, change: Pick<ApiRequest, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
+    return this.#try('persistently', signal, async () =>
+      this.client.json({ ...(await this.requestFor(place, 'write', signal)), ...change }),
     );
   }
 
-  #try<T>(patience: Patience, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
-    return patience === 'once' ? attempt() : this.client[patience](attempt, signal);
+  #try<T>(retry: Retry, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+    if (retry === 'never') return attempt();
+    return retry === 'briefly' ? this.client.retryBriefly(attempt, signal) : this.client.retry(attempt, signal);
   }
 
   /** Remembers an answer, but no failure, and no absence: a server that has just started knows no custom resources. */

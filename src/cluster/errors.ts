@@ -1,20 +1,20 @@
 import { ApiError } from '../connection/api-error.ts';
 import { UserError } from '../support/errors.ts';
 
-export { ApiError, hasCode, isPassing, mayHaveTakenEffect, retryAfterMs } from '../connection/api-error.ts';
+export { ApiError, hasCode, isTransient, mayHaveTakenEffect, retryAfterMs } from '../connection/api-error.ts';
 export { ContactLost } from '../connection/contact.ts';
 
 export type Attempted = { verb: string; resource: string; namespace: string | undefined; name?: string };
 
 /** The server's refusal in words that say what to do. Any other error stays as it is. */
-export function refusal(error: unknown, { verb, resource, namespace, name }: Attempted): unknown {
+export function explainApiError(error: unknown, { verb, resource, namespace, name }: Attempted): unknown {
   if (!(error instanceof ApiError)) return error;
   const where = namespace === undefined ? 'across all namespaces' : `in namespace ${namespace}`;
   const worded = (problem: string, nextStep: string): UserError => new UserError(problem, { nextStep, cause: error });
   if (error.code === 401) {
     return worded('the server does not accept your credentials', 'Log in again, or check --context and --user.');
   }
-  if (isDenied(error)) {
+  if (isRbacDenial(error)) {
     const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : '';
     return worded(
       `you may not ${verb} ${resource} ${where}${detail}`,
@@ -30,14 +30,14 @@ export function refusal(error: unknown, { verb, resource, namespace, name }: Att
 }
 
 /** The same as a handler for `catch`. */
-export const refused =
+export const rethrowExplained =
   (attempted: Attempted) =>
   (error: unknown): never => {
-    throw refusal(error, attempted);
+    throw explainApiError(error, attempted);
   };
 
 /** Quotas and admission policies answer 403 as well. */
-export function isDenied(error: unknown): boolean {
+export function isRbacDenial(error: unknown): boolean {
   if (!(error instanceof ApiError) || error.code !== 403) return false;
   return /cannot \w+ (resource|path)/.test(error.message) || !error.message.includes(':');
 }

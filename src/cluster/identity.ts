@@ -5,7 +5,7 @@ export async function whoAmI(cluster: Cluster, signal: AbortSignal): Promise<str
   const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
   const call = { method: 'POST', path: `/apis/${body.apiVersion}/selfsubjectreviews`, body, signal } as const;
   const ask = (): Promise<{ status?: { userInfo?: { username?: string } } }> => cluster.client.json(call);
-  return (await cluster.client.briefly(ask, signal).catch(() => undefined))?.status?.userInfo?.username;
+  return (await cluster.client.retryBriefly(ask, signal).catch(() => undefined))?.status?.userInfo?.username;
 }
 
 export type Permission = { group: string; resource: string; verb: string };
@@ -20,7 +20,7 @@ export async function isAllowed(
   const resourceAttributes = { ...permission, namespace, resource, subresource };
   const body = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', spec: { resourceAttributes } };
   const call = { method: 'POST', path: `/apis/${body.apiVersion}/selfsubjectaccessreviews`, body, signal } as const;
-  const review = await cluster.client.persist(
+  const review = await cluster.client.retry(
     () => cluster.client.json<{ status?: { allowed?: boolean } }>(call),
     signal,
   );

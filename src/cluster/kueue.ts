@@ -1,22 +1,22 @@
 import { nameOf, namespaceOf, owningJobUid, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
-import { segment, type Cluster, type Place, type Selectors } from './cluster.ts';
+import { segment, type Cluster, type ResourceRef, type Selectors } from './cluster.ts';
 import { ApiError } from './errors.ts';
 
 const VISIBILITY_GROUP = 'visibility.kueue.x-k8s.io';
 
 type PendingWorkload = KubeObject & { positionInLocalQueue?: number };
 
-export function workloadsPlace(
+export function workloadQuery(
   namespace: string | undefined,
   jobUid: string,
-): Place & Selectors & { resource: 'workloads' } {
+): ResourceRef & Selectors & { resource: 'workloads' } {
   return { resource: 'workloads', namespace, labelSelector: `${KUEUE_LABEL.jobUid}=${jobUid}` };
 }
 
 export async function listWorkloads(cluster: Cluster, job: Job, signal: AbortSignal): Promise<Workload[]> {
-  return (await cluster.list(workloadsPlace(namespaceOf(job), uidOf(job)), signal, 'briefly')).items;
+  return (await cluster.list(workloadQuery(namespaceOf(job), uidOf(job)), signal, 'briefly')).items;
 }
 
 /** Positions from 1, by Job uid, of the first `limit` in a LocalQueue. One try: the API has no watch, so callers poll. */
@@ -43,6 +43,6 @@ export async function jobNameByUid(
   uid: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const [workload] = (await cluster.list(workloadsPlace(namespace, uid), signal, 'briefly')).items;
+  const [workload] = (await cluster.list(workloadQuery(namespace, uid), signal, 'briefly')).items;
   return workload && (workload.metadata?.ownerReferences?.[0]?.name ?? nameOf(workload));
 }

@@ -1,9 +1,10 @@
 import type { Access, Presence } from '../objects/availability.ts';
 import { uidOf } from '../objects/kubernetes.ts';
-import { trim, type Kinds } from '../objects/trim.ts';
-import { backoffMs, Scope, sleep } from '../support/async.ts';
+import { trim, type Resources } from '../objects/trim.ts';
+import { backoffMs } from '../support/backoff.ts';
+import { AbortScope } from '../support/abort.ts';
 import type { Cluster, Selectors } from './cluster.ts';
-import { ApiError, ContactLost, hasCode, isPassing, retryAfterMs } from './errors.ts';
+import { ApiError, ContactLost, hasCode, isTransient, retryAfterMs } from './errors.ts';
 import { openWatch, readWatch, type Watch } from './watch.ts';
 
 const POLL_MS = 2000;
@@ -15,27 +16,27 @@ const WATCH_FAILURES = 4;
 /** A list of nothing still says that the server is up, and where a watch may begin. */
 const NO_OBJECT = { fieldSelector: 'metadata.name=-' };
 
-export type MirrorSpec<Kind extends keyof Kinds> = Selectors & {
+export type MirrorSpec<Kind extends keyof Resources> = Selectors & {
   resource: Kind;
   namespace: string | undefined;
   /** An essential mirror's failures are an outage; any other tries quietly for ever. */
   essential?: boolean;
   /** Skips the objects that exist already. */
   fromNow?: boolean;
-  keep?(object: Kinds[Kind]): boolean;
+  keep?(object: Resources[Kind]): boolean;
   /** Reads the objects one by one, where listing them is refused. */
-  getEach?(signal: AbortSignal): Promise<Kinds[Kind][]>;
-  onChange(object: Kinds[Kind], presence: Presence): void;
+  getEach?(signal: AbortSignal): Promise<Resources[Kind][]>;
+  onChange(object: Resources[Kind], presence: Presence): void;
   /** Called after each list, and each failure of one. */
   onAccess(access: Access): void;
 };
 
 /** Tells of every change to one kind of object, by list and watch, or by polling where those are refused. */
-export class Mirror<Kind extends keyof Kinds> {
+export class Mirror<Kind extends keyof Resources> {
   readonly #cluster: Cluster;
   readonly #spec: MirrorSpec<Kind>;
   readonly #signal: AbortSignal;
-  #known = new Map<string, Kinds[Kind]>();
+  #known = new Map<string, Resources[Kind]>();
   #resourceVersion: string | undefined;
   #hasListed = false;
   #watchFailures = 0;
@@ -43,7 +44,6 @@ export class Mirror<Kind extends keyof Kinds> {
   #refusals = 0;
 
   constructor(cluster: Cluster, spec: MirrorSpec<Kind>, signal: AbortSignal) {
-    cluster.isMirrored = true;
     this.#cluster = cluster;
     this.#spec = spec;
     this.#signal = signal;
@@ -52,47 +52,45 @@ export class Mirror<Kind extends keyof Kinds> {
   /** Resolves when the signal aborts. Only an essential mirror rejects. */
   async run(): Promise<void> {
     for (let failures = 0; !this.#signal.aborted;) {
-      const startedAt = Date.now();
+      const startedAt = this.#cluster.clock.now();
       let pauseMs: number;
       try {
         pauseMs = await this.#step();
         failures = 0;
       } catch (error) {
         if (this.#signal.aborted) return;
-        if (this.#spec.essential && !isPassing(error) && !this.#hasListed) throw error;
+        if (this.#spec.essential && !isTransient(error) && !this.#hasListed) throw error;
         if (this.#spec.essential && error instanceof ContactLost) throw error;
         if (!this.#hasListed) this.#spec.onAccess('unknown');
-        failures = Date.now() - startedAt > POLL_MS ? 1 : failures + 1;
+        failures = this.#cluster.clock.now() - startedAt > POLL_MS ? 1 : failures + 1;
         pauseMs = Math.max(backoffMs(failures, error instanceof ApiError ? 10_000 : POLL_MS), retryAfterMs(error));
       }
-      if (pauseMs > 0) await sleep(pauseMs, this.#signal).catch(() => {});
+      if (pauseMs > 0) await this.#cluster.clock.sleep(pauseMs, this.#signal).catch(() => {});
     }
   }
 
   /** Lists or watches once. Resolves to the pause before the next step. */
   async #step(): Promise<number> {
-    const scope = new Scope(this.#signal);
+    const scope = new AbortScope(this.#signal);
     try {
       const attempt = (): Promise<Watch | number> =>
         this.#connect(scope.signal).catch((error: unknown) => {
           // Once a Job has been read, a refusal to read it again leaves its outcome as unknown as an outage does.
-          if (this.#hasListed && error instanceof ApiError) error.passing = true;
-          throw error;
+          throw this.#hasListed && error instanceof ApiError ? error.asTransient() : error;
         });
-      const opened = await (this.#spec.essential ? this.#cluster.client.persist(attempt, scope.signal) : attempt());
+      const opened = await (this.#spec.essential ? this.#cluster.client.retry(attempt, scope.signal) : attempt());
       return typeof opened === 'number' ? opened : await this.#follow(opened);
     } finally {
-      scope.abort();
-      scope.release();
+      scope.close();
     }
   }
 
   /** Resolves to an open watch, or to a pause after a list. */
   async #connect(signal: AbortSignal): Promise<Watch | number> {
-    const from = Date.now() < this.#refusedUntil.watch ? undefined : this.#resourceVersion;
+    const from = this.#cluster.clock.now() < this.#refusedUntil.watch ? undefined : this.#resourceVersion;
     const watch = from === undefined ? undefined : await this.#resume(from, signal);
     if (watch) return watch;
-    const isPolling = Date.now() < this.#refusedUntil.watch || this.#watchFailures >= WATCH_FAILURES;
+    const isPolling = this.#cluster.clock.now() < this.#refusedUntil.watch || this.#watchFailures >= WATCH_FAILURES;
     return (await this.#list(signal)) ?? (isPolling ? POLL_MS : 0);
   }
 
@@ -102,18 +100,18 @@ export class Mirror<Kind extends keyof Kinds> {
       try {
         return await openWatch(this.#cluster, this.#spec, from, signal);
       } catch (error) {
-        if (!(error instanceof ApiError) && !isPassing(error)) throw error;
+        if (!(error instanceof ApiError) && !isTransient(error)) throw error;
         this.#watchFailures++;
         if (hasCode(error, 410)) return undefined;
-        if (isServerUp || !isPassing(error)) return void this.#refuse('watch');
+        if (isServerUp || !isTransient(error)) return void this.#refuse('watch');
         if (error instanceof ApiError && this.#watchFailures < WATCH_FAILURES) throw error;
-        await this.#cluster.list({ ...this.#spec, ...(this.#spec.fieldSelector ? {} : NO_OBJECT) }, signal, 'once');
+        await this.#cluster.list({ ...this.#spec, ...(this.#spec.fieldSelector ? {} : NO_OBJECT) }, signal, 'never');
       }
     }
   }
 
   async #follow(watch: Watch): Promise<number> {
-    const startedAt = Date.now();
+    const startedAt = this.#cluster.clock.now();
     const startedFrom = this.#resourceVersion;
     try {
       await readWatch(watch, ({ type, object }) => {
@@ -122,10 +120,11 @@ export class Mirror<Kind extends keyof Kinds> {
         this.#resourceVersion = object?.metadata?.resourceVersion ?? this.#resourceVersion;
       });
     } catch (error) {
-      if (!(error instanceof ApiError) && !isPassing(error)) throw error;
+      if (!(error instanceof ApiError) && !isTransient(error)) throw error;
       if (error instanceof ApiError && error.code !== 429) this.#resourceVersion = undefined;
     }
-    const hasWorked = Date.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
+    const hasWorked =
+      this.#cluster.clock.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
     this.#watchFailures = hasWorked ? 0 : this.#watchFailures + 1;
     if (hasWorked) this.#refusals = 0;
     if (this.#watchFailures >= WATCH_FAILURES) this.#resourceVersion = undefined;
@@ -136,34 +135,35 @@ export class Mirror<Kind extends keyof Kinds> {
   async #list(signal: AbortSignal): Promise<number | undefined> {
     const spec = this.#spec;
     try {
-      if (Date.now() >= this.#refusedUntil.list) {
+      if (this.#cluster.clock.now() >= this.#refusedUntil.list) {
         const { items, resourceVersion } = await this.#fetch(signal);
         this.#replace(items);
         this.#resourceVersion = resourceVersion;
         return undefined;
       }
     } catch (error) {
-      if (!hasCode(error, 403, 404) || error.passing || (spec.essential && !spec.getEach)) throw error;
+      if (!hasCode(error, 403, 404) || error.isTransient || (spec.essential && !spec.getEach)) throw error;
       this.#refuse('list');
       if (!spec.getEach) spec.onAccess(error.code === 403 ? 'forbidden' : 'absent');
     }
     this.#resourceVersion = undefined;
-    if (!spec.getEach) return this.#refusedUntil.list - Date.now();
+    if (!spec.getEach) return this.#refusedUntil.list - this.#cluster.clock.now();
     this.#replace(await spec.getEach(signal));
     return POLL_MS + this.#known.size * 50;
   }
 
-  async #fetch(signal: AbortSignal): Promise<{ items: Kinds[Kind][]; resourceVersion: string }> {
+  async #fetch(signal: AbortSignal): Promise<{ items: Resources[Kind][]; resourceVersion: string }> {
     const nothing = this.#spec.fromNow && !this.#hasListed ? NO_OBJECT : {};
-    return this.#cluster.list({ ...this.#spec, ...nothing }, signal, 'once');
+    return this.#cluster.list({ ...this.#spec, ...nothing }, signal, 'never');
   }
 
   /** A refusal may be a restarted server's, or be mended, so the call is tried again, ever more rarely. */
   #refuse(verb: 'list' | 'watch'): void {
-    this.#refusedUntil[verb] = Date.now() + Math.min(LAST_RECHECK_MS, FIRST_RECHECK_MS * 4 ** this.#refusals++);
+    this.#refusedUntil[verb] =
+      this.#cluster.clock.now() + Math.min(LAST_RECHECK_MS, FIRST_RECHECK_MS * 4 ** this.#refusals++);
   }
 
-  #replace(items: Kinds[Kind][]): void {
+  #replace(items: Resources[Kind][]): void {
     const before = this.#known;
     this.#known = new Map();
     for (const item of items) {
@@ -179,7 +179,7 @@ export class Mirror<Kind extends keyof Kinds> {
     this.#spec.onAccess('readable');
   }
 
-  #put(object: Kinds[Kind], presence: Presence): void {
+  #put(object: Resources[Kind], presence: Presence): void {
     if (this.#spec.keep?.(object) === false) return;
     if (presence === 'present') this.#known.set(uidOf(object), object);
     else this.#known.delete(uidOf(object));

@@ -35,13 +35,13 @@ export async function openLog(
   isTooLong: (silentMs: number) => boolean = () => false,
 ): Promise<AsyncIterable<Buffer>> {
   const place = { resource: 'pods', namespace: namespaceOf(pod), name: nameOf(pod) };
-  const call = await cluster.callTo(place, 'log', signal);
+  const call = await cluster.requestFor(place, 'log', signal);
   const flags = { previous: query.previous || undefined, follow: query.follow || undefined };
   const reply = await cluster.client.open({
     ...call,
     path: `${call.path}/log`,
     query: { ...query, ...flags },
-    lane: cluster.isMirrored ? 'logs' : 'lone-logs',
+    lane: cluster.isFollowing ? 'logs' : 'lone-logs',
   });
   const mayBeQuiet = reply.pinged && query.follow;
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));

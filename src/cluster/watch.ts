@@ -2,7 +2,7 @@ import { ApiError, type Status } from '../connection/api-error.ts';
 import { chunksOf } from '../connection/reading.ts';
 import { NetworkError, type HttpReply } from '../connection/transport.ts';
 import { LineSplitter } from '../support/line-splitter.ts';
-import type { Cluster, Place, Selectors } from './cluster.ts';
+import type { Cluster, ResourceRef, Selectors } from './cluster.ts';
 
 /** Without pings, only a watch that overruns its own time limit shows that the link is dead. */
 const WATCH_SECONDS = { pinged: 300, unpinged: 40 };
@@ -13,7 +13,7 @@ export type Watch = { reply: HttpReply; seconds: number };
 
 export async function openWatch(
   cluster: Cluster,
-  place: Place & Selectors,
+  place: ResourceRef & Selectors,
   resourceVersion: string,
   signal: AbortSignal,
 ): Promise<Watch> {
@@ -29,7 +29,10 @@ export async function openWatch(
     allowWatchBookmarks: true,
     timeoutSeconds: seconds,
   };
-  return { reply: await cluster.client.open({ ...(await cluster.callTo(place, 'watch', signal)), query }), seconds };
+  return {
+    reply: await cluster.client.open({ ...(await cluster.requestFor(place, 'watch', signal)), query }),
+    seconds,
+  };
 }
 
 /** Resolves when the server ends the watch. A failure inside the stream, such as 410, rejects as an `ApiError`. */

@@ -2,8 +2,9 @@ import { Cluster } from '../cluster/cluster.ts';
 import { Client } from '../connection/client.ts';
 import { connect, type Connection } from '../connection/connect.ts';
 import { NoKubeconfig } from '../connection/kubeconfig/select.ts';
-import type { JobEvent } from '../follow/events.ts';
+import type { JobEvent } from '../events/events.ts';
 import { Console } from '../output/console.ts';
+import { onIgnoredError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import type { Host } from '../support/host.ts';
 import { shellWord } from '../support/text.ts';
@@ -22,6 +23,8 @@ export class App {
   readonly console: Console;
   readonly version: string;
   readonly #flags: GlobalFlags;
+  readonly #trace: ((line: string) => void) | undefined;
+  readonly #stopTracing: (() => void) | undefined;
   #client: Client | undefined;
   /** Takes what concerns no one Job: warnings, errors and contact. A command that prints events points it at them. */
   report: (event: JobEvent) => void = (event) => {
@@ -35,6 +38,8 @@ export class App {
     this.#flags = flags;
     this.version = version;
     this.console = new Console(host, flags);
+    this.#trace = flags.verbose ? (line) => this.console.sayEvenIfQuiet(line, this.console.colors.dim) : undefined;
+    this.#stopTracing = this.#trace && onIgnoredError(this.#trace);
   }
 
   get signal(): AbortSignal {
@@ -42,11 +47,15 @@ export class App {
   }
 
   /** Contacts nothing yet. */
-  async connect({ reconnectTimeoutMs = ONE_LOOK_OUTAGE_MS, stdinTaken = false } = {}): Promise<Connected> {
+  async connect({
+    reconnectTimeoutMs = ONE_LOOK_OUTAGE_MS,
+    stdinTaken = false,
+    isFollowing = false,
+  } = {}): Promise<Connected> {
     const warn = (message: string): void => this.report({ type: 'notice', job: null, message: `warning: ${message}` });
     const { transport, ...connection } = await connect(this.#flags, {
       host: this.host,
-      trace: this.#flags.verbose ? (line) => this.console.sayEvenIfQuiet(line, this.console.colors.dim) : undefined,
+      trace: this.#trace,
       withTerminal: (use) => this.withTerminal(use),
       stdinTaken,
       userAgent: `kubectl-kjob/${this.version}`,
@@ -57,9 +66,15 @@ export class App {
         nextStep: 'Its name has lower-case letters, digits and -.',
       });
     }
-    this.#client = new Client(transport, { ...connection, reconnectTimeoutMs, warn });
-    this.#client.contact.onChange = (change) => this.report({ type: 'contact', ...change });
-    return { ...connection, cluster: new Cluster(this.#client) };
+    this.#client = new Client(transport, {
+      server: connection.server,
+      requestTimeoutMs: connection.requestTimeoutMs,
+      reconnectTimeoutMs,
+      clock: this.host.clock,
+      warn,
+      onContactChange: (change) => this.report({ type: 'contact', ...change }),
+    });
+    return { ...connection, cluster: new Cluster(this.#client, { isFollowing }) };
   }
 
   /** For work that may never need the cluster: without a kubeconfig, it is the first call that fails. */
@@ -72,7 +87,7 @@ export class App {
       const place = { server: '', context: undefined, user: undefined, requestTimeoutMs: undefined };
       const client = new Client(
         { send: () => Promise.reject(error), close() {} },
-        { ...place, reconnectTimeoutMs: 0, warn() {} },
+        { ...place, reconnectTimeoutMs: 0, clock: this.host.clock, warn() {}, onContactChange() {} },
       );
       return {
         ...place,
@@ -96,6 +111,7 @@ export class App {
   }
 
   close(): void {
+    this.#stopTracing?.();
     this.#client?.close();
   }
 }

@@ -4,10 +4,10 @@ type Entry = { group: string; load: () => Promise<{ default: unknown }> };
 
 /** Each command is loaded when it is used, so that none pays for another at start-up. */
 export const CATALOG: Readonly<Record<string, Entry>> = {
-  run: { group: 'Run and follow', load: () => import('./run.ts') },
-  watch: { group: 'Run and follow', load: () => import('./watch.ts') },
+  run: { group: 'Run and follow', load: () => import('./run/command.ts') },
+  watch: { group: 'Run and follow', load: () => import('./watch/command.ts') },
   wait: { group: 'Run and follow', load: () => import('./wait.ts') },
-  logs: { group: 'Run and follow', load: () => import('./logs.ts') },
+  logs: { group: 'Run and follow', load: () => import('./logs/command.ts') },
   status: { group: 'Inspect', load: () => import('./status.ts') },
   list: { group: 'Inspect', load: () => import('./list.ts') },
   result: { group: 'Inspect', load: () => import('./result.ts') },

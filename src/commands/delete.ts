@@ -1,10 +1,10 @@
-import { deleteJob } from '../follow/actions.ts';
-import { findJobs, listJobs } from '../follow/find-jobs.ts';
-import { surveyJobs } from '../follow/survey.ts';
+import { deleteJob } from '../actions/actions.ts';
+import { findJobs, listJobs } from '../track/find-jobs.ts';
+import { surveyJobs } from '../track/survey.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { jobTable } from '../output/job-table.ts';
 import type { JobReport } from '../state/report.ts';
-import { untilAborted } from '../support/async.ts';
+import { untilAborted } from '../support/abort.ts';
 import { parseDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
 import type { FlagTable } from '../support/flags.ts';

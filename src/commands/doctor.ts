@@ -1,12 +1,12 @@
-import { refused } from '../cluster/errors.ts';
+import { rethrowExplained } from '../cluster/errors.ts';
 import { isAllowed, whoAmI } from '../cluster/identity.ts';
 import { nameOf } from '../objects/kubernetes.ts';
-import { toJson } from '../output/json.ts';
+import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
 import { FEATURES, needsOn, roleFor, type Need } from '../state/permissions.ts';
 import { UserError } from '../support/errors.ts';
 import { printable } from '../support/text.ts';
-import { toYaml } from '../support/yaml/write.ts';
+import { toYaml } from '../yaml/write.ts';
 import type { App, Connected } from './app.ts';
 import { defineCommand } from './command.ts';
 
@@ -46,7 +46,7 @@ export default defineCommand({
     const connected = await app.connect();
     const { namespace } = connected;
     const findings = await examine(connected, app.signal).catch(
-      refused({ verb: 'check', resource: 'permissions', namespace }),
+      rethrowExplained({ verb: 'check', resource: 'permissions', namespace }),
     );
     if (flags.output === 'yaml') {
       const needed = needsOn({ hasKueue: findings.kueue !== null }).filter(
@@ -66,7 +66,7 @@ async function examine({ cluster, server, namespace }: Connected, signal: AbortS
   const { gitVersion } = await cluster.serverVersion(signal);
   const [user, version] = await Promise.all([
     whoAmI(cluster, signal),
-    cluster.client.persist(() => cluster.kueueVersion(signal), signal),
+    cluster.client.retry(() => cluster.kueueVersion(signal), signal),
   ]);
   const queues = await cluster.list({ resource: 'localqueues', namespace }, signal, 'briefly').catch(() => undefined);
   const permissions = await Promise.all(

@@ -1,7 +1,7 @@
-import { listJobs } from '../follow/find-jobs.ts';
-import { surveyJobs } from '../follow/survey.ts';
+import { listJobs } from '../track/find-jobs.ts';
+import { surveyJobs } from '../track/survey.ts';
 import { jobTable } from '../output/job-table.ts';
-import { toJson } from '../output/json.ts';
+import { toJson } from '../support/json.ts';
 import { defineCommand } from './command.ts';
 import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
@@ -44,8 +44,7 @@ export default defineCommand({
     if (namespace === undefined) items.sort((a, b) => a.namespace.localeCompare(b.namespace));
     tellForbidden(app, forbidden);
     if (flags.output === 'json') return void console.write(toJson({ items }, 2));
-    if (flags.output === 'yaml')
-      return void console.write((await import('../support/yaml/write.ts')).toYaml({ items }));
+    if (flags.output === 'yaml') return void console.write((await import('../yaml/write.ts')).toYaml({ items }));
     if (items.length === 0)
       return console.say(`no Jobs found${namespace === undefined ? '' : ` in namespace ${namespace}`}`);
     if (flags.output === 'name') return console.print(items.map(({ name }) => `job.batch/${name}`));

@@ -1,7 +1,7 @@
-import { findJobs } from '../follow/find-jobs.ts';
-import { resultsOf, sweepResultsOf } from '../follow/results.ts';
-import { surveyJobs } from '../follow/survey.ts';
-import { resultsProblem, resultsText } from '../output/results.ts';
+import { findJobs } from '../track/find-jobs.ts';
+import { resultsOf, sweepResultsOf } from '../results/read.ts';
+import { surveyJobs } from '../track/survey.ts';
+import { resultsProblem, resultsText } from '../results/format.ts';
 import { defineCommand } from './command.ts';
 import { jobName, namedJob } from './common/targets.ts';
 

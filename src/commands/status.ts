@@ -1,8 +1,8 @@
-import { describeJob } from '../follow/describe.ts';
-import { findJobs } from '../follow/find-jobs.ts';
-import { surveyJobs } from '../follow/survey.ts';
+import { describeJob } from '../track/describe.ts';
+import { findJobs } from '../track/find-jobs.ts';
+import { surveyJobs } from '../track/survey.ts';
 import { jobTable } from '../output/job-table.ts';
-import { toJson } from '../output/json.ts';
+import { toJson } from '../support/json.ts';
 import { statusText } from '../output/status-text.ts';
 import { sweepReportOf } from '../state/sweep.ts';
 import { defineCommand } from './command.ts';

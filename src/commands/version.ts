@@ -1,4 +1,4 @@
-import { toJson } from '../output/json.ts';
+import { toJson } from '../support/json.ts';
 import { defineCommand } from './command.ts';
 import { JSON_FLAG } from './common/flags.ts';
 

@@ -28,7 +28,7 @@ export default defineCommand({
     const json = startJsonEvents(app, flags);
     const limits = timeLimitsOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
-    const connected = await app.connect(limits);
+    const connected = await app.connect({ reconnectTimeoutMs: limits.reconnectTimeoutMs, isFollowing: true });
     const jobs = await chosenJobs(connected, names, flags.selector, app.signal);
     const waiting = { ...limits, until: flags.for, failFast: flags['fail-fast'] };
     return followNamed(app, connected, names, jobs, { ...waiting, json, summaryFile, logs: undefined });

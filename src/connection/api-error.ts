@@ -16,14 +16,20 @@ export class ApiError extends Error {
   readonly reason: string | undefined;
   readonly retryAfterMs: number;
   /** Whether the same call may well succeed in a moment. */
-  passing: boolean;
+  readonly isTransient: boolean;
 
-  constructor(code: number, status: Status, retryAfter?: string) {
+  constructor(code: number, status: Status, options: { retryAfter?: string; isTransient?: boolean } = {}) {
     super(status.message ?? `the server answered with HTTP status ${code}`);
     this.code = code;
     this.reason = status.reason;
-    this.retryAfterMs = Math.min(60, Number(retryAfter ?? status.details?.retryAfterSeconds) || 0) * 1000;
-    this.passing = code === 408 || code === 429 || code >= 500;
+    this.retryAfterMs = Math.min(60, Number(options.retryAfter ?? status.details?.retryAfterSeconds) || 0) * 1000;
+    this.isTransient = options.isTransient ?? (code === 408 || code === 429 || code >= 500);
+  }
+
+  /** A copy that will be retried, for a caller who knows more than the status code says. */
+  asTransient(): ApiError {
+    const status = { reason: this.reason, message: this.message };
+    return new ApiError(this.code, status, { retryAfter: String(this.retryAfterMs / 1000), isTransient: true });
   }
 }
 
@@ -41,8 +47,8 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
-export function isPassing(error: unknown): error is ApiError | NetworkError {
-  return error instanceof NetworkError || (error instanceof ApiError && error.passing);
+export function isTransient(error: unknown): error is ApiError | NetworkError {
+  return error instanceof NetworkError || (error instanceof ApiError && error.isTransient);
 }
 
 /** Whether a write that failed this way may have been carried out all the same. */

@@ -1,8 +1,10 @@
-import { backoffMs, Scope, sleep } from '../support/async.ts';
+import { backoffMs } from '../support/backoff.ts';
+import { AbortScope } from '../support/abort.ts';
+import type { Clock } from '../support/clock.ts';
 import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
-import { ApiError, hasCode, isPassing, retryAfterMs, statusIn } from './api-error.ts';
-import { Contact, ContactLost } from './contact.ts';
+import { ApiError, hasCode, isTransient, retryAfterMs, statusIn } from './api-error.ts';
+import { Contact, ContactLost, type ContactChange } from './contact.ts';
 import { wholeBody } from './reading.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from './transport.ts';
 
@@ -14,7 +16,7 @@ const ANSWER_MS = { pinged: 65_000, unpinged: 30_000 };
 const PASSING_REFUSAL_MS = 20_000;
 const BRIEF_TRIES = 4;
 
-export type Call = {
+export type ApiRequest = {
   method?: HttpRequest['method'];
   path: string;
   query?: Record<string, string | number | boolean | undefined>;
@@ -30,13 +32,16 @@ export type ClientOptions = {
   requestTimeoutMs: number | undefined;
   /** How long an outage may last. Infinity for no limit. */
   reconnectTimeoutMs: number;
+  clock: Clock;
   warn(message: string): void;
+  onContactChange: (change: ContactChange) => void;
 };
 
 /** JSON calls and streams over a transport, and the ways of trying them again. It knows no resource kind. */
 export class Client {
   readonly contact: Contact;
-  readonly options: ClientOptions;
+  readonly options: Readonly<ClientOptions>;
+  readonly clock: Clock;
   readonly #transport: Transport;
   /** For each kind of call that has worked, when it was first refused since. */
   readonly #worked = new Map<string, number | undefined>();
@@ -49,12 +54,13 @@ export class Client {
   constructor(transport: Transport, options: ClientOptions) {
     this.#transport = transport;
     this.options = options;
-    this.contact = new Contact(options.server);
+    this.clock = options.clock;
+    this.contact = new Contact(options.server, options.clock, options.onContactChange);
   }
 
   /** The server's clock, since ages are counted from its timestamps. */
   now(): number {
-    return Date.now() + this.#clockOffsetMs;
+    return this.clock.now() + this.#clockOffsetMs;
   }
 
   /** Whether a silent link is noticed without idle timers. */
@@ -63,7 +69,7 @@ export class Client {
   }
 
   /** One try. Rejects with an `ApiError` unless the server answers with success. */
-  async open(call: Call): Promise<HttpReply> {
+  async open(call: ApiRequest): Promise<HttpReply> {
     if (this.#unreachable) throw this.#unreachable;
     const method = call.method ?? 'GET';
     const reply = await this.#transport.send({
@@ -82,14 +88,13 @@ export class Client {
       return reply;
     }
     const body = await wholeBody(reply, ANSWER_MS.unpinged);
-    const error = new ApiError(reply.status, statusIn(body.toString()), reply.headers['retry-after']);
-    error.passing ||= this.#isPassingRefusal(error, kind);
-    throw error;
+    const error = new ApiError(reply.status, statusIn(body.toString()), { retryAfter: reply.headers['retry-after'] });
+    throw this.#isPassingRefusal(error, kind) ? error.asTransient() : error;
   }
 
   /** One try. */
-  async json<T>(call: Call): Promise<T> {
-    const scope = new Scope(call.signal);
+  async json<T>(call: ApiRequest): Promise<T> {
+    const scope = new AbortScope(call.signal);
     try {
       const reply = await this.open({ ...call, signal: scope.signal });
       return JSON.parse((await wholeBody(reply, ANSWER_MS.unpinged)).toString()) as T;
@@ -103,9 +108,9 @@ export class Client {
   }
 
   /** For what kjob cannot do without: tries until the outage has lasted too long, then throws `ContactLost`. */
-  async persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  async retry<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
     const call = {};
-    const startedAt = Date.now();
+    const startedAt = this.clock.now();
     let answered: boolean | undefined;
     try {
       for (let failures = 1; ; failures++) {
@@ -115,10 +120,10 @@ export class Client {
           return value;
         } catch (error) {
           signal.throwIfAborted();
-          answered = error instanceof ApiError && !error.passing;
-          if (!isPassing(error)) throw error;
+          answered = error instanceof ApiError && !error.isTransient;
+          if (!isTransient(error)) throw error;
           const leftMs = this.#link ? this.#outageLeftMs(call, error) : this.#firstContactLeftMs(startedAt, error);
-          await sleep(Math.min(leftMs, Math.max(backoffMs(failures), retryAfterMs(error))), signal);
+          await this.clock.sleep(Math.min(leftMs, Math.max(backoffMs(failures), retryAfterMs(error))), signal);
         }
       }
     } finally {
@@ -127,15 +132,15 @@ export class Client {
   }
 
   /** For what kjob can do without: a few tries, whose failure is no outage. */
-  async briefly<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    const startedAt = Date.now();
+  async retryBriefly<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    const startedAt = this.clock.now();
     for (let failures = 1; ; failures++) {
       try {
         return await attempt();
       } catch (error) {
-        if (!isPassing(error) || failures === BRIEF_TRIES) throw error;
+        if (!isTransient(error) || failures === BRIEF_TRIES) throw error;
         if (!this.#link) this.#firstContactLeftMs(startedAt, error);
-        await sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
+        await this.clock.sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
       }
     }
   }
@@ -156,7 +161,7 @@ export class Client {
 
   /** Once that time is up, no other call tries either. */
   #firstContactLeftMs(startedAt: number, error: Error): number {
-    const leftMs = FIRST_CONTACT_MS - (Date.now() - startedAt);
+    const leftMs = FIRST_CONTACT_MS - (this.clock.now() - startedAt);
     this.#firstAnswerMs = FIRST_ANSWER_MS - FIRST_CONTACT_MS;
     if (leftMs > 0) return leftMs;
     throw (this.#unreachable = new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
@@ -173,15 +178,15 @@ export class Client {
     if (this.contact.failedWithin(PASSING_REFUSAL_MS / 2)) return true;
     // Quotas and policies refuse one write and not the next.
     if (!this.#worked.has(kind) || !kind.startsWith('GET')) return false;
-    const since = this.#worked.get(kind) ?? Date.now();
+    const since = this.#worked.get(kind) ?? this.clock.now();
     this.#worked.set(kind, since);
-    return Date.now() - since < PASSING_REFUSAL_MS;
+    return this.clock.now() - since < PASSING_REFUSAL_MS;
   }
 
   #learnFrom({ headers, pinged, status }: HttpReply, method: string): void {
     this.#link = pinged ? 'pinged' : 'unpinged';
     // The header has whole seconds, so a small offset means nothing.
-    const offsetMs = Date.parse(headers['date'] ?? '') - Date.now();
+    const offsetMs = Date.parse(headers['date'] ?? '') - this.clock.now();
     if (status < 300) this.#clockOffsetMs = Math.abs(offsetMs) > 3000 ? offsetMs : 0;
     // Warnings on reads concern API versions that kjob chose, not the user.
     if (method === 'GET') return;
@@ -193,7 +198,7 @@ export class Client {
   }
 }
 
-function queryString(query: Call['query'] = {}): string {
+function queryString(query: ApiRequest['query'] = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const text = given.map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`).join('&');
   return text && `?${text}`;

@@ -1,3 +1,4 @@
+import type { Clock } from '../support/clock.ts';
 import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -17,12 +18,15 @@ type Outage = { since: number; lastedMs: number; lastFailureAt: number; announce
 /** Whether the calls that kjob cannot do without are getting through. One outage spans all that fail together. */
 export class Contact {
   readonly #server: string;
+  readonly #clock: Clock;
+  readonly #onChange: (change: ContactChange) => void;
   readonly #failing = new Set<object>();
   #outage: Outage | undefined;
   #lastFailureAt = -Infinity;
-  onChange: (change: ContactChange) => void = () => {};
 
-  constructor(server: string) {
+  constructor(server: string, clock: Clock, onChange: (change: ContactChange) => void) {
+    this.#clock = clock;
+    this.#onChange = onChange;
     this.#server = server;
   }
 
@@ -31,12 +35,12 @@ export class Contact {
   }
 
   failedWithin(ms: number): boolean {
-    return Date.now() - this.#lastFailureAt < ms;
+    return this.#clock.now() - this.#lastFailureAt < ms;
   }
 
   /** Notes a failed try of `call`, and returns how long the outage has lasted. */
   failed(call: object, error: Error, isRefusal: boolean): number {
-    const now = Date.now();
+    const now = this.#clock.now();
     if (!isRefusal) this.#lastFailureAt = now;
     this.#failing.add(call);
     const outage = (this.#outage ??= { since: now, lastedMs: 0, lastFailureAt: now, announced: false });
@@ -46,7 +50,7 @@ export class Contact {
     if (!outage.announced && outage.lastedMs >= NOTICE_AFTER_MS) {
       outage.announced = true;
       const message = `lost contact with ${this.#server} (${error.message}); trying again`;
-      this.onChange({ lost: true, since: outage.since, message });
+      this.#onChange({ lost: true, since: outage.since, message });
     }
     return outage.lastedMs;
   }
@@ -57,7 +61,7 @@ export class Contact {
     const outage = this.#outage;
     if (!outage || !answered || this.isFailing) return;
     this.#outage = undefined;
-    const message = `contact is back after ${formatDuration(Date.now() - outage.since)}`;
-    if (outage.announced) this.onChange({ lost: false, since: outage.since, message });
+    const message = `contact is back after ${formatDuration(this.#clock.now() - outage.since)}`;
+    if (outage.announced) this.#onChange({ lost: false, since: outage.since, message });
   }
 }

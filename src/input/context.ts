@@ -1,4 +1,4 @@
-import type { Job, KubeObject } from '../objects/kubernetes.ts';
+import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import type { Host } from '../support/host.ts';
 
 export type ReadableKind = 'Job' | 'CronJob' | 'ConfigMap' | 'Secret' | 'Service';
@@ -11,9 +11,9 @@ export type PlanContext = {
   /** Kubernetes' minor version; undefined in a client dry run, which assumes a current server. */
   serverMinor(): Promise<number | undefined>;
   /** Rejects with a `UserError` if it is absent or forbidden. */
-  getObject(kind: ReadableKind, name: string): Promise<KubeObject>;
+  getObject(kind: ReadableKind, name: string): Promise<Manifest>;
   /** Undefined where it is absent or forbidden. */
-  findObject(kind: ReadableKind, name: string): Promise<KubeObject | undefined>;
+  findObject(kind: ReadableKind, name: string): Promise<Manifest | undefined>;
   /** The Job's Kueue Workloads as the server has them; none where they cannot be read. */
-  workloadsOf(job: Job): Promise<KubeObject[]>;
+  workloadsOf(job: JobManifest): Promise<Manifest[]>;
 };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MAX_JOBS } from '../manifest/plan.ts';
 import { tooManyJobs, type Document } from '../manifest/sources/documents.ts';
 import { UserError } from '../support/errors.ts';
-import { parseDocuments } from '../support/yaml/read.ts';
+import { parseDocuments } from '../yaml/read.ts';
 import { naming, readTextFile, type InputHost } from './read-file.ts';
 import type { TextFile } from './text-file.ts';
 

@@ -1,7 +1,9 @@
-import { ApiError, hasCode, isPassing, retryAfterMs } from '../cluster/errors.ts';
+import { ApiError, hasCode, isTransient, retryAfterMs } from '../cluster/errors.ts';
 import { Silence, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf } from '../objects/kubernetes.ts';
-import { backoffMs, Places, Scope, sleep } from '../support/async.ts';
+import { backoffMs } from '../support/backoff.ts';
+import { Semaphore } from '../support/semaphore.ts';
+import { AbortScope } from '../support/abort.ts';
 import { explain } from '../support/errors.ts';
 import type { Cursor, Gap } from './cursor.ts';
 import { isConclusive, readPass, type Pass, type PassOutlet } from './pass.ts';
@@ -13,7 +15,7 @@ import { strandingCheck } from './stranding.ts';
 const TROUBLE_AFTER_MS = 10_000;
 const POLL_MS = 1000;
 /** The pods of an array end together, and each reads its last seconds once more. */
-const confirmingReads = new Places(16);
+const confirmingReads = new Semaphore(16);
 
 const GAPS: Record<Gap | 'behind', string> = {
   behind: 'lines may be missing here: the node rotated the log twice while the reader was behind',
@@ -65,7 +67,7 @@ export class ContainerLog {
       try {
         const readLast = (): Promise<boolean> => this.#readLast(hasEnded, signal);
         if (!isFinal && this.#start.tailLines === 0) await this.#skipToEnd(signal);
-        else if (isFinal) isDone = await (this.#lastPass ? confirmingReads.use(readLast) : readLast());
+        else if (isFinal) isDone = await (this.#lastPass ? confirmingReads.run(readLast) : readLast());
         else await this.#follow(signal);
       } catch (error) {
         signal.throwIfAborted();
@@ -112,7 +114,7 @@ export class ContainerLog {
 
   async #pass(follow: boolean, signal: AbortSignal): Promise<Pass> {
     const source = this.#source;
-    const scope = new Scope(signal);
+    const scope = new AbortScope(signal);
     // A follow of a container that has ended is left to end by itself, since it may be behind by more than a rotation.
     const cutIfAbandoned = (): unknown => source.isFinal && !source.hasEnded && scope.abort(new Silence());
     if (follow) source.settled.wait(scope.signal).then(cutIfAbandoned, () => {});
@@ -124,7 +126,7 @@ export class ContainerLog {
         scope.signal,
         strandingCheck(source.cluster, this.#progress, signal),
       );
-      openedAt = Date.now();
+      openedAt = source.cluster.clock.now();
       this.#outlet.access(true);
       await this.#outlet.turn;
       if (source.earlier?.lastLine) this.#cursor.skipIfSameAs(source.earlier.lastLine);
@@ -140,9 +142,9 @@ export class ContainerLog {
     } finally {
       source.lastLine = this.#cursor.anchor;
       // A stream that stays silent had no tail to send, and the same --tail would skip what comes meanwhile.
-      if (follow && openedAt && Date.now() - openedAt > POLL_MS) this.#start = { sinceTime: this.#start.sinceTime };
-      scope.abort();
-      scope.release();
+      if (follow && openedAt && source.cluster.clock.now() - openedAt > POLL_MS)
+        this.#start = { sinceTime: this.#start.sinceTime };
+      scope.close();
     }
   }
 
@@ -150,13 +152,13 @@ export class ContainerLog {
   async #waitToRetry(error: unknown, wasFinal: boolean, signal: AbortSignal): Promise<boolean> {
     const source = this.#source;
     const { contact, options } = source.cluster.client;
-    const isForbidden = hasCode(error, 403) && !error.passing;
-    const isOutage = isPassing(error) && contact.isFailing;
+    const isForbidden = hasCode(error, 403) && !error.isTransient;
+    const isOutage = isTransient(error) && contact.isFailing;
     // Patience is for the end of a log; while its container runs, nothing is given up.
     if (!wasFinal && (source.isFinal || isOutage || error instanceof Silence)) this.#failing = undefined;
     if (!wasFinal && (source.isFinal || error instanceof Silence)) return true;
-    const failing = (this.#failing ??= { since: Date.now(), count: isOutage ? 3 : 0 });
-    const failingMs = Date.now() - failing.since;
+    const failing = (this.#failing ??= { since: source.cluster.clock.now(), count: isOutage ? 3 : 0 });
+    const failingMs = source.cluster.clock.now() - failing.since;
     const isRefused = isForbidden && failingMs >= REFUSAL_MS;
     if (isRefused) this.#outlet.access(false);
     const isLost = source.podIsGoing || !source.isServed;
@@ -167,7 +169,7 @@ export class ContainerLog {
     }
     if (failingMs > TROUBLE_AFTER_MS && !isOutage && !isForbidden) this.#outlet.trouble(explain(error));
     const pauseMs = Math.max(backoffMs(++failing.count, isRefused ? 300_000 : 2000), retryAfterMs(error));
-    await (wasFinal ? sleep(pauseMs, signal) : source.settled.wait(signal, pauseMs));
+    await (wasFinal ? source.cluster.clock.sleep(pauseMs, signal) : source.settled.wait(signal, pauseMs));
     return true;
   }
 
@@ -178,7 +180,7 @@ export class ContainerLog {
     const why = this.#source.podIsGoing && isRemoval(error) ? 'the pod was deleted' : explain(error);
     this.#outlet.gap(
       `${this.#cursor.anchor ? 'the last lines may be missing' : 'the log is missing'}: ${why}`,
-      isPassing(error),
+      isTransient(error),
     );
   }
 

@@ -2,7 +2,8 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nameOf, uidOf, type Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
-import { atMost, Places, untilAborted } from '../support/async.ts';
+import { Semaphore } from '../support/semaphore.ts';
+import { untilAborted } from '../support/abort.ts';
 import type { LogStart } from './container-log.ts';
 import { instancesOf } from './instances.ts';
 import { savedRuns, type SavedRun } from './log-dir.ts';
@@ -10,7 +11,7 @@ import { LogSource } from './source.ts';
 import { printSaved, printStream, type StreamContext } from './stream.ts';
 
 /** Running containers have no such bound: a request made later would see only what rotation has left. */
-const finishedReads = new Places(64);
+const finishedReads = new Semaphore(64);
 
 const MANY_FOLLOWS = 100;
 let follows = 0;
@@ -58,7 +59,7 @@ export class JobLogs {
 
   /** Resolves once every log is complete. Containers that still run after `graceMs` are read as far as they go. */
   async finish(graceMs: number): Promise<void> {
-    if (graceMs > 0) await atMost(graceMs, this.#allRead());
+    if (graceMs > 0) await this.#cluster.clock.waitAtMost(graceMs, this.#allRead());
     const outstaying = graceMs > 0 ? this.#allStreams().filter(({ source }) => !source.isFinal) : [];
     this.stopFollowing();
     await this.#allRead();
@@ -120,7 +121,7 @@ export class JobLogs {
     turn.catch(() => {});
     const settled = new Promise<void>((giveWay) => {
       const print = (): Promise<void> => printStream(this.#context, run, source, start, { turn, giveWay });
-      void this.#track((source.isFinal ? finishedReads.use(print) : print()).finally(giveWay));
+      void this.#track((source.isFinal ? finishedReads.run(print) : print()).finally(giveWay));
     });
     return { run, source, settled, isInLine: false };
   }

@@ -1,4 +1,4 @@
-import { ApiError, hasCode, isPassing } from '../cluster/errors.ts';
+import { ApiError, hasCode, isTransient } from '../cluster/errors.ts';
 
 /** A server that has just started refuses the first calls. */
 export const REFUSAL_MS = 2000;
@@ -18,7 +18,7 @@ export function patienceMs(error: unknown, { isLost, isOutage, reconnectTimeoutM
     // A kubelet that has just restarted does not know its pods yet.
     return error instanceof KubeletError ? 3000 : 8000;
   }
-  if (!isPassing(error)) return hasCode(error, 403) ? REFUSAL_MS : 0;
+  if (!isTransient(error)) return hasCode(error, 403) ? REFUSAL_MS : 0;
   // While the API server answers other calls, it is the node that is out of reach, perhaps for good.
   return isOutage ? reconnectTimeoutMs : Math.min(60_000, reconnectTimeoutMs);
 }
@@ -26,6 +26,7 @@ export function patienceMs(error: unknown, { isLost, isOutage, reconnectTimeoutM
 /** Whether the node says that it has no such log, or not yet. */
 export function isRemoval(error: unknown): boolean {
   return (
-    error instanceof KubeletError || (error instanceof ApiError && [400, 404].includes(error.code) && !error.passing)
+    error instanceof KubeletError ||
+    (error instanceof ApiError && [400, 404].includes(error.code) && !error.isTransient)
   );
 }

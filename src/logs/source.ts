@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { openLog, readLog, rereadPod, Silence, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf, type Pod } from '../objects/kubernetes.ts';
 import { deletionAskedAt } from '../objects/pod.ts';
-import { Bell } from '../support/async.ts';
+import { Notifier } from '../support/notifier.ts';
 import type { Anchor } from './cursor.ts';
 import { instancesOf, type Instance } from './instances.ts';
 import { isRemoval, KubeletError } from './patience.ts';
@@ -17,7 +17,7 @@ const CLOCK_SLACK_MS = 1000;
 /** Where one run of a container is to be read, which changes as the container restarts and its pod goes. */
 export class LogSource {
   /** Rings when there is no more to follow. */
-  readonly settled = new Bell();
+  readonly settled: Notifier;
   readonly cluster: Cluster;
   instance: Instance;
   /** A time limit has passed, so a failure is not waited out. */
@@ -33,6 +33,7 @@ export class LogSource {
 
   constructor(cluster: Cluster, pod: Pod, instance: Instance) {
     this.cluster = cluster;
+    this.settled = new Notifier(cluster.clock);
     this.#pod = pod;
     this.instance = instance;
   }
@@ -66,13 +67,13 @@ export class LogSource {
     this.instance = instance ?? this.instance;
     this.#isServed = instance !== undefined;
     this.#podIsGone = isGone;
-    if (this.hasEnded) this.settled.ring();
+    if (this.hasEnded) this.settled.notify();
   }
 
   /** Has it read as far as it goes now, though the container may still run. */
   stopFollowing(): void {
     this.#isAbandoned = true;
-    this.settled.ring();
+    this.settled.notify();
   }
 
   async open(

@@ -1,4 +1,4 @@
-import { untilAborted } from '../support/async.ts';
+import { untilAborted } from '../support/abort.ts';
 import type { LogLines } from '../support/log-lines.ts';
 import { ContainerLog, type LogOutlet, type LogStart } from './container-log.ts';
 import { Cursor } from './cursor.ts';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../objects/kubernetes.ts';
+import type { Manifest } from '../objects/manifest.ts';
 import { quantityValue } from '../objects/quantity.ts';
 import type { Resource } from './draft.ts';
 import { isObject, mapValues, withoutKeys } from './json.ts';
@@ -9,7 +9,7 @@ const ZERO_IS_A_CHOICE = ['automountServiceAccountToken', 'spec.storageClassName
  * The first field in which `existing` is not what the manifest asks for, such as `data.url`, or undefined. It never
  * holds a value. Fields that only `existing` has count as the server's defaults, but in data and selectors.
  */
-export function companionDifference(planned: KubeObject, existing: KubeObject): string | undefined {
+export function companionDifference(planned: Manifest, existing: Manifest): string | undefined {
   const [wanted, found] = [comparable(planned), comparable(existing)];
   // A controller fills in the data of a service account's token.
   const exactMaps = wanted.type === 'kubernetes.io/service-account-token' ? [] : (['data', 'binaryData'] as const);

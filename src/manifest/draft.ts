@@ -1,20 +1,20 @@
-import type { Container, Job, KubeObject, Metadata, PodSpec } from '../objects/kubernetes.ts';
+import type { ContainerSpec, JobManifest, Manifest, ObjectMeta, PodSpec } from '../objects/manifest.ts';
 
-export type JobSpec = NonNullable<Job['spec']>;
+export type JobSpec = NonNullable<JobManifest['spec']>;
 export type Volume = NonNullable<PodSpec['volumes']>[number];
-export type VolumeMount = NonNullable<Container['volumeMounts']>[number];
-export type EnvVar = NonNullable<Container['env']>[number];
+export type VolumeMount = NonNullable<ContainerSpec['volumeMounts']>[number];
+export type EnvVar = NonNullable<ContainerSpec['env']>[number];
 
-export type DraftPod = Omit<PodSpec, 'containers'> & { containers: Container[] };
+export type DraftPod = Omit<PodSpec, 'containers'> & { containers: ContainerSpec[] };
 
 /** A Job whose shape was checked, so that the path to its containers is there. */
-export type DraftJob = Omit<Job, 'metadata' | 'spec'> & {
-  metadata: Metadata;
-  spec: Omit<JobSpec, 'template'> & { template: { metadata?: Metadata; spec: DraftPod } };
+export type DraftJob = Omit<JobManifest, 'metadata' | 'spec'> & {
+  metadata: ObjectMeta;
+  spec: Omit<JobSpec, 'template'> & { template: { metadata?: ObjectMeta; spec: DraftPod } };
 };
 
 /** A ConfigMap, Secret, Service, claim or service account. */
-export type Resource = KubeObject & {
+export type Resource = Manifest & {
   data?: Record<string, string>;
   binaryData?: Record<string, string>;
   stringData?: Record<string, string>;
@@ -29,10 +29,10 @@ export type Draft = { job: DraftJob; owned: Resource[]; named: boolean };
 export type Edit = Draft & {
   pod: DraftPod;
   /** The one that container flags go to. */
-  container: Container;
+  container: ContainerSpec;
   /** Kubernetes' minor version. */
   serverMinor: number;
   notices: Set<string>;
 };
 
-export const allContainers = (pod: DraftPod): Container[] => [...(pod.initContainers ?? []), ...pod.containers];
+export const allContainers = (pod: DraftPod): ContainerSpec[] => [...(pod.initContainers ?? []), ...pod.containers];

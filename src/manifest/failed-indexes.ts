@@ -1,6 +1,5 @@
 import { nameOf, trueCondition } from '../objects/kubernetes.ts';
-import { MARK } from '../objects/marks.ts';
-import { COMPLETION_INDEX } from '../objects/pod.ts';
+import { MARK, COMPLETION_INDEX } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
 import { literal, withVariables } from './edits/variables.ts';

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
-import { nameOf, namespaceOf, type KubeObject } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
+import type { Manifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { DraftJob } from './draft.ts';
@@ -36,7 +37,7 @@ export const ownedName = (job: string, purpose: string): string => `${job}-kjob-
 
 export const ownerOfName = (name: string): string | undefined => /^(.+)-kjob-(?:env|upload-\d+)$/.exec(name)?.[1];
 
-export function identityOf(object: KubeObject): string {
+export function identityOf(object: Manifest): string {
   return `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;
 }
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../objects/kubernetes.ts';
+import type { Manifest } from '../objects/manifest.ts';
 import type { Resource } from './draft.ts';
 import { isObject, mapValues } from './json.ts';
 
@@ -8,7 +8,7 @@ const SHORTEST_HIDDEN = 4;
 const HARMLESS_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable'];
 
 /** A Secret with its keys only. Misspelt fields are hidden too, and annotations, where tools keep whole copies. */
-export function redacted(object: KubeObject): KubeObject {
+export function redacted(object: Manifest): Manifest {
   if (object.kind !== 'Secret') return object;
   const hide = (value: unknown): unknown => (isObject(value) ? mapValues(value, () => HIDDEN) : HIDDEN);
   const fields = Object.entries(object).filter(([field, value]) => !HARMLESS_FIELDS.includes(field) && value != null);

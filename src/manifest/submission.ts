@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Container, Job } from '../objects/kubernetes.ts';
+import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { allContainers, type Draft } from './draft.ts';
 import { withoutResult } from './edits/result.ts';
@@ -26,7 +26,7 @@ export function withSubmissionMarks(drafts: Draft[]): Draft[] {
 }
 
 /** Short phrases for what differs. None means that `existing` is the same submission. */
-export function differences(planned: Job, existing: Job): string[] {
+export function differences(planned: JobManifest, existing: JobManifest): string[] {
   const ours = markOf(planned)?.parts ?? {};
   const theirs = markOf(existing);
   if (!theirs) return ['origin (kjob did not submit it)'];
@@ -59,7 +59,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
 }
 
 function containerParts(
-  container: Container,
+  container: ContainerSpec,
 ): Record<'image' | 'command' | 'env' | 'resources' | 'volumeMounts' | 'rest', unknown> {
   const { image, command, args, env, envFrom, resources, volumeMounts, ...rest } = container;
   const byName = Object.fromEntries((env ?? []).map((variable) => [variable.name ?? '', variable]));
@@ -92,7 +92,7 @@ function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
-function markOf(job: Job): SubmissionMark | undefined {
+function markOf(job: JobManifest): SubmissionMark | undefined {
   try {
     const { version, parts } = JSON.parse(job.metadata?.annotations?.[MARK.submission] ?? '') as SubmissionMark;
     return { version, parts: isObject(parts) ? parts : {} };

@@ -1,4 +1,5 @@
-import { nameOf, type Container } from '../objects/kubernetes.ts';
+import { nameOf } from '../objects/kubernetes.ts';
+import type { ContainerSpec } from '../objects/manifest.ts';
 import { MARK, type PointMark } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
@@ -68,7 +69,7 @@ export function asPoint(draft: Draft, mark: PointMark): Draft {
   return { ...point, job: { ...point.job, metadata, spec } };
 }
 
-export function mapContainers(job: DraftJob, change: (container: Container) => Container): DraftJob {
+export function mapContainers(job: DraftJob, change: (container: ContainerSpec) => ContainerSpec): DraftJob {
   const { template } = job.spec;
   const { initContainers, containers } = template.spec;
   const pod = { ...template.spec, initContainers: initContainers?.map(change), containers: containers.map(change) };

@@ -1,8 +1,7 @@
 import { trueCondition, type Condition, type Job } from './kubernetes.ts';
-import { MARK, type PointMark, type ResultMark } from './marks.ts';
+import { DEFAULT_CONTAINER, MARK, type PointMark, type ResultMark } from './marks.ts';
 
 const JOB_CONTROLLER = 'kubernetes.io/job-controller';
-export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 
 /** Only these two conditions are a verdict. Counters lag, and `SuccessCriteriaMet` comes early. */
 export function verdictOf(job: Job): Condition | undefined {
@@ -65,7 +64,7 @@ export function resultMarkOf(job: Job): ResultMark | undefined {
 }
 
 /** Anyone can edit an annotation, so a broken one reads as absent. */
-function markOf(job: Job, mark: string): object {
+function markOf(job: Job, mark: typeof MARK.point | typeof MARK.result): object {
   const text = job.metadata?.annotations?.[mark];
   try {
     return text === undefined ? {} : ((JSON.parse(text) as object | null) ?? {});

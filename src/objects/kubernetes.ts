@@ -1,25 +1,13 @@
-import type { CoreV1Event, V1Container, V1ContainerStatus, V1Job, V1ObjectMeta, V1Pod } from '@kubernetes/client-node';
+import type { Resources } from './trim.ts';
 
-/** A type as plain JSON carries it: times are strings, and no field is sure to be there. */
-export type Json<T> = T extends Date
-  ? string
-  : T extends (infer Item)[]
-    ? Json<Item>[]
-    : T extends object
-      ? string extends keyof T
-        ? T
-        : { [Key in keyof T]?: Json<T[Key]> }
-      : T;
-
-export type Metadata = Json<V1ObjectMeta>;
-export type KubeObject = { apiVersion?: string; kind?: string; metadata?: Metadata };
-export type Job = Json<V1Job>;
-export type Pod = Json<V1Pod>;
-export type PodSpec = NonNullable<Pod['spec']>;
-export type Container = Json<V1Container>;
-export type ContainerStatus = Json<V1ContainerStatus>;
+/** These types hold only the fields that `trim` keeps. `manifest.ts` has the whole objects. */
+export type Job = Resources['jobs'];
+export type Pod = Resources['pods'];
+export type KubeEvent = Resources['events'];
+export type KubeObject = Pick<Job, 'metadata'>;
+export type Container = NonNullable<NonNullable<Pod['spec']>['containers']>[number];
+export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 export type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
-export type KubeEvent = Json<CoreV1Event>;
 
 export type Condition = {
   type?: string;

@@ -1,34 +1,10 @@
-import { trueCondition, type Condition, type Job, type KubeObject } from './kubernetes.ts';
-import { KUEUE_LABEL } from './marks.ts';
+import { trueCondition, type Job, type KubeObject } from './kubernetes.ts';
+import { KUEUE_LABEL, POD_SET_LABEL } from './marks.ts';
+import type { Resources } from './trim.ts';
 
-/** The fields that we read of a Workload, which v1beta1 and v1beta2 share but for the priority class. */
-export type Workload = KubeObject & {
-  spec?: {
-    queueName?: string;
-    active?: boolean;
-    priorityClassName?: string;
-    priorityClassRef?: { name?: string };
-    maximumExecutionTimeSeconds?: number;
-    podSets?: { count?: number; minCount?: number }[];
-  };
-  status?: {
-    conditions?: Condition[];
-    admission?: { clusterQueue?: string; podSetAssignments?: PodSetAssignment[] };
-    admissionChecks?: { name?: string; state?: string; message?: string }[];
-    requeueState?: { requeueAt?: string };
-    schedulingStats?: { evictions?: { reason?: string; underlyingCause?: string; count?: number }[] };
-    clusterName?: string;
-  };
-};
-
-type PodSetAssignment = { flavors?: Record<string, string>; resourceUsage?: Record<string, string>; count?: number };
-
+export type Workload = Resources['workloads'];
+export type LocalQueue = Resources['localqueues'];
 export type FlavorUsage = { name?: string; resources?: { name?: string; total?: string }[] };
-
-export type LocalQueue = KubeObject & {
-  spec?: { clusterQueue?: string };
-  status?: { pendingWorkloads?: number; admittedWorkloads?: number; flavorsReservation?: FlavorUsage[] };
-};
 
 export type ClusterQueue = KubeObject & {
   spec?: {
@@ -36,8 +12,6 @@ export type ClusterQueue = KubeObject & {
   };
   status?: { flavorsReservation?: FlavorUsage[] };
 };
-
-export const POD_SET_LABEL = 'kueue.x-k8s.io/podset';
 
 export const queueNameOf = (job: Job): string | undefined => job.metadata?.labels?.[KUEUE_LABEL.queue] || undefined;
 

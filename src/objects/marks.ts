@@ -30,3 +30,8 @@ export const KUEUE_LABEL = {
   maxExecTime: 'kueue.x-k8s.io/max-exec-time-seconds',
   jobUid: 'kueue.x-k8s.io/job-uid',
 } as const;
+
+/** Kueue puts this label on the pod template of a Job that it has admitted. */
+export const POD_SET_LABEL = 'kueue.x-k8s.io/podset';
+export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';

@@ -1,6 +1,6 @@
 import { timeOf, type Container, type ContainerStatus, type Pod } from './kubernetes.ts';
+import { COMPLETION_INDEX } from './marks.ts';
 
-export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
 /** The kubelet invents an exit with this reason and code 137 for a container that it has lost. */
 export const LOST_CONTAINER = 'ContainerStatusUnknown';
 

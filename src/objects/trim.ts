@@ -1,83 +1,61 @@
-import { DEFAULT_CONTAINER } from './job.ts';
-import type { Job, KubeEvent, Pod } from './kubernetes.ts';
-import { POD_SET_LABEL, type LocalQueue, type Workload } from './kueue.ts';
-import { KUEUE_LABEL, MARK } from './marks.ts';
-import { COMPLETION_INDEX } from './pod.ts';
+import type { CoreV1Event, V1Job, V1Pod } from '@kubernetes/client-node';
+import type { Json } from './manifest.ts';
+import { COMPLETION_INDEX, DEFAULT_CONTAINER, KUEUE_LABEL, MARK, POD_SET_LABEL } from './marks.ts';
+import { boolean, listOf, number, record, text, textMap, texts, type TypeOf } from './shape.ts';
 
-export type Kinds = { jobs: Job; pods: Pod; events: KubeEvent; workloads: Workload; localqueues: LocalQueue };
+/** The trimmed objects by resource. Their types come from the shapes below, so reading a dropped field fails to compile. */
+export type Resources = { [Name in keyof typeof SHAPES]: TypeOf<(typeof SHAPES)[Name]> & { isTrimmed?: true } };
 
 /**
  * Keeps the fields that kjob reads, and only where they have the right type. So thousands of objects fit in little
- * memory, and the code above need only expect absence: never a null, or a number in place of a list.
+ * memory, and callers need only handle absence: never a null, or a number instead of a list.
  */
-export function trim<Kind extends keyof Kinds>(kind: Kind, raw: unknown): Kinds[Kind] {
-  return SHAPES[kind](raw) ?? {};
+export function trim<Name extends keyof Resources>(resource: Name, raw: unknown): Resources[Name] {
+  return (SHAPES[resource](raw) ?? {}) as Resources[Name];
 }
 
-type Shape = (value: unknown) => unknown;
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-const text: Shape = (value) => (typeof value === 'string' ? value : undefined);
-const number: Shape = (value) => (typeof value === 'number' ? value : undefined);
-const boolean: Shape = (value) => (typeof value === 'boolean' ? value : undefined);
-const textMap: Shape = (value) =>
-  isRecord(value)
-    ? Object.fromEntries(Object.entries(value).filter(([, item]) => typeof item === 'string'))
-    : undefined;
-
-function listOf(shape: Shape): Shape {
-  return (value) => (Array.isArray(value) ? value.map(shape).filter((item) => item !== undefined) : undefined);
-}
-
-/** `texts` names the string fields, with spaces between. */
-function record(texts: string, others: Record<string, Shape> = {}): (value: unknown) => object | undefined {
-  const fields = [...(texts.match(/\S+/g) ?? []).map((name) => [name, text] as const), ...Object.entries(others)];
-  return (value) => {
-    if (!isRecord(value)) return undefined;
-    const kept: Record<string, unknown> = {};
-    for (const [name, shape] of fields) {
-      const item = value[name] === undefined ? undefined : shape(value[name]);
-      if (item !== undefined) kept[name] = item;
-    }
-    return kept;
-  };
-}
-
-const metadata = record('name namespace uid resourceVersion creationTimestamp deletionTimestamp', {
+const identity = texts('name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp');
+const metadata = record({
+  ...identity,
+  deletionTimestamp: text,
   deletionGracePeriodSeconds: number,
-  labels: record([MARK.sweep, POD_SET_LABEL, ...Object.values(KUEUE_LABEL)].join(' ')),
-  annotations: record([...Object.values(MARK), COMPLETION_INDEX, DEFAULT_CONTAINER].join(' ')),
-  ownerReferences: listOf(record('kind name uid')),
+  labels: record(texts(MARK.sweep, POD_SET_LABEL, ...Object.values(KUEUE_LABEL))),
+  annotations: record(texts(...Object.values(MARK), COMPLETION_INDEX, DEFAULT_CONTAINER)),
+  ownerReferences: listOf(record(texts('kind', 'name', 'uid'))),
 });
-const conditions = listOf(record('type status reason message lastTransitionTime'));
+const conditions = listOf(record(texts('type', 'status', 'reason', 'message', 'lastTransitionTime')));
 
-const containers = listOf(record('name image restartPolicy', { resources: record('', { limits: record('memory') }) }));
-const podSpec = record('nodeName restartPolicy', {
+const containers = listOf(
+  record({ ...texts('name', 'image', 'restartPolicy'), resources: record({ limits: record(texts('memory')) }) }),
+);
+const podSpec = record({
+  ...texts('nodeName', 'restartPolicy'),
   containers,
   initContainers: containers,
   activeDeadlineSeconds: number,
   terminationGracePeriodSeconds: number,
-  schedulingGates: listOf(record('name')),
+  schedulingGates: listOf(record(texts('name'))),
 });
-const containerState = record('', {
-  waiting: record('reason message'),
-  running: record('startedAt'),
-  terminated: record('reason message startedAt finishedAt containerID', { exitCode: number }),
+const containerState = record({
+  waiting: record(texts('reason', 'message')),
+  running: record(texts('startedAt')),
+  terminated: record({ ...texts('reason', 'message', 'startedAt', 'finishedAt', 'containerID'), exitCode: number }),
 });
 const containerStatuses = listOf(
-  record('name containerID', { restartCount: number, state: containerState, lastState: containerState }),
+  record({ ...texts('name', 'containerID'), restartCount: number, state: containerState, lastState: containerState }),
 );
 
-const failureRule = record('action', {
-  onExitCodes: record('containerName operator', { values: listOf(number) }),
-  onPodConditions: conditions,
+const failureRule = record({
+  action: text,
+  onExitCodes: record({ ...texts('containerName', 'operator'), values: listOf(number) }),
+  onPodConditions: listOf(record(texts('type', 'status'))),
 });
 
 const SHAPES = {
-  jobs: record('', {
+  jobs: record({
     metadata,
-    spec: record('completionMode managedBy', {
+    spec: record({
+      ...texts('completionMode', 'managedBy'),
       suspend: boolean,
       parallelism: number,
       completions: number,
@@ -85,58 +63,88 @@ const SHAPES = {
       backoffLimitPerIndex: number,
       activeDeadlineSeconds: number,
       ttlSecondsAfterFinished: number,
-      podFailurePolicy: record('', { rules: listOf(failureRule) }),
-      selector: record('', {
+      podFailurePolicy: record({ rules: listOf(failureRule) }),
+      selector: record({
         matchLabels: textMap,
-        matchExpressions: listOf(record('key operator', { values: listOf(text) })),
+        matchExpressions: listOf(record({ ...texts('key', 'operator'), values: listOf(text) })),
       }),
-      template: record('', { metadata, spec: podSpec }),
+      template: record({ metadata, spec: podSpec }),
     }),
-    status: record('startTime completionTime completedIndexes failedIndexes', {
+    status: record({
+      ...texts('startTime', 'completionTime', 'completedIndexes', 'failedIndexes'),
       conditions,
       active: number,
       ready: number,
       succeeded: number,
       failed: number,
-      uncountedTerminatedPods: record('', { succeeded: listOf(text), failed: listOf(text) }),
+      uncountedTerminatedPods: record({ succeeded: listOf(text), failed: listOf(text) }),
     }),
   }),
-  pods: record('', {
+  pods: record({
     metadata,
     spec: podSpec,
-    status: record('phase reason message', { conditions, containerStatuses, initContainerStatuses: containerStatuses }),
-  }),
-  events: record('type reason message firstTimestamp lastTimestamp eventTime', {
-    metadata: record('name namespace uid resourceVersion creationTimestamp'),
-    involvedObject: record('kind name uid fieldPath'),
-    count: number,
-    series: record('lastObservedTime', { count: number }),
-  }),
-  workloads: record('', {
-    metadata,
-    spec: record('queueName priorityClassName', {
-      active: boolean,
-      priorityClassRef: record('name'),
-      maximumExecutionTimeSeconds: number,
-      podSets: listOf(record('', { count: number, minCount: number })),
-    }),
-    status: record('clusterName', {
+    status: record({
+      ...texts('phase', 'reason', 'message'),
       conditions,
-      admission: record('clusterQueue', {
-        podSetAssignments: listOf(record('', { flavors: textMap, resourceUsage: textMap, count: number })),
-      }),
-      admissionChecks: listOf(record('name state message')),
-      requeueState: record('requeueAt'),
-      schedulingStats: record('', { evictions: listOf(record('reason underlyingCause', { count: number })) }),
+      containerStatuses,
+      initContainerStatuses: containerStatuses,
     }),
   }),
-  localqueues: record('', {
+  events: record({
+    ...texts('type', 'reason', 'message', 'firstTimestamp', 'lastTimestamp', 'eventTime'),
+    metadata: record(identity),
+    involvedObject: record(texts('kind', 'name', 'uid', 'fieldPath')),
+    count: number,
+    series: record({ lastObservedTime: text, count: number }),
+  }),
+  // Kueue's v1beta1 and v1beta2 share these fields, but for the priority class.
+  workloads: record({
     metadata,
-    spec: record('clusterQueue'),
-    status: record('', {
+    spec: record({
+      ...texts('queueName', 'priorityClassName'),
+      active: boolean,
+      priorityClassRef: record(texts('name')),
+      maximumExecutionTimeSeconds: number,
+      podSets: listOf(record({ count: number, minCount: number })),
+    }),
+    status: record({
+      clusterName: text,
+      conditions,
+      admission: record({
+        clusterQueue: text,
+        podSetAssignments: listOf(record({ flavors: textMap, resourceUsage: textMap, count: number })),
+      }),
+      admissionChecks: listOf(record(texts('name', 'state', 'message'))),
+      requeueState: record(texts('requeueAt')),
+      schedulingStats: record({ evictions: listOf(record({ ...texts('reason', 'underlyingCause'), count: number })) }),
+    }),
+  }),
+  localqueues: record({
+    metadata,
+    spec: record(texts('clusterQueue')),
+    status: record({
       pendingWorkloads: number,
       admittedWorkloads: number,
-      flavorsReservation: listOf(record('name', { resources: listOf(record('name total')) })),
+      flavorsReservation: listOf(record({ name: text, resources: listOf(record(texts('name', 'total'))) })),
     }),
   }),
 };
+
+/** The names, at any depth, of the fields in `Kept` that `Whole` does not have. */
+type UnknownFields<Kept, Whole> = Kept extends (infer Item)[]
+  ? UnknownFields<Item, Whole extends (infer WholeItem)[] ? WholeItem : never>
+  : Kept extends object
+    ? {
+        [Name in keyof Kept]-?: Name extends keyof Whole
+          ? UnknownFields<NonNullable<Kept[Name]>, NonNullable<Whole[Name]>>
+          : Name;
+      }[keyof Kept]
+    : never;
+type None<Fields extends never> = Fields;
+
+/** Fails to compile where a shape misspells a field of the Kubernetes API, which would then always read as absent. */
+export type MisspeltFields = None<
+  | UnknownFields<TypeOf<typeof SHAPES.jobs>, Json<V1Job>>
+  | UnknownFields<TypeOf<typeof SHAPES.pods>, Json<V1Pod>>
+  | UnknownFields<TypeOf<typeof SHAPES.events>, Json<CoreV1Event>>
+>;

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import type { EndEvent, Ending } from '../follow/events.ts';
+import type { EndEvent, Ending } from '../events/events.ts';
 import { withNextStep } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { table } from './table.ts';

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import type { EndEvent, JobEvent, JobRef, LogOrigin } from '../follow/events.ts';
+import type { EndEvent, JobEvent, JobRef, LogOrigin } from '../events/events.ts';
 import { withNextStep } from '../support/errors.ts';
 import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
-import { toJson } from './json.ts';
-import { resultField } from './results.ts';
+import { toJson } from '../support/json.ts';
+import { resultField } from '../results/format.ts';
 
 /** The engine's events as the lines of `-o json`. docs/schema.json describes them. */
 export class JsonEvents {

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import type { LogOrigin } from '../follow/events.ts';
+import type { LogOrigin } from '../events/events.ts';
 import { forEachLine, withoutStamps, type LogLines } from '../support/log-lines.ts';
 import { printable } from '../support/text.ts';
 

@@ -1,4 +1,4 @@
-import type { Source } from '../follow/events.ts';
+import type { OptionalSource } from '../events/events.ts';
 import { missingAccessText } from './words.ts';
 
 /** Refusals come one after the other, as each source is first needed. */
@@ -7,15 +7,15 @@ const GATHER_MS = 600;
 /** Gathers refused sources into one notice, and tells of each once. */
 export class MissingAccess {
   readonly #tell: (message: string) => void;
-  readonly #untold = new Set<Source>();
-  readonly #told = new Set<Source>();
+  readonly #untold = new Set<OptionalSource>();
+  readonly #told = new Set<OptionalSource>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(tell: (message: string) => void) {
     this.#tell = tell;
   }
 
-  note(source: Source, readable: boolean): void {
+  note(source: OptionalSource, readable: boolean): void {
     if (readable) this.#untold.delete(source);
     else if (!this.#told.has(source)) this.#untold.add(source);
     clearTimeout(this.#timer);

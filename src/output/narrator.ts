@@ -1,4 +1,4 @@
-import type { EndEvent, JobEvent, JobRef } from '../follow/events.ts';
+import type { EndEvent, JobEvent, JobRef } from '../events/events.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';

@@ -1,4 +1,4 @@
-import type { EventSink, JobEvent, LogOrigin } from '../follow/events.ts';
+import type { EventSink, JobEvent, LogOrigin } from '../events/events.ts';
 import type { State } from '../state/report.ts';
 import { countsText } from '../state/sweep.ts';
 import type { Console } from './console.ts';

@@ -1,4 +1,4 @@
-import type { EventSink } from '../follow/events.ts';
+import type { EventSink } from '../events/events.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
 import { paintState } from './words.ts';

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import type { Source } from '../follow/events.ts';
+import type { OptionalSource } from '../events/events.ts';
 import type { JobReport, QueueReport, State } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
 import { listed } from '../support/text.ts';
@@ -50,7 +50,7 @@ export function admissionText({ clusterQueue, flavors, cluster, admittedPods, re
     .join(' ');
 }
 
-const SOURCES: Record<Source, [resource: string, cost: string]> = {
+const SOURCES: Record<OptionalSource, [resource: string, cost: string]> = {
   pods: ['pods', 'exit codes, reasons and logs'],
   logs: ['pods/log', 'logs'],
   events: ['events', 'refused pods and failed mounts'],
@@ -59,7 +59,7 @@ const SOURCES: Record<Source, [resource: string, cost: string]> = {
   positions: ['localqueues/pendingworkloads', 'the position in the queue'],
 };
 
-export function missingAccessText(sources: readonly Source[]): string {
+export function missingAccessText(sources: readonly OptionalSource[]): string {
   const each = sources.map((source) => `${SOURCES[source][0]} (for ${SOURCES[source][1]})`);
   return `going on without permission to read ${listed(each)}; see kubectl kjob doctor`;
 }

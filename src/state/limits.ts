@@ -5,12 +5,12 @@ import { evictedAttempts } from './queue-report.ts';
 import type { JobReport } from './report.ts';
 
 /** In milliseconds; Infinity for no limit. */
-export type Limits = { queueTimeoutMs: number; stuckTimeoutMs: number };
+export type WaitLimits = { queueTimeoutMs: number; stuckTimeoutMs: number };
 
 /** Time that a Job has spent against each limit. */
 export type Clocks = { queuedMs: number; stuckMs: number };
 
-export type GivingUp = { reason: string; what: string; exitCode: number };
+export type GiveUp = { reason: string; what: string; exitCode: number };
 
 export const NO_TIME: Clocks = { queuedMs: 0, stuckMs: 0 };
 
@@ -26,9 +26,9 @@ export function advance({ queuedMs, stuckMs }: Clocks, report: JobReport, elapse
 export function nextLimit(
   clocks: Clocks,
   report: JobReport,
-  limits: Limits,
-): (GivingUp & { inMs: number }) | undefined {
-  const ahead: (GivingUp & { inMs: number })[] = [];
+  limits: WaitLimits,
+): (GiveUp & { inMs: number }) | undefined {
+  const ahead: (GiveUp & { inMs: number })[] = [];
   if (report.state === 'stuck') {
     const isHopeless = report.reason === INVALID_IMAGE;
     const what = isHopeless ? 'cannot start' : `cannot start (stuck for ${formatDuration(limits.stuckTimeoutMs)})`;

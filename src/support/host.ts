@@ -1,3 +1,5 @@
+import type { Clock } from './clock.ts';
+
 /** What `main` lends of its process. Nothing else touches `process`. */
 export type Host = {
   stdin: NodeJS.ReadStream;
@@ -5,6 +7,7 @@ export type Host = {
   stderr: NodeJS.WriteStream;
   env: Readonly<Record<string, string | undefined>>;
   platform: NodeJS.Platform;
+  clock: Clock;
   /** Aborts with an `Interruption` on SIGINT or SIGTERM, or when the reader of stdout leaves. */
   signal: AbortSignal;
   /** Runs `restore` however the process exits, a crash included. Returns a function that withdraws it. */

@@ -1,4 +1,4 @@
-import type { JobEvent, LiveSource } from '../follow/events.ts';
+import type { JobEvent, LiveSource } from '../events/events.ts';
 import { explain } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { frame } from './frames/frame.ts';

@@ -1,4 +1,4 @@
-import type { LiveSource } from '../follow/events.ts';
+import type { LiveSource } from '../events/events.ts';
 import type { Host } from '../support/host.ts';
 import { Controller } from './controller.ts';
 import { paintRow } from './frames/frame.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { toYaml } from '../../src/support/yaml/write.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import { pluginUser, writeKubeconfig } from '../connection/connecting.ts';
 import { FOUND, JOB_PATH, jobServer, status } from '../connection/job-server.ts';
 import { certificateFor } from '../connection/servers.ts';

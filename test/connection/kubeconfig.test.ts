@@ -4,7 +4,7 @@ import { findPodAccount } from '../../src/connection/kubeconfig/in-cluster.ts';
 import { loadKubeconfig } from '../../src/connection/kubeconfig/load.ts';
 import { selectTarget } from '../../src/connection/kubeconfig/select.ts';
 import { explain, UserError } from '../../src/support/errors.ts';
-import { toYaml } from '../../src/support/yaml/write.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import { test } from '../support/fixtures.ts';
 import { loopbackKubeconfig } from '../support/loopback.ts';
 import { connectFrom, NO_FLAGS, writeKubeconfig } from './connecting.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { World } from '../../src/cluster/world.ts';
-import { Tracker } from '../../src/follow/tracker.ts';
+import { ObjectCache } from '../../src/track/object-cache.ts';
+import { TrackedJob } from '../../src/track/tracked-job.ts';
 import { trim } from '../../src/objects/trim.ts';
 import { factsOf } from '../../src/output/facts.ts';
 import { readTrace, TRACED_KINDS } from '../support/traces.ts';
@@ -22,10 +22,10 @@ const ENDS = {
 
 /** Plays the changes through the engine's own store, and returns every report. */
 function play(trace, changes) {
-  const world = new World();
+  const world = new ObjectCache();
   Object.assign(world.access, { pods: 'readable', workloads: 'readable' });
   const first = trace.changes.find(({ kind, object }) => kind === 'jobs' && object.metadata.name === trace.job);
-  const tracker = new Tracker(world, trim('jobs', first.object));
+  const tracker = new TrackedJob(world, trim('jobs', first.object));
   world.listener = {
     job: (job) => job.metadata?.uid === tracker.uid && (tracker.job = job),
     pod: (uid, pod, presence) => uid === tracker.uid && tracker.notePod(pod, presence),

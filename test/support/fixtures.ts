@@ -5,7 +5,7 @@ import { Stage } from './stage.ts';
 
 let cluster: Promise<Cluster> | undefined;
 
-/** vitest's `test`, whose body may ask for `{ sandbox }`, or in test/cluster for `{ stage }`. */
+/** vitest's `test`, whose body may ask for `{ sandbox }`, or in test/e2e for `{ stage }`. */
 export const test = plainTest.extend<{ sandbox: Sandbox; stage: Stage }>({
   // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
   async sandbox({}, use) {

@@ -1,8 +1,8 @@
-import { setSuspended } from '../../follow/actions.ts';
+import { setSuspended } from '../../actions/actions.ts';
 import { verdictOf } from '../../objects/job.ts';
 import { nameOf, namespaceOf, uidOf, type Job } from '../../objects/kubernetes.ts';
-import { toJson } from '../../output/json.ts';
-import { Places } from '../../support/async.ts';
+import { toJson } from '../../support/json.ts';
+import { Semaphore } from '../../support/semaphore.ts';
 import { explain } from '../../support/errors.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { printable } from '../../support/text.ts';
@@ -18,10 +18,10 @@ export async function changeEach(
   json: boolean,
   change: (job: Job) => Promise<string>,
 ): Promise<number> {
-  const places = new Places(16);
+  const places = new Semaphore(16);
   const changes = jobs.map((job) =>
     places
-      .use(() => change(job))
+      .run(() => change(job))
       .then(
         (outcome) => ({ outcome, error: null }),
         (error: unknown) => ({ outcome: 'failed', error: explain(error) }),

@@ -1,5 +1,5 @@
-import { exitCodeOf } from '../../follow/endings.ts';
-import type { EndEvent } from '../../follow/events.ts';
+import { exitCodeOf } from '../../wait/endings.ts';
+import type { EndEvent } from '../../events/events.ts';
 import { summaryTable } from '../../output/ending-text.ts';
 import { endLine } from '../../output/json-events.ts';
 import { Printer, type PrinterOptions } from '../../output/printer.ts';

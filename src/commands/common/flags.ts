@@ -1,4 +1,4 @@
-import type { Limits } from '../../state/limits.ts';
+import type { WaitLimits } from '../../state/limits.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import type { FlagTable, FlagValues } from '../../support/flags.ts';
@@ -49,7 +49,7 @@ export const ALL_NAMESPACES_FLAG = {
   'all-namespaces': { kind: 'switch', short: 'A', group: 'Choosing Jobs', describe: 'Jobs of every namespace' },
 } as const satisfies FlagTable;
 
-export type TimeLimits = Limits & { timeoutMs: number; reconnectTimeoutMs: number };
+export type TimeLimits = WaitLimits & { timeoutMs: number; reconnectTimeoutMs: number };
 
 /** Absent and `0` both mean no limit. */
 const limitMs = (text: string | undefined, flag: string): number => parseDuration(text ?? '0', flag) || Infinity;

@@ -1,5 +1,5 @@
-import type { SessionOptions } from '../../follow/session.ts';
-import { absentFrom, waitWithSweeps } from '../../follow/wait-for-points.ts';
+import type { SessionOptions } from '../../wait/session.ts';
+import { absentFrom, waitWithSweeps } from '../../wait/wait-for-points.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import type { PrinterOptions } from '../../output/printer.ts';
 import type { App, Connected } from '../app.ts';

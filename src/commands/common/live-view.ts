@@ -1,12 +1,12 @@
 import { Chalk } from 'chalk';
-import type { JobScope } from '../../cluster/feed.ts';
-import { placeOf } from '../../cluster/cluster.ts';
-import { deleteJob, setSuspended } from '../../follow/actions.ts';
-import { describeJob } from '../../follow/describe.ts';
-import type { JobRef, LiveSource } from '../../follow/events.ts';
-import { LiveJobs } from '../../follow/live.ts';
-import { submit } from '../../follow/submit.ts';
-import { refOf } from '../../follow/tracker.ts';
+import type { JobScope } from '../../track/watch-feed.ts';
+import { resourceRefOf } from '../../cluster/cluster.ts';
+import { deleteJob, setSuspended } from '../../actions/actions.ts';
+import { describeJob } from '../../track/describe.ts';
+import type { JobRef, LiveSource } from '../../events/events.ts';
+import { LiveJobs } from '../../track/live.ts';
+import { submit } from '../../submit/submit.ts';
+import { refOf } from '../../track/tracked-job.ts';
 import { loadPlan } from '../../input/load-plan.ts';
 import { noSubmitFlags } from '../../manifest/flags.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
@@ -14,10 +14,10 @@ import { MARK } from '../../objects/marks.ts';
 import { usesColor } from '../../output/console.ts';
 import { statusText } from '../../output/status-text.ts';
 import type { JobReport } from '../../state/report.ts';
-import { onAbort } from '../../support/async.ts';
+import { onAbort } from '../../support/abort.ts';
 import { UserError } from '../../support/errors.ts';
 import { keepHeapSmall } from '../../support/heap.ts';
-import { toYaml } from '../../support/yaml/write.ts';
+import { toYaml } from '../../yaml/write.ts';
 import { openView } from '../../tui/view.ts';
 import type { App, Connected } from '../app.ts';
 import type { GlobalFlags } from '../command.ts';
@@ -43,8 +43,6 @@ export async function showLiveView(
   const sweeps = new Set(jobs.flatMap((job) => job.metadata?.labels?.[MARK.sweep] ?? []));
   const shows = (job: Job): boolean =>
     names.size <= 1 || names.has(nameOf(job)) || sweeps.has(job.metadata?.labels?.[MARK.sweep] ?? '');
-  // The view rides out any outage, and shows it as a banner.
-  connected.cluster.client.options.reconnectTimeoutMs = Infinity;
   const live = new LiveJobs(connected.cluster, scope, app.signal, shows);
   const { report, withTerminal } = app;
   try {
@@ -81,7 +79,7 @@ function liveSource(app: App, connected: Connected, live: LiveJobs): LiveSource 
       return statusText(report, usage, cluster.now(), new Chalk({ level: 0 })).join('\n');
     },
     async yaml(ref) {
-      const job = (await cluster.get<Job>(placeOf('jobs', jobOf(ref)), signal, 'briefly')) ?? gone(ref);
+      const job = (await cluster.get<Job>(resourceRefOf('jobs', jobOf(ref)), signal, 'briefly')) ?? gone(ref);
       return toYaml({ ...job, metadata: { ...job.metadata, managedFields: undefined } });
     },
     suspend: async (ref) => void (await setSuspended(cluster, jobOf(ref), true, signal)),

@@ -1,8 +1,9 @@
 import { resourceOf } from '../../cluster/cluster.ts';
-import { hasCode, refused } from '../../cluster/errors.ts';
-import { workloadsPlace } from '../../cluster/kueue.ts';
+import { hasCode, rethrowExplained } from '../../cluster/errors.ts';
+import { workloadQuery } from '../../cluster/kueue.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
-import { uidOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { uidOf } from '../../objects/kubernetes.ts';
+import type { Manifest } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
 
@@ -13,7 +14,7 @@ export function planContext(
   { offline = false } = {},
 ): PlanContext {
   const { host, signal } = app;
-  const get = (kind: string, name: string): Promise<KubeObject | undefined> =>
+  const get = (kind: string, name: string): Promise<Manifest | undefined> =>
     cluster.get({ resource: resourceOf(kind), namespace, name }, signal);
   return {
     host,
@@ -22,9 +23,13 @@ export function planContext(
     serverMinor: async () =>
       offline
         ? undefined
-        : cluster.serverMinor(signal).catch(refused({ verb: 'get', resource: 'the version', namespace: undefined })),
+        : cluster
+            .serverMinor(signal)
+            .catch(rethrowExplained({ verb: 'get', resource: 'the version', namespace: undefined })),
     async getObject(kind, name) {
-      const object = await get(kind, name).catch(refused({ verb: 'get', resource: resourceOf(kind), namespace, name }));
+      const object = await get(kind, name).catch(
+        rethrowExplained({ verb: 'get', resource: resourceOf(kind), namespace, name }),
+      );
       if (object) return object;
       throw new UserError(`there is no ${kind} named "${name}" in namespace ${namespace}`, {
         nextStep: `See those that exist with: kubectl get ${resourceOf(kind)} -n ${namespace}`,
@@ -34,7 +39,7 @@ export function planContext(
     workloadsOf: async (job) =>
       (
         await cluster
-          .listAs((raw) => raw as KubeObject, workloadsPlace(namespace, uidOf(job)), signal, 'briefly')
+          .listAs((raw) => raw as Manifest, workloadQuery(namespace, uidOf(job)), signal, 'briefly')
           .catch(unlessUnreadable)
       )?.items ?? [],
   };

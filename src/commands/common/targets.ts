@@ -1,5 +1,5 @@
-import type { Source } from '../../follow/events.ts';
-import { findJobs, listJobs } from '../../follow/find-jobs.ts';
+import type { OptionalSource } from '../../events/events.ts';
+import { findJobs, listJobs } from '../../track/find-jobs.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import { missingAccessText } from '../../output/words.ts';
 import { UserError } from '../../support/errors.ts';
@@ -40,7 +40,7 @@ export async function chosenJobs(
   });
 }
 
-export function tellForbidden({ console }: App, sources: readonly Source[]): void {
+export function tellForbidden({ console }: App, sources: readonly OptionalSource[]): void {
   if (sources.length > 0) console.say(missingAccessText(sources));
 }
 

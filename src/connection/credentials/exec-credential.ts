@@ -1,6 +1,6 @@
 import { decodeText } from '../../support/decode-text.ts';
 import { UserError } from '../../support/errors.ts';
-import { parseDocuments } from '../../support/yaml/read.ts';
+import { parseDocuments } from '../../yaml/read.ts';
 import type { Cluster, ExecPlugin } from '../kubeconfig/entries.ts';
 import { Fields } from '../kubeconfig/fields.ts';
 import { readPem } from '../kubeconfig/files.ts';

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { untilAborted } from '../../support/async.ts';
+import { untilAborted } from '../../support/abort.ts';
 import { UserError, explain } from '../../support/errors.ts';
 import type { ClientCertificate, CredentialCache, Credentials } from '../credentials/cache.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from '../transport.ts';

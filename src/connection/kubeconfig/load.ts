@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../support/errors.ts';
 import type { Host } from '../../support/host.ts';
-import { parseDocuments } from '../../support/yaml/read.ts';
+import { parseDocuments } from '../../yaml/read.ts';
 import { Fields } from './fields.ts';
 import { isMissingFile, readTextFile } from './files.ts';
 

@@ -1,6 +1,6 @@
 import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toYaml } from '../../support/yaml/write.ts';
+import { toYaml } from '../../yaml/write.ts';
 import { Fields } from './fields.ts';
 import { readKubeconfigFile } from './load.ts';
 

@@ -1,5 +1,5 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
-import { MAX_DEPTH } from '../../support/yaml/limits.ts';
+import { MAX_DEPTH } from '../../yaml/limits.ts';
 import { badLine, type TextFile } from '../text-file.ts';
 import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type Row } from './rows.ts';
 

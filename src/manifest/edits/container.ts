@@ -1,4 +1,5 @@
-import { nameOf, type Container } from '../../objects/kubernetes.ts';
+import { nameOf } from '../../objects/kubernetes.ts';
+import type { ContainerSpec } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { listed } from '../../support/text.ts';
 import { allContainers, type DraftJob, type Edit } from '../draft.ts';
@@ -8,7 +9,7 @@ import { verbatim } from './variables.ts';
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 
 /** The one that is asked for, else the one that the annotation names, else the first. */
-export function targetContainer(job: DraftJob, asked: string | undefined): Container {
+export function targetContainer(job: DraftJob, asked: string | undefined): ContainerSpec {
   const { metadata, spec: pod } = job.spec.template;
   const containers = allContainers(pod);
   const wanted = asked ?? metadata?.annotations?.[DEFAULT_CONTAINER] ?? job.metadata.annotations?.[DEFAULT_CONTAINER];
@@ -20,7 +21,7 @@ export function targetContainer(job: DraftJob, asked: string | undefined): Conta
   });
 }
 
-export function commandFields(command: string[], keepEntrypoint: boolean): Pick<Container, 'command' | 'args'> {
+export function commandFields(command: string[], keepEntrypoint: boolean): Pick<ContainerSpec, 'command' | 'args'> {
   if (command.length === 0) return {};
   return keepEntrypoint ? { args: command.map(verbatim) } : { command: command.map(verbatim), args: undefined };
 }

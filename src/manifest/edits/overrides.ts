@@ -1,6 +1,6 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import { UserError } from '../../support/errors.ts';
-import { MAX_DEPTH } from '../../support/yaml/limits.ts';
+import { MAX_DEPTH } from '../../yaml/limits.ts';
 import type { DraftJob } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { asDraftJob } from '../sources/shape.ts';

@@ -1,6 +1,5 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
-import { MARK } from '../../objects/marks.ts';
-import { COMPLETION_INDEX } from '../../objects/pod.ts';
+import { MARK, COMPLETION_INDEX } from '../../objects/marks.ts';
 import type { DraftJob, Edit, EnvVar, Resource } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
 import { PARTIAL_ADMISSION } from '../partial-admission.ts';

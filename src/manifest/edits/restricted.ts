@@ -1,4 +1,4 @@
-import type { Container } from '../../objects/kubernetes.ts';
+import type { ContainerSpec } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { allContainers, type DraftPod, type Edit } from '../draft.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -32,7 +32,7 @@ function podBreach(pod: DraftPod): string | undefined {
   return (['hostNetwork', 'hostPID', 'hostIPC'] as const).find((field) => pod[field]) ?? userBreach(pod);
 }
 
-function containerBreach(container: Container): string | undefined {
+function containerBreach(container: ContainerSpec): string | undefined {
   const { privileged, capabilities } = container.securityContext ?? {};
   const capability = capabilities?.add?.find((name) => name !== 'NET_BIND_SERVICE');
   if (privileged) return 'a privileged container';
@@ -40,7 +40,7 @@ function containerBreach(container: Container): string | undefined {
   return container.ports?.some(({ hostPort }) => hostPort) ? 'a hostPort' : userBreach(container);
 }
 
-function userBreach({ securityContext: security }: Container | DraftPod): string | undefined {
+function userBreach({ securityContext: security }: ContainerSpec | DraftPod): string | undefined {
   if (security?.runAsUser === 0) return 'runAsUser: 0';
   if (security?.runAsNonRoot === false) return 'runAsNonRoot: false';
   return security?.seccompProfile?.type === 'Unconfined' ? 'an Unconfined seccomp profile' : undefined;

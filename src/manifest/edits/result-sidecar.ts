@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Container } from '../../objects/kubernetes.ts';
+import type { ContainerSpec } from '../../objects/manifest.ts';
 import { RESULT_SIDECAR } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit, VolumeMount } from '../draft.ts';
@@ -82,7 +82,7 @@ function shareResult(edit: Edit, path: string): { file: string; mode: 'file' | '
  * Names just what the program names, which so meets the same ResourceQuota and is covered by the same ClusterQueue.
  * Its requests are zero, since the program may fill a Kueue quota or a node exactly.
  */
-function sidecarResources({ resources }: Container): Container['resources'] {
+function sidecarResources({ resources }: ContainerSpec): ContainerSpec['resources'] {
   const named = Object.entries(LIMITS).filter(([name]) => name in { ...resources?.requests, ...resources?.limits });
   if (named.length === 0) return undefined;
   const limits = named.filter(([name]) => resources?.limits?.[name] != null);
@@ -93,7 +93,7 @@ function sidecarResources({ resources }: Container): Container['resources'] {
 }
 
 /** The program's own user can read whatever it wrote, and its restrictions pass the same admission. */
-function sidecarSecurity({ pod, container }: Edit): Container['securityContext'] {
+function sidecarSecurity({ pod, container }: Edit): ContainerSpec['securityContext'] {
   const { privileged: _privileged, ...own } = container.securityContext ?? {};
   const { runAsNonRoot, runAsUser } = { ...pod.securityContext, ...own };
   const security = runAsNonRoot && runAsUser == null ? { ...own, runAsUser: NOBODY } : own;

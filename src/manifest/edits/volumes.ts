@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { nameOf, type Container } from '../../objects/kubernetes.ts';
+import { nameOf } from '../../objects/kubernetes.ts';
+import type { ContainerSpec } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { allContainers, type DraftPod, type Edit, type Volume, type VolumeMount } from '../draft.ts';
 
@@ -8,7 +9,7 @@ export const pathOf = (mount: VolumeMount): string => posix.resolve('/', mount.m
 export const isInside = (path: string, folder: string): boolean => path.startsWith(`${folder}/`);
 
 /** The innermost mount that holds `path`. */
-export function mountAround(container: Container, path: string): VolumeMount | undefined {
+export function mountAround(container: ContainerSpec, path: string): VolumeMount | undefined {
   const around = container.volumeMounts?.filter((mount) => isInside(path, pathOf(mount)));
   return around?.toSorted((a, b) => pathOf(a).length - pathOf(b).length).at(-1);
 }

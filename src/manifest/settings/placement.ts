@@ -1,4 +1,4 @@
-import type { PodSpec } from '../../objects/kubernetes.ts';
+import type { PodSpec } from '../../objects/manifest.ts';
 import { MARK } from '../../objects/marks.ts';
 import type { SubmitFlags } from '../flags.ts';
 import { badValue, ifGiven, parseKey, parseLabelValue, parseObjectName, parsePair, parsePairs } from './values.ts';

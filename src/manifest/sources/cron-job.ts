@@ -1,11 +1,12 @@
-import { nameOf, namespaceOf, uidOf, type Job, type KubeObject } from '../../objects/kubernetes.ts';
+import { nameOf, namespaceOf, uidOf } from '../../objects/kubernetes.ts';
+import type { JobManifest, Manifest } from '../../objects/manifest.ts';
 import type { Draft } from '../draft.ts';
 import { freshName } from '../names.ts';
 import { asDraftJob } from './shape.ts';
 
 /** Marked and owned as by `kubectl create job --from`. */
-export function draftFromCronJob(cronJob: KubeObject, name: string | undefined): Draft {
-  const template = (cronJob as { spec?: { jobTemplate?: Job } }).spec?.jobTemplate;
+export function draftFromCronJob(cronJob: Manifest, name: string | undefined): Draft {
+  const template = (cronJob as { spec?: { jobTemplate?: JobManifest } }).spec?.jobTemplate;
   const owner = { apiVersion: 'batch/v1', kind: 'CronJob', name: nameOf(cronJob), uid: uidOf(cronJob) };
   const metadata = {
     name: name ?? freshName(nameOf(cronJob)),

@@ -1,4 +1,5 @@
-import { nameOf, namespaceOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
+import type { Manifest } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { companionDifference } from '../companions.ts';
 import type { Draft, Resource } from '../draft.ts';
@@ -31,7 +32,7 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
   }
 
   const source: Omit<Source, 'notices'> = { drafts: [], companions: [] };
-  const seen = new Map<string, Document<KubeObject>>();
+  const seen = new Map<string, Document<Manifest>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
     const draft = value.kind === 'Job' ? draftOf(value, origin, target) : undefined;
@@ -91,7 +92,7 @@ function checkKind({ kind, apiVersion }: JsonObject, origin: string): void {
   }
 }
 
-function checkNames(object: KubeObject, origin: string): void {
+function checkNames(object: Manifest, origin: string): void {
   for (const [field, name] of [
     ['name', nameOf(object)],
     ['namespace', namespaceOf(object)],
@@ -125,7 +126,7 @@ function companionOf(value: JsonObject, origin: string, target: Target): Resourc
   return { ...object, metadata: { ...metadata, name, namespace: namespaceFor(object, origin, target) } };
 }
 
-function namespaceFor(object: KubeObject, origin: string, { namespace, namespaceIsExplicit }: Target): string {
+function namespaceFor(object: Manifest, origin: string, { namespace, namespaceIsExplicit }: Target): string {
   const own = namespaceOf(object);
   if (own && own !== namespace && namespaceIsExplicit) {
     throw new UserError(`${origin}: the ${object.kind} is in namespace "${own}", but -n says "${namespace}"`, {

@@ -1,4 +1,5 @@
-import { byCreation, nameOf, type KubeObject } from '../../objects/kubernetes.ts';
+import { byCreation, nameOf } from '../../objects/kubernetes.ts';
+import type { Manifest } from '../../objects/manifest.ts';
 import { KUEUE_LABEL } from '../../objects/marks.ts';
 import type { DraftJob, JobSpec, Resource } from '../draft.ts';
 import { isObject } from '../json.ts';
@@ -10,7 +11,7 @@ import { asResubmittable, userMetadata } from './saved.ts';
 
 type PodSet = { count?: number; template?: JobSpec['template'] };
 
-export type EarlierJob = { job: DraftJob; workloads: KubeObject[]; owned: Resource[] };
+export type EarlierJob = { job: DraftJob; workloads: Manifest[]; owned: Resource[] };
 
 /** The Job as it was submitted, under a new name, with copies of the objects that it owns. */
 export function sourceFromEarlierJob({ job, workloads, owned }: EarlierJob, name: string | undefined): Source {
@@ -37,7 +38,7 @@ function beforeAdmission({ metadata, spec }: DraftJob, { count = 0, template }: 
   return { ...spec, ...counts, template: { metadata: template.metadata, spec: pod } };
 }
 
-function isPartial({ metadata }: KubeObject): boolean {
+function isPartial({ metadata }: Manifest): boolean {
   return metadata?.annotations?.[MIN_PARALLELISM] !== undefined;
 }
 

@@ -1,4 +1,5 @@
-import { nameOf, type KubeObject, type Metadata } from '../../objects/kubernetes.ts';
+import { nameOf } from '../../objects/kubernetes.ts';
+import type { Manifest, ObjectMeta } from '../../objects/manifest.ts';
 import { KUEUE_LABEL, MARK } from '../../objects/marks.ts';
 import type { Draft, DraftJob } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
@@ -53,7 +54,7 @@ export function asResubmittable(saved: DraftJob): DraftJob {
 }
 
 /** A saved Job names its uploads and secrets, but the file does not hold them. */
-export function borrowingNotices({ job }: Draft, companions: KubeObject[]): string[] {
+export function borrowingNotices({ job }: Draft, companions: Manifest[]): string[] {
   return referencesOf(job.spec.template.spec).flatMap(({ kind, name }) => {
     const owner = ownerOfName(name);
     if (owner === undefined || companions.some((companion) => nameOf(companion) === name)) return [];
@@ -62,7 +63,7 @@ export function borrowingNotices({ job }: Draft, companions: KubeObject[]): stri
 }
 
 /** Owners are left out too: the garbage collector would delete the copy along with them. */
-export function userMetadata({ metadata }: KubeObject): Metadata {
+export function userMetadata({ metadata }: Manifest): ObjectMeta {
   return {
     name: metadata?.name,
     generateName: metadata?.name ? undefined : metadata?.generateName,

@@ -1,4 +1,4 @@
-import type { JobEvent, Source } from '../../follow/events.ts';
+import type { JobEvent, OptionalSource } from '../../events/events.ts';
 import type { JobReport } from '../../state/report.ts';
 import { type Listing, listJobs, type Order } from './listing.ts';
 
@@ -10,7 +10,7 @@ const MOST_MESSAGES = 200;
 export class Store {
   /** By UID. */
   readonly jobs = new Map<string, JobReport>();
-  readonly unreadable = new Set<Source>();
+  readonly unreadable = new Set<OptionalSource>();
   readonly messages: Message[] = [];
   lostContact: { since: number; message: string } | undefined;
   firstReportAt: number | undefined;

@@ -1,4 +1,4 @@
-import type { JobRef } from '../../follow/events.ts';
+import type { JobRef } from '../../events/events.ts';
 import type { JobReport } from '../../state/report.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
 import type { Size } from '../text/row.ts';

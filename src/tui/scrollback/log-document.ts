@@ -1,4 +1,4 @@
-import type { LogOrigin } from '../../follow/events.ts';
+import type { LogOrigin } from '../../events/events.ts';
 import type { Document } from '../model/pane.ts';
 import { clipped, padded, type Row, span } from '../text/row.ts';
 import { type Color, DIM } from '../text/style.ts';

@@ -1,4 +1,4 @@
-import type { JobEvent, LogOrigin } from '../../follow/events.ts';
+import type { JobEvent, LogOrigin } from '../../events/events.ts';
 import { forEachLine, type LogLines } from '../../support/log-lines.ts';
 import { PLAIN, type Style } from '../text/style.ts';
 import { type RawLine, styleAfter } from './line-text.ts';

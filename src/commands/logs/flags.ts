@@ -1,0 +1,52 @@
+import type { LogSelection } from '../../logs/log-choice.ts';
+import { parseDuration } from '../../support/duration.ts';
+import { UserError } from '../../support/errors.ts';
+import type { FlagTable, FlagValues } from '../../support/flags.ts';
+import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, refuseTogether, wholeNumber } from '../common/flags.ts';
+
+const group = 'Choosing lines';
+// prettier-ignore
+export const LOGS_FLAGS = {
+  follow: { kind: 'switch', short: 'f', group, describe: 'Wait through the queue, pick up new pods, and end when the Job does' },
+  container: { kind: 'text', short: 'c', value: 'NAME', group, describe: 'Only this container' },
+  index: { kind: 'text', value: 'N', group, describe: 'Only this index of an array, or point of a sweep' },
+  pod: { kind: 'text', value: 'NAME', group, describe: 'Only this pod' },
+  failed: { kind: 'switch', group, describe: 'Only pods that failed' },
+  since: { kind: 'text', value: 'DURATION', group, describe: 'Only lines newer than this' },
+  'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines from this RFC 3339 time on' },
+  tail: { kind: 'text', value: 'N', group, describe: 'Only the last N lines of each container' },
+  ...LOG_FLAGS,
+  ...JSON_FLAG,
+  ...RECONNECT_FLAG,
+} as const satisfies FlagTable;
+
+export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection {
+  const WHOLE = 'its files hold whole logs';
+  refuseTogether(flags, [
+    ['since', 'since-time', 'both say where to begin'],
+    ['log-dir', 'since', WHOLE],
+    ['log-dir', 'since-time', WHOLE],
+    ['log-dir', 'tail', WHOLE],
+  ]);
+  const sinceMs = parseDuration(flags.since ?? '0', 'since');
+  const sinceTime = flags['since-time'];
+  if (
+    sinceTime !== undefined &&
+    !(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(sinceTime) && Date.parse(sinceTime) >= 0)
+  ) {
+    throw new UserError(`--since-time "${sinceTime}" is not an RFC 3339 time`, {
+      nextStep: 'Write it like 2026-01-31T09:00:00Z.',
+    });
+  }
+  const tail = flags.tail === undefined ? -1 : wholeNumber(flags.tail, 'tail', -1);
+  return {
+    follow: flags.follow,
+    container: flags.container,
+    pod: flags.pod?.replace(/^pods?\//, ''),
+    index: flags.index === undefined ? undefined : wholeNumber(flags.index, 'index', 0),
+    failedOnly: flags.failed,
+    sinceTime: sinceMs > 0 ? new Date(Math.max(0, Date.now() - sinceMs)).toISOString() : sinceTime,
+    tailLines: tail < 0 ? undefined : tail,
+    logDir: flags['log-dir'],
+  };
+}

@@ -1,0 +1,49 @@
+import type { Plan } from '../../manifest/plan.ts';
+import { resultMarkOf } from '../../objects/job.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Invocation } from '../command.ts';
+import type { RUN_FLAGS } from './command.ts';
+import { refuseTogether } from '../common/flags.ts';
+
+export type RunFlags = Invocation<typeof RUN_FLAGS>['flags'];
+
+const WOULD_RUN_AGAIN = 'a removed Job would run again';
+const NOBODY_THERE = 'kjob would no longer be there for it';
+
+export const isDryRun = (flags: RunFlags): boolean => (flags['dry-run'] ?? 'none') !== 'none';
+
+export function checkRunFlags(flags: RunFlags): void {
+  refuseTogether(flags, [
+    ['reattach', 'rm', WOULD_RUN_AGAIN],
+    ['reattach', 'rm-on', WOULD_RUN_AGAIN],
+    ['rm', 'keep', 'one deletes what the other keeps'],
+    ['rm', 'rm-on', '--rm deletes the Job however it ends'],
+    ['watch', 'output', 'the live view takes the terminal'],
+    ...['rm', 'rm-on', 'watch', 'log-dir', 'result-file', 'max-active', 'queue-timeout'].map(
+      (flag) => [flag, 'detach', NOBODY_THERE] as const,
+    ),
+  ]);
+  if (flags['replace-failed'] && !flags.reattach)
+    throw new UserError('--replace-failed works only with --reattach', { nextStep: 'Add --reattach.' });
+  if (flags.output === 'yaml' && !isDryRun(flags)) {
+    throw new UserError('-o yaml prints the objects of a dry run', {
+      nextStep: 'Add --dry-run=client, or use -o json for events.',
+    });
+  }
+}
+
+/** Returns notices. */
+export function checkPlan({ jobs }: Plan, flags: RunFlags): string[] {
+  if (flags.reattach && jobs.some(({ named }) => !named)) {
+    throw new UserError('--reattach needs a name to find the Job by', {
+      nextStep: 'Give one: kubectl kjob run NAME ...',
+    });
+  }
+  if (flags['result-file'] !== undefined && !jobs.some(({ job }) => resultMarkOf(job))) {
+    throw new UserError('--result-file needs a result to write', {
+      nextStep: 'Name the file in the container with --result PATH.',
+    });
+  }
+  const hasTtl = jobs.some(({ job }) => job.spec?.ttlSecondsAfterFinished !== undefined);
+  return flags.reattach && hasTtl ? ['warning: once its TTL has removed the Job, --reattach will run it again'] : [];
+}

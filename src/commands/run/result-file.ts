@@ -1,0 +1,30 @@
+import type { EndEvent } from '../../events/events.ts';
+import { absentPoint } from '../../results/read.ts';
+import { resultsProblem, resultsText } from '../../results/format.ts';
+import { UNDECLARED, type ResultItem } from '../../state/result.ts';
+import { explain } from '../../support/errors.ts';
+import type { App } from '../app.ts';
+import type { OutputFile } from '../common/output-file.ts';
+
+/** Returns whether the file has the result of all that succeeded. */
+export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEvent[]): boolean {
+  const items = ends.flatMap((end, place) => itemsOf(end, place, ends.length === 1));
+  try {
+    file.write(resultsText(items, undefined));
+    const problem = resultsProblem(items.filter(({ state }) => state === 'succeeded'));
+    if (problem) throw problem;
+    return true;
+  } catch (error) {
+    app.fail(explain(error));
+    return false;
+  }
+}
+
+function itemsOf({ job, ending, params }: EndEvent, place: number, isOnly: boolean): ResultItem[] {
+  const own = params ?? ending.report?.params ?? null;
+  const absent = { ...absentPoint(job.name, own && (ending.report?.sweep?.index ?? place), own), alone: own === null };
+  const items = ending.results ?? [
+    { ...absent, state: ending.state, exitCode: ending.exitCode, result: ending.state ? UNDECLARED : absent.result },
+  ];
+  return items.map((item) => ({ ...item, alone: item.alone && isOnly }));
+}

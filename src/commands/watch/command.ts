@@ -1,0 +1,70 @@
+import { prepareLogDir } from '../../logs/log-dir.ts';
+import { nameOf } from '../../objects/kubernetes.ts';
+import { isTerminal } from '../../output/console.ts';
+import { UserError } from '../../support/errors.ts';
+import { defineCommand } from '../command.ts';
+import { startJsonEvents } from '../common/closing.ts';
+import {
+  ALL_NAMESPACES_FLAG,
+  JSON_FLAG,
+  LIMIT_FLAGS,
+  LOG_FLAGS,
+  SELECTOR_FLAG,
+  SUMMARY_FLAG,
+  timeLimitsOf,
+} from '../common/flags.ts';
+import { followNamed } from '../common/following.ts';
+import { outputFile } from '../common/output-file.ts';
+import { checkSelector, chosenJobs } from '../common/targets.ts';
+import { printStateChanges } from './state-changes.ts';
+
+export default defineCommand({
+  about: [
+    'Show Jobs live: their state, why they wait, and their logs',
+    'On a terminal it opens a full-screen view, where ? shows the keys. Without one it prints what run would for the Jobs named, and with no name the state changes of all that match. The time limits and the flags for logs apply without a terminal.',
+  ],
+  usage: ['watch [NAME...] [flags]'],
+  examples: [
+    ['Show all Jobs of the namespace', 'kubectl kjob watch'],
+    ['Open one Job, with its logs', 'kubectl kjob watch train'],
+  ],
+  flags: { ...SELECTOR_FLAG, ...ALL_NAMESPACES_FLAG, ...LIMIT_FLAGS, ...JSON_FLAG, ...SUMMARY_FLAG, ...LOG_FLAGS },
+  names: [0, Infinity],
+  async run({ flags, names }, app) {
+    const json = startJsonEvents(app, flags);
+    const inView = !json && isTerminal(app.host.stdout, app.host.env);
+    checkSelector(flags.selector, names);
+    if (flags['all-namespaces'] && names.length > 0) {
+      throw new UserError('a name cannot be looked up across all namespaces', { nextStep: 'Use -n.' });
+    }
+    const unheeded = (['timeout', 'queue-timeout', 'log-dir'] as const).find((flag) => flags[flag] !== undefined);
+    if (unheeded && (inView || names.length === 0)) {
+      throw new UserError(`--${unheeded} needs a name, and plain output`, {
+        nextStep: 'Use wait or logs -f, or add a pipe: watch NAME | cat',
+      });
+    }
+    const limits = timeLimitsOf(flags);
+    const summaryFile = outputFile(flags['summary-file'], 'summary-file');
+    const reconnectTimeoutMs = inView ? Infinity : limits.reconnectTimeoutMs;
+    const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
+    const jobs = names.length > 0 ? await chosenJobs(connected, names, undefined, app.signal) : [];
+    const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
+    const scope = { namespace, labelSelector: flags.selector, names: jobs.length > 0 ? jobs.map(nameOf) : undefined };
+    if (inView) {
+      const { watchInView } = await import('./in-view.ts');
+      return watchInView(app, connected, { scope, jobs, color: flags.color }, summaryFile);
+    }
+    if (jobs.length === 0) return printStateChanges(app, connected, scope, json);
+    if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
+    const logs = { follow: true, logDir: flags['log-dir'] };
+    return followNamed(app, connected, names, jobs, {
+      ...flags,
+      ...limits,
+      json,
+      summaryFile,
+      logs,
+      until: 'end',
+      failFast: false,
+    });
+  },
+});

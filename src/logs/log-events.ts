@@ -1,0 +1,133 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { JobLogs } from './job-logs.ts';
+import type { LogListener, StreamContext } from './stream.ts';
+import { foreignManagerOf } from '../objects/job.ts';
+import { failureOf } from '../state/pod-failure.ts';
+import { unseenLogsText } from '../state/unseen-logs.ts';
+import { AbortScope } from '../support/abort.ts';
+import type { EventSink, JobRef, LogOrigin, OptionalSource } from '../events/events.ts';
+import { isChosen, settingOf, type LogSelection, type Setting } from './log-choice.ts';
+import type { TrackedJob } from '../track/tracked-job.ts';
+
+/** Before 1.31 a verdict can come while pods still run their grace period. */
+const LONGEST_GRACE_MS = 120_000;
+const STOP_LAG_MS = 10_000;
+
+export type LogSurroundings = {
+  cluster: Cluster;
+  sink: EventSink;
+  noteAccess: (source: OptionalSource, readable: boolean) => void;
+};
+
+/** Sends one Job's logs as events, and picks up its pods as they come. */
+export class LogEvents {
+  /** Whether some log may still be in the cluster, though it could not be read. */
+  isOutOfReach = false;
+  readonly #around: LogSurroundings;
+  readonly #tracker: TrackedJob;
+  readonly #options: LogSelection;
+  readonly #scope: AbortScope;
+  readonly #logs: JobLogs;
+
+  constructor(around: LogSurroundings, tracker: TrackedJob, options: LogSelection, signal: AbortSignal) {
+    this.#around = around;
+    this.#tracker = tracker;
+    this.#options = options;
+    this.#scope = new AbortScope(signal);
+    const sink: EventSink = (event) => {
+      if (event.type === 'gap' && event.isOutOfReach) this.isOutOfReach = true;
+      return around.sink(event);
+    };
+    const listener = eventsFor({ ...around, sink }, tracker.ref, (origin) => settingOf(tracker, origin, options));
+    this.#logs = jobLogs(around.cluster, { job: tracker.ref, listener, signal: this.#scope.signal }, options);
+    this.#keepUp().catch(() => {});
+  }
+
+  /** Resolves once all is printed. `podsAreStopping` waits for their last words. */
+  async finish({ podsAreStopping }: { podsAreStopping: boolean }): Promise<void> {
+    const graceSeconds = this.#tracker.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
+    this.#update();
+    await this.#logs.finish(podsAreStopping ? Math.min(LONGEST_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
+    this.#reportUnseenPods();
+  }
+
+  hurry(): void {
+    this.#logs.stopFollowing({ isHurried: true });
+  }
+
+  /** Resolves once `--log-dir` is up to date with what was printed. */
+  async stop(): Promise<void> {
+    this.#scope.close();
+    await this.#logs.finish(0).catch(() => {});
+  }
+
+  async #keepUp(): Promise<void> {
+    for (;;) {
+      this.#update();
+      await this.#tracker.changed.wait(this.#scope.signal);
+    }
+  }
+
+  #update(): void {
+    const { pods } = this.#tracker;
+    this.#logs.update(this.#options.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
+  }
+
+  #reportUnseenPods(): void {
+    const { job, report, ref, podsAreReadable } = this.#tracker;
+    const { pod, index, failedOnly } = this.#options;
+    const { sink } = this.#around;
+    const manager = foreignManagerOf(job);
+    if (manager)
+      return void sink({
+        type: 'notice',
+        job: ref,
+        message: `its logs are not on this cluster: ${manager} runs its pods`,
+      });
+    const wantsAll = pod === undefined && index === undefined && !failedOnly;
+    const message = wantsAll && podsAreReadable && unseenLogsText(report, this.#logs.podsRead);
+    if (message) void sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
+  }
+}
+
+/** Prints what a folder holds of a Job that the cluster no longer has. Resolves to whether it held anything. */
+export async function printSavedLogs(
+  around: LogSurroundings,
+  job: JobRef,
+  options: LogSelection,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const listener = eventsFor(around, job, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
+  const logs = jobLogs(around.cluster, { job, listener, signal }, options);
+  logs.update([]);
+  await logs.finish(0);
+  return logs.podsRead.size > 0;
+}
+
+function jobLogs(cluster: Cluster, context: Omit<StreamContext, 'logDir'>, options: LogSelection): JobLogs {
+  return new JobLogs(
+    cluster,
+    { ...context, logDir: options.logDir },
+    { ...options, wants: (run) => isChosen(run, options) },
+  );
+}
+
+function eventsFor(
+  { sink, noteAccess }: LogSurroundings,
+  job: JobRef,
+  setting: (origin: LogOrigin) => Setting,
+): LogListener {
+  const concurrency = new WeakMap<LogOrigin, boolean>();
+  return {
+    start(origin) {
+      const { concurrent, attempt } = setting(origin);
+      concurrency.set(origin, concurrent);
+      void sink({ type: 'logStart', job, origin, concurrent, attempt });
+    },
+    lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
+    preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
+    gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isOutOfReach }),
+    notice: (message) => void sink({ type: 'notice', job, message }),
+    access: (readable) => noteAccess('logs', readable),
+  };
+}

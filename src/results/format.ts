@@ -1,0 +1,106 @@
+import { isUtf8 } from 'node:buffer';
+import type { Result, ResultItem } from '../state/result.ts';
+import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
+import { toJson } from '../support/json.ts';
+
+export type ResultFormat = 'json' | 'csv' | undefined;
+
+/** What `result` prints: the bytes of a Job of one completion, and otherwise one entry an index or point. */
+export function resultsText(items: readonly ResultItem[], format: ResultFormat): Buffer | string {
+  const [first] = items;
+  if (format === 'csv') return toCsv(items);
+  if (format === undefined && first?.alone) return first.result.kind === 'whole' ? first.result.bytes : '';
+  return toJson({ items: items.map(entryOf) }, 2);
+}
+
+/** Says which results are not whole, and why; undefined where all are. */
+export function resultsProblem(items: readonly ResultItem[]): UserError | undefined {
+  const lacking = items.flatMap(({ result, ...item }) => (result.kind === 'whole' ? [] : [{ ...item, ...result }]));
+  const [first] = lacking;
+  if (!first) return undefined;
+  const whose = `job/${first.job}${first.index === null || first.params || first.state === null ? '' : `, index ${first.index},`}`;
+  const problem = `the result of ${whose} is ${first.kind}: ${first.problem}`;
+  if (first.alone)
+    return new UserError(problem, {
+      nextStep: first.state === 'succeeded' ? undefined : `See: kubectl kjob status ${first.job}`,
+    });
+  return new UserError(`${lacking.length} of ${counted(items.length, 'result')} cannot be had; ${problem}`, {
+    nextStep: 'With --partial, kubectl kjob result takes those that are there.',
+  });
+}
+
+/** The `result` of an `end` event: one value, or for an array a list in the order of its indexes. */
+export function resultField(items: readonly ResultItem[] = []): unknown {
+  const [first, second] = items;
+  const isOne = first && !second && (first.alone || first.params !== null);
+  return first ? (isOne ? valueOf(first.result) : items.map(({ result }) => valueOf(result))) : null;
+}
+
+function entryOf({ job, index, params, state, exitCode, result }: ResultItem): object {
+  const binary =
+    result.kind === 'whole' && !isUtf8(result.bytes) ? { resultBase64: result.bytes.toString('base64') } : {};
+  const problem = result.kind === 'whole' ? null : `${result.kind}: ${result.problem}`;
+  return { job, index, params: params ?? {}, state, exitCode, result: valueOf(result), ...binary, problem };
+}
+
+type RawJson = { rawJSON?: (text: string) => unknown; isRawJSON?: (value: unknown) => boolean };
+
+function valueOf(result: Result): unknown {
+  if (result.kind !== 'whole' || !isUtf8(result.bytes)) return null;
+  const text = result.bytes.toString();
+  // A double would round a 64-bit id. Node 20 cannot pass such a number through.
+  const keepDigits = (_: string, value: unknown, context?: { source?: string }): unknown =>
+    typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && context?.source
+      ? ((JSON as RawJson).rawJSON?.(context.source) ?? value)
+      : value;
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ''), keepDigits);
+  } catch {
+    return text;
+  }
+}
+
+/** A result that is a JSON object also gets a column for each of its fields, so that a metric can be sorted by. */
+function toCsv(items: readonly ResultItem[]): string {
+  const values = items.map(({ result }) => valueOf(result));
+  const fieldsOf = (value: unknown): [string, unknown][] =>
+    typeof value === 'object' && value && !Array.isArray(value) && !(JSON as RawJson).isRawJSON?.(value)
+      ? Object.entries(value)
+      : [];
+  const params = [...new Set(items.flatMap((item) => Object.keys(item.params ?? {})))];
+  const fields = [...new Set(values.flatMap((value) => fieldsOf(value).map(([name]) => name)))];
+  const OWN = ['job', 'index', 'state', 'exitCode', 'result'];
+  const header = [
+    'job',
+    'index',
+    ...params.map((name) => (OWN.includes(name) ? `params.${name}` : name)),
+    'state',
+    'exitCode',
+    'result',
+    ...fields.map((name) => `result.${name}`),
+  ];
+  const rows = items.map((item, place) => {
+    const [own, found] = [new Map(Object.entries(item.params ?? {})), new Map(fieldsOf(values[place]))];
+    const value = values[place];
+    const whole = typeof value === 'string' ? value.replace(/\r?\n$/, '') : value;
+    return [
+      item.job,
+      item.index,
+      ...params.map((name) => own.get(name)),
+      item.state,
+      item.exitCode,
+      whole,
+      ...fields.map((name) => found.get(name)),
+    ];
+  });
+  return [header, ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
+}
+
+function csvCell(value: unknown): string {
+  const text = value === null || value === undefined ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+  const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(text) && !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
+  // eslint-disable-next-line no-control-regex -- an escape in a cell could steer a terminal
+  const safe = `${isFormula ? "'" : ''}${text}`.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
+  return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
