@@ -167,7 +167,7 @@ export class Cluster {
     const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;
     return {
       path: name === undefined ? collection : `${collection}/${segment(name)}`,
-      kind: `${verb} ${collection}`,
+      permissionKey: `${verb} ${collection}`,
       signal,
     };
   }

@@ -1,8 +1,8 @@
-import { chunksOf } from '../connection/reading.ts';
+import { chunksOf } from '../connection/read-body.ts';
 import { namespaceOf, nameOf, type Pod } from '../objects/kubernetes.ts';
 import type { Cluster } from './cluster.ts';
 
-export { Silence } from '../connection/reading.ts';
+export { IdleTimeoutError } from '../connection/read-body.ts';
 
 /** Without pings a quiet container looks like a dead link, so its stream is opened anew. */
 const UNPINGED_SILENCE_MS = 40_000;
@@ -26,7 +26,7 @@ export async function rereadPod(cluster: Cluster, pod: Pod, signal: AbortSignal)
   return (await cluster.list(place, signal, 'briefly')).items[0];
 }
 
-/** One try. The chunks end in `Silence` where `isTooLong` says so; abort the signal once done with them. */
+/** One try. The chunks end in `IdleTimeoutError` where `isTooLong` says so; abort the signal once done with them. */
 export async function openLog(
   cluster: Cluster,
   pod: Pod,
@@ -41,7 +41,7 @@ export async function openLog(
     ...call,
     path: `${call.path}/log`,
     query: { ...query, ...flags },
-    lane: cluster.isFollowing ? 'logs' : 'lone-logs',
+    lane: cluster.isFollowing ? 'logs' : 'logs-only',
   });
   const mayBeQuiet = reply.pinged && query.follow;
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));

@@ -1,5 +1,5 @@
 import { ApiError, type Status } from '../connection/api-error.ts';
-import { chunksOf } from '../connection/reading.ts';
+import { chunksOf } from '../connection/read-body.ts';
 import { NetworkError, type HttpReply } from '../connection/transport.ts';
 import { LineSplitter } from '../support/line-splitter.ts';
 import type { Cluster, ResourceRef, Selectors } from './cluster.ts';

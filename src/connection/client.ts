@@ -5,7 +5,7 @@ import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
 import { ApiError, hasCode, isTransient, retryAfterMs, statusIn } from './api-error.ts';
 import { Contact, ContactLost, type ContactChange } from './contact.ts';
-import { wholeBody } from './reading.ts';
+import { wholeBody } from './read-body.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from './transport.ts';
 
 /** A server that never answered is an error within 10 s: it has this long to answer, and new tries for less. */
@@ -22,7 +22,7 @@ export type ApiRequest = {
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
   /** Calls of one kind need the same permission. */
-  kind?: string;
+  permissionKey?: string;
   lane?: HttpRequest['lane'];
   signal: AbortSignal;
 };
@@ -82,7 +82,7 @@ export class Client {
       signal: call.signal,
     });
     this.#learnFrom(reply, method);
-    const kind = `${method} ${call.kind ?? call.path}`;
+    const kind = `${method} ${call.permissionKey ?? call.path}`;
     if (reply.status >= 200 && reply.status < 300) {
       this.#worked.set(kind, undefined);
       return reply;

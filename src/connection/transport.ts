@@ -18,9 +18,9 @@ export type HttpRequest = {
   body?: Buffer;
   /**
    * Logs get connections of their own, so that a blocked reader never delays a verdict. Where no verdict is awaited, the
-   * first few `lone-logs` spare that handshake.
+   * first few `logs-only` spare that handshake.
    */
-  lane: 'control' | 'logs' | 'lone-logs';
+  lane: 'control' | 'logs' | 'logs-only';
   /** Limit for connecting and getting the headers. Time spent in a credential plugin does not count. */
   answerWithinMs: number;
   /** Also ends the reply's body, which then throws the signal's reason. */

@@ -1,5 +1,5 @@
 import { ApiError, hasCode, isTransient, retryAfterMs } from '../cluster/errors.ts';
-import { Silence, type LogQuery } from '../cluster/pod-log.ts';
+import { IdleTimeoutError, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf } from '../objects/kubernetes.ts';
 import { backoffMs } from '../support/backoff.ts';
 import { Semaphore } from '../support/semaphore.ts';
@@ -116,7 +116,7 @@ export class ContainerLog {
     const source = this.#source;
     const scope = new AbortScope(signal);
     // A follow of a container that has ended is left to end by itself, since it may be behind by more than a rotation.
-    const cutIfAbandoned = (): unknown => source.isFinal && !source.hasEnded && scope.abort(new Silence());
+    const cutIfAbandoned = (): unknown => source.isFinal && !source.hasEnded && scope.abort(new IdleTimeoutError());
     if (follow) source.settled.wait(scope.signal).then(cutIfAbandoned, () => {});
     let openedAt: number | undefined;
     try {
@@ -155,8 +155,8 @@ export class ContainerLog {
     const isForbidden = hasCode(error, 403) && !error.isTransient;
     const isOutage = isTransient(error) && contact.isFailing;
     // Patience is for the end of a log; while its container runs, nothing is given up.
-    if (!wasFinal && (source.isFinal || isOutage || error instanceof Silence)) this.#failing = undefined;
-    if (!wasFinal && (source.isFinal || error instanceof Silence)) return true;
+    if (!wasFinal && (source.isFinal || isOutage || error instanceof IdleTimeoutError)) this.#failing = undefined;
+    if (!wasFinal && (source.isFinal || error instanceof IdleTimeoutError)) return true;
     const failing = (this.#failing ??= { since: source.cluster.clock.now(), count: isOutage ? 3 : 0 });
     const failingMs = source.cluster.clock.now() - failing.since;
     const isRefused = isForbidden && failingMs >= REFUSAL_MS;

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { openLog, readLog, rereadPod, Silence, type LogQuery } from '../cluster/pod-log.ts';
+import { openLog, readLog, rereadPod, IdleTimeoutError, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf, type Pod } from '../objects/kubernetes.ts';
 import { deletionAskedAt } from '../objects/pod.ts';
 import { Notifier } from '../support/notifier.ts';
@@ -89,7 +89,7 @@ export class LogSource {
     const whole = { ...query, container: asked.container, previous: asked.isPrevious, timestamps: true };
     const chunks = await openLog(this.cluster, this.#pod, whole, signal, isTooLong);
     if (!asked.mayRestart || this.podIsGoing || (await this.#isStillAt(asked, signal))) return chunks;
-    throw new Silence();
+    throw new IdleTimeoutError();
   }
 
   /** The API finds a log by the container's name, so after a restart the same request brings another run's. */

@@ -64,7 +64,7 @@ export class Pool {
   #tierFor({ lane }: Exchange): Tier {
     if (lane === 'control') return this.#control;
     const tiers = lane === 'logs' ? this.#logs : this.#logs.slice(1);
-    if (lane === 'lone-logs' && this.#control.taken < WIDE_LOGS) return this.#control;
+    if (lane === 'logs-only' && this.#control.taken < WIDE_LOGS) return this.#control;
     return tiers.find(({ taken, places }) => taken < places) ?? this.#furtherLogs;
   }
 

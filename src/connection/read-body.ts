@@ -1,13 +1,13 @@
 import { NetworkError, type HttpReply } from './transport.ts';
 
-export class Silence extends NetworkError {
+export class IdleTimeoutError extends NetworkError {
   constructor() {
     super('the connection went silent', { mayHaveArrived: true });
   }
 }
 
 /**
- * The body's chunks. Throws `Silence` once `isTooLong` says so of a wait for the next one; the caller then aborts the
+ * The body's chunks. Throws `IdleTimeoutError` once `isTooLong` says so of a wait for the next one; the caller then aborts the
  * request. Time that the caller spends on a chunk does not count, since a slow reader is not an idle link.
  */
 export async function* chunksOf(
@@ -19,7 +19,7 @@ export async function* chunksOf(
   let waiting: { ticks: number; fail: (error: Error) => void } | undefined;
   // Counting ticks, not the clock, keeps a stopped process from taking its own pause for silence.
   const timer = setInterval(() => {
-    if (waiting && isTooLong(waiting.ticks++ * TICK_MS)) waiting.fail(new Silence());
+    if (waiting && isTooLong(waiting.ticks++ * TICK_MS)) waiting.fail(new IdleTimeoutError());
   }, TICK_MS);
   try {
     for (;;) {
