@@ -21,7 +21,7 @@ async function main(): Promise<void> {
   await drain(host.stderr);
   const reason = interruption.signal.reason as Interruption | undefined;
   // Output that was not read is no success, however the Job ended.
-  process.exit(reason?.exitCode === EXIT.readerLeft ? EXIT.readerLeft : code);
+  process.exit(reason?.exitCode === EXIT.brokenPipe ? EXIT.brokenPipe : code);
 }
 
 function makeHost(): Host {
@@ -36,7 +36,7 @@ function makeHost(): Host {
   stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
     interrupt(
       code === 'EPIPE' || code === 'ECONNRESET' ? 'the reader of stdout left' : `cannot write to stdout: ${message}`,
-      EXIT.readerLeft,
+      EXIT.brokenPipe,
     );
   });
   stderr.on('error', () => {});

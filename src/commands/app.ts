@@ -7,7 +7,7 @@ import { Console } from '../output/console.ts';
 import { onIgnoredError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import type { Host } from '../support/host.ts';
-import { shellWord } from '../support/text.ts';
+import { shellQuote } from '../support/text.ts';
 import type { GlobalFlags } from './command.ts';
 
 /** A command that only looks is soon run again, so it waits out no long outage. */
@@ -103,7 +103,7 @@ export class App {
     const place = PLACE_FLAGS.flatMap((name) =>
       this.#flags[name] ? [`--${name}`, this.#flags[name].replace(/\/\/[^/]*@/, '//')] : [],
     );
-    return ['kubectl', 'kjob', ...words, '-n', namespace, ...place].map(shellWord).join(' ');
+    return ['kubectl', 'kjob', ...words, '-n', namespace, ...place].map(shellQuote).join(' ');
   }
 
   fail(message: string): void {

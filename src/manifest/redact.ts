@@ -25,7 +25,7 @@ export function wasRedacted({ kind, data, stringData }: Resource): boolean {
 }
 
 /** A handler for `catch`. Admission webhooks and policies may quote the Secret that they refuse. */
-export const hidingValuesOf =
+export const rethrowRedacted =
   (object: Resource) =>
   (error: unknown): never => {
     if (object.kind !== 'Secret' || !(error instanceof Error)) throw error;

@@ -1,6 +1,6 @@
 import { resourceRefOf, resourceOf, type Cluster } from '../cluster/cluster.ts';
 import { ApiError, ContactLost, hasCode, mayHaveTakenEffect, explainApiError } from '../cluster/errors.ts';
-import { hidingValuesOf } from '../manifest/redact.ts';
+import { rethrowRedacted } from '../manifest/redact.ts';
 import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
@@ -82,7 +82,7 @@ export function unlessForbidden(error: unknown): null {
 }
 
 function refuse(object: Manifest, error: unknown): never {
-  return hidingValuesOf(object)(
+  return rethrowRedacted(object)(
     explainApiError(error, { ...resourceRefOf(resourceOf(object.kind ?? ''), object), verb: 'create' }),
   );
 }

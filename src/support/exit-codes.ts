@@ -7,6 +7,6 @@ export const EXIT = {
   refused: 125,
   cannotStart: 126,
   interrupted: 130,
-  readerLeft: 141,
+  brokenPipe: 141,
   terminated: 143,
 } as const;

@@ -20,6 +20,6 @@ export function listed(words: readonly string[], most = 8): string {
 }
 
 /** One word of a command that is safe to paste into a POSIX shell. */
-export function shellWord(word: string): string {
+export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
