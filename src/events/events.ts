@@ -1,30 +1,10 @@
 import type { Job } from '../objects/kubernetes.ts';
-import type { JobReport, State } from '../state/report.ts';
-import type { ResultItem } from '../state/result.ts';
+import type { JobReport } from '../state/report.ts';
 import type { LogLines } from '../support/log-lines.ts';
-
-/** The uid is null for a Job that was never created. */
-export type JobRef = { namespace: string; name: string; uid: string | null };
+import type { Ending } from './ending.ts';
+import type { JobRef } from './job-ref.ts';
 
 export type LogOrigin = { pod: string; index: number | null; container: string; restart: number };
-
-/** How following one Job ended. */
-export type Ending = {
-  /** The last one seen; null for a Job that was never created. */
-  state: State | null;
-  reason: string;
-  message: string;
-  nextStep: string | null;
-  exitCode: number;
-  exitCodeSource: 'container' | 'kjob';
-  /** Where the Job declares a result. */
-  results?: ResultItem[];
-  /** The failed container's last lines, where its log was not printed. */
-  lastLines?: string[];
-  report: JobReport | null;
-  /** What became of a Job that has not ended, or that kjob deleted. */
-  aftermath?: 'left' | 'removed' | 'removedUnstarted';
-};
 
 /** `params` are those of a sweep's point, which may never have become a Job. */
 export type EndEvent = { type: 'end'; job: JobRef; ending: Ending; params?: Record<string, string> };
@@ -44,8 +24,8 @@ export type JobEvent =
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
   /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
-  /** The origin is null where whole pods were never seen. `isOutOfReach`: the lines may still be there. */
-  | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string; isOutOfReach?: boolean }
+  /** The origin is null where whole pods were never seen. `isTransient`: a later read may still get the lines. */
+  | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string; isTransient?: boolean }
   | { type: 'notice' | 'error'; job: JobRef | null; message: string }
   /** A source that this user cannot read, or can again. */
   | { type: 'access'; source: OptionalSource; readable: boolean }

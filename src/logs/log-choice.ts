@@ -1,4 +1,4 @@
-import { podsAtOnce } from '../objects/job.ts';
+import { effectiveParallelism } from '../objects/job.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import type { LogOrigin } from '../events/events.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
@@ -28,10 +28,10 @@ export function settingOf({ job, report }: TrackedJob, origin: LogOrigin, option
   const place = attempts.findIndex(({ name }) => name === origin.pod);
   const names =
     attempts[place]?.containers.filter(({ role }) => role !== 'init') ?? job.spec?.template?.spec?.containers ?? [];
-  const hasOtherPods = options.pod === undefined && options.index === undefined && podsAtOnce(job) > 1;
+  const hasOtherPods = options.pod === undefined && options.index === undefined && effectiveParallelism(job) > 1;
   const hasOtherContainers =
     options.container === undefined && names.filter(({ name }) => name !== RESULT_SIDECAR).length > 1;
   // Pods that run side by side without an index are no attempts at one thing.
-  const attempt = origin.index === null && podsAtOnce(job) > 1 ? 0 : Math.max(1, place + 1);
+  const attempt = origin.index === null && effectiveParallelism(job) > 1 ? 0 : Math.max(1, place + 1);
   return { concurrent: hasOtherPods || hasOtherContainers, attempt };
 }

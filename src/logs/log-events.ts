@@ -1,11 +1,12 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { JobLogs } from './job-logs.ts';
 import type { LogListener, StreamContext } from './stream.ts';
-import { foreignManagerOf } from '../objects/job.ts';
+import { externalControllerOf } from '../objects/job.ts';
 import { failureOf } from '../state/pod-failure.ts';
-import { unseenLogsText } from '../state/unseen-logs.ts';
+import { missingLogsText } from '../state/missing-logs.ts';
 import { AbortScope } from '../support/abort.ts';
-import type { EventSink, JobRef, LogOrigin, OptionalSource } from '../events/events.ts';
+import type { EventSink, LogOrigin, OptionalSource } from '../events/events.ts';
+import type { JobRef } from '../events/job-ref.ts';
 import { isChosen, settingOf, type LogSelection, type Setting } from './log-choice.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
@@ -35,7 +36,7 @@ export class LogEvents {
     this.#options = options;
     this.#scope = new AbortScope(signal);
     const sink: EventSink = (event) => {
-      if (event.type === 'gap' && event.isOutOfReach) this.isOutOfReach = true;
+      if (event.type === 'gap' && event.isTransient) this.isOutOfReach = true;
       return around.sink(event);
     };
     const listener = eventsFor({ ...around, sink }, tracker.ref, (origin) => settingOf(tracker, origin, options));
@@ -77,7 +78,7 @@ export class LogEvents {
     const { job, report, ref, podsAreReadable } = this.#tracker;
     const { pod, index, failedOnly } = this.#options;
     const { sink } = this.#around;
-    const manager = foreignManagerOf(job);
+    const manager = externalControllerOf(job);
     if (manager)
       return void sink({
         type: 'notice',
@@ -85,7 +86,7 @@ export class LogEvents {
         message: `its logs are not on this cluster: ${manager} runs its pods`,
       });
     const wantsAll = pod === undefined && index === undefined && !failedOnly;
-    const message = wantsAll && podsAreReadable && unseenLogsText(report, this.#logs.podsRead);
+    const message = wantsAll && podsAreReadable && missingLogsText(report, this.#logs.podsRead);
     if (message) void sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
   }
 }
@@ -126,7 +127,7 @@ function eventsFor(
     },
     lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
     preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
-    gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isOutOfReach }),
+    gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isTransient: isOutOfReach }),
     notice: (message) => void sink({ type: 'notice', job, message }),
     access: (readable) => noteAccess('logs', readable),
   };

@@ -25,7 +25,7 @@ export async function printLogsOnce(
     const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, { ...options, after }, signal);
     await Promise.all([after, logs.finish({ podsAreStopping: false }).finally(() => logs.stop())]);
     const { state, message, finishedAt, queue } = tracker.report;
-    if (tracker.assessment.memory.mayHaveStarted || finishedAt || queue?.evictions) return;
+    if (tracker.assessment.history.mayHaveStarted || finishedAt || queue?.evictions) return;
     await sink({
       type: 'notice',
       job: tracker.ref,

@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { openLog, readLog, rereadPod, IdleTimeoutError, type LogQuery } from '../cluster/pod-log.ts';
 import { timeOf, type Pod } from '../objects/kubernetes.ts';
-import { deletionAskedAt } from '../objects/pod.ts';
+import { deletionRequestedAt } from '../objects/pod.ts';
 import { Notifier } from '../support/notifier.ts';
 import type { Anchor } from './cursor.ts';
 import { instancesOf, type Instance } from './instances.ts';
@@ -57,7 +57,7 @@ export class LogSource {
 
   /** Whether the container had ended by then, so that a stream which ended then was whole. */
   wasOverAt(time: number | undefined): boolean {
-    const endedAt = timeOf(this.instance.finishedAt) ?? deletionAskedAt(this.#pod) ?? 0;
+    const endedAt = timeOf(this.instance.finishedAt) ?? deletionRequestedAt(this.#pod) ?? 0;
     return time !== undefined && time >= endedAt - CLOCK_SLACK_MS;
   }
 

@@ -1,3 +1,4 @@
+import { complementOf, countIndexes, indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
 import { nameOf, trueCondition } from '../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
@@ -23,14 +24,14 @@ export function failedIndexes(job: DraftJob): number[] {
     });
   }
   const ranges = hasFailed
-    ? gaps(parseRanges(job.status?.completedIndexes), job.spec.completions ?? 0)
-    : parseRanges(job.status?.failedIndexes);
-  const count = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+    ? complementOf(parseIndexRanges(job.status?.completedIndexes), job.spec.completions ?? 0)
+    : parseIndexRanges(job.status?.failedIndexes);
+  const count = countIndexes(ranges);
   if (count === 0 || count > MAX_JOBS) {
     const found = count === 0 ? 'no failed index' : `${count} failed indexes, and one run can submit ${MAX_JOBS} Jobs`;
     throw new UserError(`${name} has ${found}`, { nextStep: 'Leave out --only-failed to run all of it again.' });
   }
-  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
+  return indexesIn(ranges);
 }
 
 /** The array as a Job of one pod, with the retries that each index had. */
@@ -66,20 +67,4 @@ export function indexPoints(draft: Draft, indexes: number[]): Draft[] {
     };
     return { ...point, job };
   });
-}
-
-type Range = [first: number, last: number];
-
-/** From `1,3-5`, which Kubernetes keeps in order. */
-function parseRanges(text: string | undefined): Range[] {
-  return [...(text ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].map(([, first, last]) => [
-    Number(first),
-    Number(last ?? first),
-  ]);
-}
-
-function gaps(ranges: Range[], size: number): Range[] {
-  const starts = [0, ...ranges.map(([, last]) => last + 1)];
-  const between = starts.map((start, index): Range => [start, (ranges[index]?.[0] ?? size) - 1]);
-  return between.filter(([first, last]) => first <= last);
 }

@@ -11,12 +11,12 @@ export function verdictOf(job: Job): Condition | undefined {
 export const isIndexed = (job: Job): boolean => job.spec?.completionMode === 'Indexed';
 
 /** The controller that runs the Job somewhere else, as MultiKueue does. Such a Job has no pods here. */
-export function foreignManagerOf(job: Job): string | undefined {
+export function externalControllerOf(job: Job): string | undefined {
   const manager = job.spec?.managedBy;
   return manager === JOB_CONTROLLER ? undefined : manager;
 }
 
-export function podsAtOnce(job: Job): number {
+export function effectiveParallelism(job: Job): number {
   return Math.min(job.spec?.parallelism ?? 1, job.spec?.completions ?? Infinity);
 }
 
@@ -34,20 +34,6 @@ export function podSelectorOf(job: Job): string {
     return `${key} ${operator === 'In' ? 'in' : 'notin'} (${values.join(',')})`;
   });
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].join(',');
-}
-
-export type IndexRange = [first: number, last: number];
-
-/** Reads the status's form of a set of indexes: `1,3-5`. */
-export function parseIndexRanges(text: string | undefined): IndexRange[] {
-  return [...(text ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].map(([, first, last]) => [
-    Number(first),
-    Number(last ?? first),
-  ]);
-}
-
-export function indexesIn(ranges: readonly IndexRange[]): number[] {
-  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
 }
 
 export function pointOf(job: Job): PointMark | undefined {

@@ -32,7 +32,7 @@ export function indexOf(pod: Pod): number | null {
 export const hasEnded = (pod: Pod): boolean => pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
 
 /** `deletionTimestamp` is the end of the grace period, not its start. */
-export function deletionAskedAt(pod: Pod): number | undefined {
+export function deletionRequestedAt(pod: Pod): number | undefined {
   const deadline = timeOf(pod.metadata?.deletionTimestamp);
   return deadline === undefined ? undefined : deadline - (pod.metadata?.deletionGracePeriodSeconds ?? 0) * 1000;
 }

@@ -1,4 +1,5 @@
 import { Chalk, type ChalkInstance } from 'chalk';
+import type { Clock } from '../support/clock.ts';
 import type { Host } from '../support/host.ts';
 import { printable } from '../support/text.ts';
 
@@ -19,6 +20,7 @@ export const isTerminal = (stream: NodeJS.WriteStream, env: Host['env']): boolea
 export class Console {
   readonly outColors: ChalkInstance;
   readonly colors: ChalkInstance;
+  readonly clock: Clock;
   readonly #host: Host;
   readonly #quiet: boolean;
   readonly #waiting: (() => void)[] = [];
@@ -28,6 +30,7 @@ export class Console {
   #redraw: NodeJS.Timeout | undefined;
 
   constructor(host: Host, { quiet, color }: { quiet: boolean; color: ColorChoice }) {
+    this.clock = host.clock;
     this.#host = host;
     this.#quiet = quiet;
     this.outColors = new Chalk({ level: usesColor(host.stdout, color, host.env) ? 1 : 0 });

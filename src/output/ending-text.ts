@@ -1,9 +1,11 @@
 import type { ChalkInstance } from 'chalk';
-import type { EndEvent, Ending } from '../events/events.ts';
+import type { EndEvent } from '../events/events.ts';
+import type { Ending } from '../events/ending.ts';
 import { withNextStep } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { table } from './table.ts';
-import { paintState, paramsText, timeBetween } from './words.ts';
+import { paramsText, timeBetween } from './cells.ts';
+import { paintState } from './state-colors.ts';
 
 const MOST_SUCCESS_ROWS = 200;
 const RESULT_WIDTH = 48;

@@ -1,6 +1,6 @@
 import type { JobReport, State } from '../state/report.ts';
 import { withNextStep } from '../support/errors.ts';
-import { admissionText, timeBetween } from './words.ts';
+import { admissionText, timeBetween } from './cells.ts';
 
 /** Something to tell of a Job. It is told once for each key, and telling it also tells those in `implies`. */
 export type Fact = {

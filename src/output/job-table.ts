@@ -1,7 +1,8 @@
 import type { ChalkInstance } from 'chalk';
 import type { JobReport } from '../state/report.ts';
 import { table, type Cell, type TableOptions } from './table.ts';
-import { paintState, paramsText, podsCell, queueCell, timeBetween } from './words.ts';
+import { paramsText, podsCell, queueCell, timeBetween } from './cells.ts';
+import { paintState } from './state-colors.ts';
 
 export type JobTableOptions = TableOptions & {
   now: number;

@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { EndEvent, JobEvent, JobRef, LogOrigin } from '../events/events.ts';
+import type { EndEvent, JobEvent, LogOrigin } from '../events/events.ts';
+import type { JobRef } from '../events/job-ref.ts';
+import type { Clock } from '../support/clock.ts';
 import { withNextStep } from '../support/errors.ts';
 import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
 import { toJson } from '../support/json.ts';
@@ -7,10 +9,12 @@ import { resultField } from '../results/format.ts';
 
 /** The engine's events as the lines of `-o json`. docs/schema.json describes them. */
 export class JsonEvents {
+  readonly #clock: Clock;
   readonly #namespace: string | null;
   readonly #states = new Map<string | null, string>();
 
-  constructor(namespace: string | null) {
+  constructor(namespace: string | null, clock: Clock) {
+    this.#clock = clock;
     this.#namespace = namespace;
   }
 
@@ -27,7 +31,7 @@ export class JsonEvents {
         return this.#line('state', event.job, { state, reason, message });
       }
       case 'log':
-        return logLines(event.job, event.origin, event.lines);
+        return logLines(event.job, event.origin, event.lines, this.#clock.now());
       case 'gap':
         return this.#line('gap', event.job, {
           pod: event.origin?.pod ?? null,
@@ -46,7 +50,7 @@ export class JsonEvents {
         const { reason, message, nextStep } = event.ending;
         return (
           (reason === 'Refused' ? this.#line('error', event.job, { message: withNextStep(message, nextStep) }) : '') +
-          endLine(event)
+          endLine(event, this.#clock.now())
         );
       }
       default:
@@ -55,11 +59,14 @@ export class JsonEvents {
   }
 
   #line(type: string, job: JobRef | null, fields: object): string {
-    return toJson({ ...headOf(type, job ?? { namespace: this.#namespace, name: null, uid: null }), ...fields });
+    return toJson({
+      ...headOf(type, job ?? { namespace: this.#namespace, name: null, uid: null }, this.#clock.now()),
+      ...fields,
+    });
   }
 }
 
-export function endLine({ job, ending, params }: EndEvent): string {
+export function endLine({ job, ending, params }: EndEvent, now: number): string {
   const { state, reason, message, nextStep, exitCode, exitCodeSource, results, report } = ending;
   const fields = {
     state,
@@ -70,16 +77,16 @@ export function endLine({ job, ending, params }: EndEvent): string {
     exitCodeSource,
     params: params ?? report?.params ?? null,
   };
-  return toJson({ ...headOf('end', job), ...fields, result: resultField(results) });
+  return toJson({ ...headOf('end', job, now), ...fields, result: resultField(results) });
 }
 
-function headOf(type: string, { namespace, name, uid }: Record<keyof JobRef, string | null>): object {
-  return { type, time: new Date().toISOString(), namespace, job: name, uid };
+function headOf(type: string, { namespace, name, uid }: Record<keyof JobRef, string | null>, now: number): object {
+  return { type, time: new Date(now).toISOString(), namespace, job: name, uid };
 }
 
-function logLines(job: JobRef, { pod, index, container, restart }: LogOrigin, lines: LogLines): string {
+function logLines(job: JobRef, { pod, index, container, restart }: LogOrigin, lines: LogLines, now: number): string {
   const { bytes } = lines;
-  const head = headOf('log', job);
+  const head = headOf('log', job, now);
   let text = '';
   forEachLine(lines, (start, textStart, end) => {
     const line = bytes.subarray(textStart, bytes[end - 1] === NEWLINE ? end - 1 : end);

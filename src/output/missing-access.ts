@@ -1,5 +1,5 @@
 import type { OptionalSource } from '../events/events.ts';
-import { missingAccessText } from './words.ts';
+import { listed } from '../support/text.ts';
 
 /** Refusals come one after the other, as each source is first needed. */
 const GATHER_MS = 600;
@@ -28,4 +28,18 @@ export class MissingAccess {
     for (const source of sources) this.#told.add(source);
     if (sources.length > 0) this.#tell(missingAccessText(sources));
   }
+}
+
+const SOURCES: Record<OptionalSource, [resource: string, cost: string]> = {
+  pods: ['pods', 'exit codes, reasons and logs'],
+  logs: ['pods/log', 'logs'],
+  events: ['events', 'refused pods and failed mounts'],
+  workloads: ['workloads', "Kueue's reasons"],
+  localqueues: ['localqueues', "the queue's counts"],
+  positions: ['localqueues/pendingworkloads', 'the position in the queue'],
+};
+
+export function missingAccessText(sources: readonly OptionalSource[]): string {
+  const each = sources.map((source) => `${SOURCES[source][0]} (for ${SOURCES[source][1]})`);
+  return `going on without permission to read ${listed(each)}; see kubectl kjob doctor`;
 }

@@ -1,10 +1,11 @@
-import type { EndEvent, JobEvent, JobRef } from '../events/events.ts';
+import type { EndEvent, JobEvent } from '../events/events.ts';
+import type { JobRef } from '../events/job-ref.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
 import { endingText } from './ending-text.ts';
 import { evictionFacts, factsOf, type Fact } from './facts.ts';
-import { paintState } from './words.ts';
+import { paintState } from './state-colors.ts';
 
 /** Several objects tell of one change, a moment apart. Waiting for the rest spares the lines in between. */
 const SETTLE_MS = 600;
@@ -14,7 +15,7 @@ const FEW_JOBS = 5;
 export type NarratorOptions = {
   jobCount: number;
   /** Whether a Job's end gets a line. */
-  tellsEnds: boolean;
+  printEndings: boolean;
 };
 
 type Story = { told: Set<string>; untold: JobReport | undefined; pods: Map<number | null, string[]>; isNew: boolean };
@@ -106,7 +107,7 @@ export class Narrator {
     const story = this.#stories.get(job.uid);
     if (story) story.untold = undefined;
     this.#stories.delete(job.uid);
-    if (!this.#options.tellsEnds || ending.reason === 'Detached') return;
+    if (!this.#options.printEndings || ending.reason === 'Detached') return;
     const isOneOfMany = this.#options.jobCount > 1;
     if (ending.state === null && (ending.reason === 'Refused' || !isOneOfMany))
       return console.error(`${this.#nameOf(job)}${endingText(ending)}`);
@@ -122,8 +123,8 @@ export class Narrator {
     const text = `${this.#nameOf(job)}${endingText(ending)}`;
     if (ending.exitCode === 0) console.say(text, paintState(console.colors, ending.state));
     else console.sayEvenIfQuiet(text, console.colors.red);
-    if (ending.aftermath === 'removed') console.say(`deleted job/${job.name}`);
-    if (ending.aftermath === 'removedUnstarted')
+    if (ending.disposition === 'deleted') console.say(`deleted job/${job.name}`);
+    if (ending.disposition === 'deletedUnstarted')
       console.say(`deleted job/${job.name}, which never started; --keep would have left it`);
   }
 

@@ -11,12 +11,12 @@ export type PrinterOptions = NarratorOptions & {
   json: boolean;
   /** For events that concern no one Job. */
   namespace: string | null;
-  prefix?: 'auto' | 'always' | 'never';
-  timestamps?: boolean;
+  /** How log lines are printed. Absent for a command that prints none. */
+  logFormat?: { prefix: 'auto' | 'always' | 'never'; timestamps: boolean };
   /** Whether the logs of several Jobs can come at once. */
-  jobsOverlap?: boolean;
+  hasConcurrentJobs?: boolean;
   /** Prints the name of each Job that is created. */
-  printsNames?: boolean;
+  printNames?: boolean;
 };
 
 /** The event stream as plain output: logs or JSON on stdout, narration on stderr. */
@@ -34,7 +34,7 @@ export class Printer {
     this.#console = console;
     this.#options = options;
     this.#narrator = new Narrator(console, options);
-    this.#json = options.json ? new JsonEvents(options.namespace) : undefined;
+    this.#json = options.json ? new JsonEvents(options.namespace, console.clock) : undefined;
     this.#prefixes = new Prefixes(console.outColors);
   }
 
@@ -44,9 +44,9 @@ export class Printer {
     if (event.type === 'access') return this.#missing.note(event.source, event.readable);
     if (event.type === 'end') this.#missing.flush();
     if (this.#json) void this.#console.write(this.#json.linesOf(event));
-    else if (event.type === 'created' && this.#options.printsNames) this.#console.print([event.job.name]);
+    else if (event.type === 'created' && this.#options.printNames) this.#console.print([event.job.name]);
     this.#narrator.tell(event);
-    if (this.#options.jobCount > 1 && this.#options.tellsEnds) this.#count(event);
+    if (this.#options.jobCount > 1 && this.#options.printEndings) this.#count(event);
   };
 
   close(): void {
@@ -56,8 +56,9 @@ export class Printer {
   }
 
   #printLog({ origin, lines, concurrent }: JobEvent & { type: 'log' }): Promise<void> | undefined {
-    const { prefix = 'auto', timestamps = false, jobsOverlap } = this.#options;
-    const isPrefixed = prefix === 'auto' ? concurrent || jobsOverlap : prefix === 'always';
+    const { logFormat, hasConcurrentJobs } = this.#options;
+    const { prefix = 'auto', timestamps = false } = logFormat ?? {};
+    const isPrefixed = prefix === 'auto' ? concurrent || hasConcurrentJobs : prefix === 'always';
     if (isPrefixed && !this.#prefixOf.has(origin)) this.#prefixOf.set(origin, this.#prefixes.of(origin));
     // A log may end without a newline, and the next must not run on in the same line.
     if (this.#console.isMidLine) void this.#console.write('\n');

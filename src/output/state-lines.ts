@@ -1,7 +1,7 @@
 import type { EventSink } from '../events/events.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
-import { paintState } from './words.ts';
+import { paintState } from './state-colors.ts';
 
 /** Prints a line on stdout whenever a Job's state or its reason changes. */
 export function stateLines(console: Console, withNamespace: boolean): EventSink {

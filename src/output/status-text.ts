@@ -1,9 +1,11 @@
 import type { ChalkInstance } from 'chalk';
+import { formatIndexRanges } from '../objects/index-ranges.ts';
 import type { QueueUsage } from '../state/queue-usage.ts';
-import type { Attempt, IndexGroup, JobReport, QueueReport, Span } from '../state/report.ts';
+import type { Attempt, IndexGroup, JobReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { counted, listed, printable } from '../support/text.ts';
 import { table } from './table.ts';
-import { admissionText, paintState, paramsText, timeBetween } from './words.ts';
+import { admissionText, paramsText, timeBetween } from './cells.ts';
+import { paintState } from './state-colors.ts';
 
 const LABEL_WIDTH = 10;
 const MOST_ROWS = 12;
@@ -43,7 +45,7 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
   );
 }
 
-function spanText({ state, from, to }: Span, now: number): string {
+function spanText({ state, from, to }: TimelineSpan, now: number): string {
   return `${state === 'running' && to ? 'ran' : state} ${timeBetween(from, to ?? now)}`;
 }
 
@@ -85,11 +87,10 @@ function indexLines({ indexes }: JobReport): string[] {
 }
 
 function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string, string> {
-  const texts = ranges.map(([first, last]) => (first === last ? String(first) : `${first}-${last}`));
   return {
     OUTCOME: outcome,
     COUNT: String(count),
-    INDEXES: `${texts.slice(0, MOST_ROWS).join(',')}${texts.length > MOST_ROWS ? ',…' : ''}`,
+    INDEXES: formatIndexRanges(ranges, MOST_ROWS),
     WHY: cause ?? '',
   };
 }

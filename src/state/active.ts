@@ -1,29 +1,31 @@
 import { lastSeen } from '../objects/event.ts';
-import { foreignManagerOf, mainContainerOf, podsAtOnce } from '../objects/job.ts';
+import { externalControllerOf, mainContainerOf, effectiveParallelism } from '../objects/job.ts';
 import { nameOf, timeOf, trueCondition, uidOf, type Job, type KubeEvent } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
 import { listed } from '../support/text.ts';
-import { countedFailures } from './culprit.ts';
+import { countedFailures } from './deciding-failure.ts';
 import { isLive, type PodHistory } from './pod-history.ts';
-import { INVALID_IMAGE, runsWork, waitOf, type Wait } from './pod-waiting.ts';
-import type { Snapshot, Standing } from './snapshot.ts';
+import { INVALID_IMAGE, runsWork, waitOf, type PodWait } from './pod-waiting.ts';
+import type { Reason } from './reason.ts';
+import type { Snapshot } from './snapshot.ts';
+import type { JobStatus } from './status.ts';
 
 /** Containers that end together are seen to end a moment apart. */
 const SIDECAR_GRACE_MS = 5000;
 /** These steps are not worth a word unless they take longer than usual. */
 const USUAL_START_MS = 15_000;
-const SLOW_START: Record<string, string> = {
-  NoPodYet: 'waiting for the Job controller to make a pod',
-  PodStarting: 'waiting for its pod to start',
-};
-const RUNNING: Standing = { state: 'running', reason: 'Running', message: '' };
-const FINISHING: Standing = { ...RUNNING, reason: 'Finishing', message: 'finishing' };
-const NO_POD_YET: Standing = { state: 'starting', reason: 'NoPodYet', message: '' };
+const SLOW_START = new Map<Reason, string>([
+  ['NoPodYet', 'waiting for the Job controller to make a pod'],
+  ['PodStarting', 'waiting for its pod to start'],
+]);
+const RUNNING: JobStatus = { state: 'running', reason: 'Running', message: '' };
+const FINISHING: JobStatus = { ...RUNNING, reason: 'Finishing', message: 'finishing' };
+const NO_POD_YET: JobStatus = { state: 'starting', reason: 'NoPodYet', message: '' };
 
 /** The standing of a Job that is free to run and has no verdict. */
-export function activeStanding(snapshot: Snapshot, now: number): Standing {
-  const standing = podsStanding(snapshot, now);
-  const words = SLOW_START[standing.reason];
+export function activeStatus(snapshot: Snapshot, now: number): JobStatus {
+  const standing = statusFromPods(snapshot, now);
+  const words = SLOW_START.get(standing.reason);
   if (standing.message || words === undefined || snapshot.access.pods !== 'readable') return standing;
   const since = [
     snapshot.job.status?.startTime ?? snapshot.job.metadata?.creationTimestamp,
@@ -33,7 +35,7 @@ export function activeStanding(snapshot: Snapshot, now: number): Standing {
   return now < dueAt ? { ...standing, recheckAt: dueAt } : { ...standing, message: words };
 }
 
-function podsStanding(snapshot: Snapshot, now: number): Standing {
+function statusFromPods(snapshot: Snapshot, now: number): JobStatus {
   const { job } = snapshot;
   if (trueCondition(job, 'FailureTarget') ?? trueCondition(job, 'SuccessCriteriaMet')) return FINISHING;
   const open = snapshot.pods.filter((history) => isLive(history) && !hasEnded(history.pod));
@@ -48,7 +50,7 @@ function podsStanding(snapshot: Snapshot, now: number): Standing {
   const worst = mostPressing([...(refusal ? [{ ...refusal, pod: undefined }] : []), ...waits]);
   const working = open.filter(({ pod }) => runsWork(pod, main));
   if (working.length === 0 && worst) return worst;
-  if (working.length === 0) return open.length < podsAtOnce(job) ? RUNNING : FINISHING;
+  if (working.length === 0) return open.length < effectiveParallelism(job) ? RUNNING : FINISHING;
   if (!worst?.message) return lingeringSidecar(job, working, now) ?? RUNNING;
   const message = [worst.pod, worst.message].filter(Boolean).join(': ');
   if (worst.state === 'stuck') return { ...RUNNING, reason: 'PodStuck', message, nextStep: worst.nextStep };
@@ -64,7 +66,7 @@ export function eventsByObject(events: readonly KubeEvent[]): Map<string, KubeEv
   return groups;
 }
 
-function mostPressing<W extends Wait>(waits: W[]): W | undefined {
+function mostPressing<W extends PodWait>(waits: W[]): W | undefined {
   return (
     waits.find(({ reason }) => reason === INVALID_IMAGE) ??
     waits.find(({ state }) => state === 'stuck') ??
@@ -77,10 +79,13 @@ function mostPressing<W extends Wait>(waits: W[]): W | undefined {
 const labelOf = ({ pod }: PodHistory): string => `pod ${indexOf(pod) ?? nameOf(pod)}`;
 
 /** A pod that admission refuses never exists, so only the Job's events tell of it. */
-function podRefusal({ job, events, pods }: Snapshot, openPods: number): Wait | undefined {
+function podRefusal({ job, events, pods }: Snapshot, openPods: number): PodWait | undefined {
   const own = events.filter(({ involvedObject }) => involvedObject?.uid === uidOf(job));
   const event = own.findLast(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
-  const wanted = Math.min(podsAtOnce(job), (job.spec?.completions ?? Infinity) - (job.status?.succeeded ?? 0));
+  const wanted = Math.min(
+    effectiveParallelism(job),
+    (job.spec?.completions ?? Infinity) - (job.status?.succeeded ?? 0),
+  );
   if (event?.reason !== 'FailedCreate' || Math.max(openPods, job.status?.active ?? 0) >= wanted) return undefined;
   const newestPodAt = timeOf(pods.at(-1)?.pod.metadata?.creationTimestamp) ?? 0;
   if ((lastSeen(event) ?? Infinity) < newestPodAt) return undefined;
@@ -94,16 +99,17 @@ function podRefusal({ job, events, pods }: Snapshot, openPods: number): Wait | u
 }
 
 /** "No pod" is normal for any length of time: before the first, between retries, and where pods run elsewhere. */
-function withoutPods(snapshot: Snapshot): Standing {
+function withoutPods(snapshot: Snapshot): JobStatus {
   const { job, access, workload, pods } = snapshot;
   const { active = 0, ready = active, succeeded = 0, failed = 0, uncountedTerminatedPods } = job.status ?? {};
-  const manager = foreignManagerOf(job);
+  const manager = externalControllerOf(job);
   if (manager !== undefined || access.pods !== 'readable') {
     const cluster = workload?.status?.clusterName;
     const message = manager ? `its pods run elsewhere, ${cluster ? `on cluster ${cluster}` : `under ${manager}`}` : '';
+    const elsewhere = manager ? { message, details: { runsElsewhere: true } } : {};
     const uncounted = Object.values(uncountedTerminatedPods ?? {}).flat().length;
-    if (ready > 0 || succeeded > 0 || uncounted > 0) return { ...RUNNING, message };
-    return active === 0 && failed > 0 ? { ...FINISHING, message } : { ...NO_POD_YET, message };
+    if (ready > 0 || succeeded > 0 || uncounted > 0) return { ...RUNNING, ...elsewhere };
+    return active === 0 && failed > 0 ? { ...FINISHING, message, ...elsewhere } : { ...NO_POD_YET, ...elsewhere };
   }
   const failures = countedFailures(snapshot);
   const latest = failures.at(-1);
@@ -124,7 +130,7 @@ function hasRetryLeft(job: Job, failuresSeen: number, { pod }: PodHistory): bool
   return Math.max(failuresSeen, job.status?.failed ?? 0) <= backoffLimit;
 }
 
-function lingeringSidecar(job: Job, working: readonly PodHistory[], now: number): Standing | undefined {
+function lingeringSidecar(job: Job, working: readonly PodHistory[], now: number): JobStatus | undefined {
   const main = mainContainerOf(job);
   for (const { pod } of working) {
     const containers = containersOf(pod).filter(({ role }) => role === 'main');

@@ -1,33 +1,43 @@
-import { indexesIn, mainContainerOf, podsAtOnce, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
+import { mainContainerOf, effectiveParallelism, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
+import { indexesIn } from '../objects/index-ranges.ts';
 import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { attemptsOf, isoTime } from './attempts.ts';
 import { indexGroupsOf } from './indexes.ts';
-import { NO_MEMORY, remember, type Memory } from './memory.ts';
+import { EMPTY_HISTORY, updateJobHistory, type JobHistory } from './job-history.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf } from './pod-report.ts';
 import { runsWork } from './pod-waiting.ts';
 import { queueReportOf } from './queue-report.ts';
-import { isEnd, type JobReport, type PodCounts } from './report.ts';
+import { DETAILS, isEnd, type JobReport, type PodCounts } from './report.ts';
 import { resultInMessage, succeededPods } from './result.ts';
 import type { Snapshot } from './snapshot.ts';
-import { standingOf } from './standing.ts';
-import { timelineOf, type Step } from './timeline.ts';
+import { computeStatus } from './compute-status.ts';
+import { timelineOf, type StateChange } from './timeline.ts';
 
 const MOST_EVENTS = 30;
 
-export type Assessment = { report: JobReport; memory: Memory; steps: readonly Step[]; recheckAt: number | undefined };
+export type Assessment = {
+  report: JobReport;
+  history: JobHistory;
+  steps: readonly StateChange[];
+  recheckAt: number | undefined;
+};
 
 /** From the latest objects and the assessment before, all that there is to say of a Job. */
 export function assess(snapshot: Snapshot, before: Assessment | undefined, now: number): Assessment {
   const { job } = snapshot;
-  const memory = remember(before?.memory ?? NO_MEMORY, snapshot);
-  const { state, reason, message, nextStep, exit, culprit, recheckAt } = standingOf(snapshot, memory, now);
+  const history = updateJobHistory(before?.history ?? EMPTY_HISTORY, snapshot);
+  const { state, reason, message, nextStep, details, exit, failedContainer, recheckAt } = computeStatus(
+    snapshot,
+    history,
+    now,
+  );
   const earlier = before?.steps ?? [];
   const steps = isEnd(state) || earlier.at(-1)?.state === state ? earlier : [...earlier, { at: now, state, reason }];
   const finishedAt = isEnd(state) ? (endTimeOf(snapshot) ?? before?.report.finishedAt ?? isoTime(now)) : null;
-  const attempts = attemptsOf(memory.turns, snapshot, finishedAt ? { at: finishedAt, reason } : undefined);
+  const attempts = attemptsOf(history.transitions, snapshot, finishedAt ? { at: finishedAt, reason } : undefined);
   const pods = podReportsOf(snapshot, attempts);
   const indexes = indexGroupsOf(job, pods);
   const point = pointOf(job);
@@ -42,7 +52,7 @@ export function assess(snapshot: Snapshot, before: Assessment | undefined, now: 
     nextStep: nextStep ?? null,
     exitCode: exit?.code ?? null,
     exitCodeSource: exit?.source ?? null,
-    culprit: culprit ?? null,
+    culprit: failedContainer ?? null,
     createdAt: job.metadata?.creationTimestamp ?? null,
     startedAt: attempts[0]?.startedAt ?? null,
     finishedAt,
@@ -60,8 +70,9 @@ export function assess(snapshot: Snapshot, before: Assessment | undefined, now: 
     queue: queueReportOf(snapshot, state, attempts),
     pods,
     events: snapshot.events.slice(-MOST_EVENTS).map(eventReport),
+    ...(details && { [DETAILS]: details }),
   };
-  return { report, memory, steps, recheckAt };
+  return { report, history, steps, recheckAt };
 }
 
 function endTimeOf({ job, workload }: Snapshot): string | undefined {
@@ -75,7 +86,7 @@ function countsOf({ job, pods }: Snapshot): PodCounts {
     (history) => isLive(history) && !hasEnded(history.pod) && runsWork(history.pod, mainContainerOf(job)),
   );
   return {
-    parallelism: podsAtOnce(job),
+    parallelism: effectiveParallelism(job),
     completions: job.spec?.completions ?? null,
     running: pods.length > 0 ? working.length : (job.status?.ready ?? job.status?.active ?? 0),
     succeeded: job.status?.succeeded ?? 0,

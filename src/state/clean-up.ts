@@ -1,5 +1,5 @@
 import { EXIT } from '../support/exit-codes.ts';
-import type { Memory } from './memory.ts';
+import type { JobHistory } from './job-history.ts';
 import type { Attempt, JobReport, State } from './report.ts';
 
 export type CleanUpFlags = { rm: boolean; rmOn: 'succeeded' | 'failed' | undefined; keep: boolean };
@@ -19,18 +19,18 @@ export type Situation = {
 export function cleanUpOf(
   situation: Situation,
   { rm, rmOn, keep }: CleanUpFlags,
-): 'removed' | 'removedUnstarted' | undefined {
+): 'deleted' | 'deletedUnstarted' | undefined {
   const { state, ownExitCode, gaveUp, submittedNow, neverStarted, isInContact } = situation;
   if (!isInContact || !submittedNow || state === 'deleted' || ownExitCode === EXIT.unknown) return undefined;
   // So that it holds no quota, and cannot start when nobody expects it to any more.
-  if ((gaveUp || ownExitCode === EXIT.cannotStart) && neverStarted && !keep) return 'removedUnstarted';
-  return rm || (rmOn !== undefined && rmOn === state) ? 'removed' : undefined;
+  if ((gaveUp || ownExitCode === EXIT.cannotStart) && neverStarted && !keep) return 'deletedUnstarted';
+  return rm || (rmOn !== undefined && rmOn === state) ? 'deleted' : undefined;
 }
 
 /** True only where that is certain: an attempt whose pods nobody saw may have done anything. */
 export function hasNeverStarted(
   { attempts, pods, queue, state, reason }: JobReport,
-  memory: Memory,
+  history: JobHistory,
   podsAreReadable: boolean,
 ): boolean {
   const ended = attempts.filter(({ endedAt }) => endedAt !== null);
@@ -39,5 +39,5 @@ export function hasNeverStarted(
   const areAllSeen = podsAreReadable ? ended.every(wasSeen) : attempts.length === 0;
   // Kueue counts a check's rejection as an eviction, though it comes before any admission.
   const rejections = Number(state === 'failed' && reason === 'AdmissionCheck');
-  return !memory.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) - rejections <= ended.length;
+  return !history.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) - rejections <= ended.length;
 }

@@ -1,7 +1,7 @@
 import { condition, type Job, type Pod } from '../objects/kubernetes.ts';
 import { containersOf } from '../objects/pod.ts';
 
-type Rule = NonNullable<NonNullable<NonNullable<Job['spec']>['podFailurePolicy']>['rules']>[number];
+type PodFailurePolicyRule = NonNullable<NonNullable<NonNullable<Job['spec']>['podFailurePolicy']>['rules']>[number];
 
 /** Whether the Job's pod failure policy keeps this pod's failure from counting. The first rule that matches decides. */
 export function isIgnoredFailure(job: Job, pod: Pod): boolean {
@@ -15,7 +15,7 @@ export function namedByPolicy(message = ''): { pod: string; container?: string; 
   return pod === undefined ? undefined : { pod, container, exitCode: Number(code ?? 0) };
 }
 
-function matches({ onExitCodes, onPodConditions = [] }: Rule, pod: Pod): boolean {
+function matches({ onExitCodes, onPodConditions = [] }: PodFailurePolicyRule, pod: Pod): boolean {
   if (!onExitCodes)
     return onPodConditions.some(({ type = '', status = 'True' }) => condition(pod, type)?.status === status);
   const { containerName, operator, values = [] } = onExitCodes;

@@ -1,4 +1,5 @@
-import { indexesIn, isIndexed, parseIndexRanges, verdictOf } from '../objects/job.ts';
+import { isIndexed, verdictOf } from '../objects/job.ts';
+import { indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import type { IndexGroup, PodReport } from './report.ts';
 

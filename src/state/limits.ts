@@ -2,6 +2,7 @@ import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { INVALID_IMAGE } from './pod-waiting.ts';
 import { evictedAttempts } from './queue-report.ts';
+import type { Reason } from './reason.ts';
 import type { JobReport } from './report.ts';
 
 /** In milliseconds; Infinity for no limit. */
@@ -10,7 +11,7 @@ export type WaitLimits = { queueTimeoutMs: number; stuckTimeoutMs: number };
 /** Time that a Job has spent against each limit. */
 export type Clocks = { queuedMs: number; stuckMs: number };
 
-export type GiveUp = { reason: string; what: string; exitCode: number };
+export type GiveUp = { reason: Reason | 'QueueTimeout' | 'Timeout' | 'FailFast'; what: string; exitCode: number };
 
 export const NO_TIME: Clocks = { queuedMs: 0, stuckMs: 0 };
 

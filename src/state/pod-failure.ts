@@ -1,7 +1,8 @@
 import { timeOf, trueCondition, type Termination } from '../objects/kubernetes.ts';
 import { containersOf, LOST_CONTAINER, type PodContainer } from '../objects/pod.ts';
 import type { PodHistory } from './pod-history.ts';
-import type { Cause } from './snapshot.ts';
+import { clusterReason } from './reason.ts';
+import type { Cause } from './status.ts';
 
 export type PodFailure = Cause & {
   history: PodHistory;
@@ -71,7 +72,11 @@ function outsideCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
   const nextStep = 'That was not its own doing, so it may well succeed if run again.';
   if (reason && phase === 'Failed') {
     const what = reason === 'Evicted' ? 'evicted the pod' : `rejected or stopped the pod (${reason})`;
-    return { reason, message: `the node ${what}${message ? `: ${message.trim()}` : ''}`, nextStep };
+    return {
+      reason: clusterReason(reason),
+      message: `the node ${what}${message ? `: ${message.trim()}` : ''}`,
+      nextStep,
+    };
   }
   const disruption = trueCondition(pod, 'DisruptionTarget');
   if (disruption) {

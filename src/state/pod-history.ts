@@ -1,5 +1,5 @@
 import { trueCondition, timeOf, type Pod, type Termination } from '../objects/kubernetes.ts';
-import { containersOf, deletionAskedAt, LOST_CONTAINER, STOP_CODES, type PodContainer } from '../objects/pod.ts';
+import { containersOf, deletionRequestedAt, LOST_CONTAINER, STOP_CODES, type PodContainer } from '../objects/pod.ts';
 
 /** A pod's latest version, and what its earlier ones said that the latest no longer does. */
 export type PodHistory = {
@@ -13,7 +13,7 @@ export type PodHistory = {
   pullErrors: Readonly<Record<string, string>>;
 };
 
-export function rememberPod(before: PodHistory | undefined, pod: Pod, gone = false): PodHistory {
+export function updatePodHistory(before: PodHistory | undefined, pod: Pod, gone = false): PodHistory {
   // The kubelet's own last delete moves deletionTimestamp, so the first sighting counts.
   const stoppedAt = before?.stoppedAt ?? stopTimeOf(pod);
   const failures = { ...before?.failures };
@@ -35,7 +35,7 @@ export function rememberPod(before: PodHistory | undefined, pod: Pod, gone = fal
 export const isLive = ({ gone, pod }: PodHistory): boolean => !gone && pod.metadata?.deletionTimestamp === undefined;
 
 function stopTimeOf(pod: Pod): number | undefined {
-  return timeOf(trueCondition(pod, 'DisruptionTarget')?.lastTransitionTime) ?? deletionAskedAt(pod);
+  return timeOf(trueCondition(pod, 'DisruptionTarget')?.lastTransitionTime) ?? deletionRequestedAt(pod);
 }
 
 function ownFailure({ role, status }: PodContainer, pod: Pod, stoppedAt: number | undefined): Termination | undefined {

@@ -1,9 +1,10 @@
 import { condition, trueCondition, type KubeEvent, type Pod } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, type PodContainer } from '../objects/pod.ts';
 import type { PodHistory } from './pod-history.ts';
-import type { Cause } from './snapshot.ts';
+import { clusterReason } from './reason.ts';
+import type { Cause } from './status.ts';
 
-export type Wait = Cause & { state: 'queued' | 'starting' | 'stuck' };
+export type PodWait = Cause & { state: 'queued' | 'starting' | 'stuck' };
 
 /** No pull can ever succeed, so nobody should wait for one. */
 export const INVALID_IMAGE = 'InvalidImageName';
@@ -22,7 +23,11 @@ export function runsWork(pod: Pod, main: string | undefined): boolean {
 }
 
 /** Why some container of the pod has not started; undefined where none waits. `events` are the pod's own. */
-export function waitOf(history: PodHistory, events: readonly KubeEvent[], main: string | undefined): Wait | undefined {
+export function waitOf(
+  history: PodHistory,
+  events: readonly KubeEvent[],
+  main: string | undefined,
+): PodWait | undefined {
   const { pod } = history;
   if (hasEnded(pod)) return undefined;
   const containers = containersOf(pod);
@@ -34,10 +39,14 @@ export function waitOf(history: PodHistory, events: readonly KubeEvent[], main: 
   return schedulingWait(pod) ?? nodeWait(pod, events);
 }
 
-function containerWait(container: PodContainer, history: PodHistory, events: readonly KubeEvent[]): Wait | undefined {
+function containerWait(
+  container: PodContainer,
+  history: PodHistory,
+  events: readonly KubeEvent[],
+): PodWait | undefined {
   const { reason = '', message = '' } = container.status.state?.waiting ?? {};
   const image = `"${container.spec.image ?? ''}"`;
-  const stuck = (text: string, nextStep: string, as = reason): Wait => ({
+  const stuck = (text: string, nextStep: string, as = clusterReason(reason)): PodWait => ({
     state: 'stuck',
     reason: as,
     message: text,
@@ -80,7 +89,7 @@ function pullError(
   return error?.replace(/^(?:rpc error: code = \w+ desc = |failed to (?:pull|resolve)[a-z ]* "[^"]*": )+/i, '');
 }
 
-function schedulingWait(pod: Pod): Wait | undefined {
+function schedulingWait(pod: Pod): PodWait | undefined {
   const gates = (pod.spec?.schedulingGates ?? []).map(({ name }) => name).join(', ');
   if (gates) return { state: 'queued', reason: 'SchedulingGated', message: `behind the scheduling gate ${gates}` };
   const scheduled = condition(pod, 'PodScheduled');
@@ -95,7 +104,7 @@ function schedulingWait(pod: Pod): Wait | undefined {
 }
 
 /** Mounts, sandboxes and pulls show in events only, and the latest of them says how far the kubelet has come. */
-function nodeWait(pod: Pod, events: readonly KubeEvent[]): Wait {
+function nodeWait(pod: Pod, events: readonly KubeEvent[]): PodWait {
   const STEPS = ['FailedMount', 'FailedAttachVolume', 'FailedCreatePodSandBox', 'Pulling', 'Pulled', 'Created'];
   const { reason = '', message = '' } = events.findLast((event) => STEPS.includes(event.reason ?? '')) ?? {};
   if (reason === 'Pulling') return { state: 'starting', reason, message: 'pulling its image' };
@@ -105,7 +114,7 @@ function nodeWait(pod: Pod, events: readonly KubeEvent[]): Wait {
   // Older kubelets follow the specific failure with a general one about a timeout.
   const mounts = events.filter((event) => event.reason === 'FailedMount').map((event) => event.message ?? '');
   const broken = mounts.findLast((text) => MISSING_OBJECT.test(text) || text.includes('hostPath type check failed'));
-  if (reason !== 'FailedMount' || !broken) return { state: 'starting', reason, message };
+  if (reason !== 'FailedMount' || !broken) return { state: 'starting', reason: clusterReason(reason), message };
   const nextStep = 'Create it, or correct its name.';
   return { state: 'stuck', reason, message: broken.replace(/^MountVolume\.SetUp failed for (.*?) :/, '$1:'), nextStep };
 }

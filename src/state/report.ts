@@ -1,3 +1,6 @@
+import type { IndexRange } from '../objects/index-ranges.ts';
+import type { Reason } from './reason.ts';
+
 export const STATES = [
   'queued',
   'suspended',
@@ -21,8 +24,7 @@ export type JobReport = {
   namespace: string;
   uid: string;
   state: State;
-  /** An open set of CamelCase words. */
-  reason: string;
+  reason: Reason;
   /** Why it is in that state, without the state's name. Empty where there is nothing to add. */
   message: string;
   nextStep: string | null;
@@ -47,12 +49,24 @@ export type JobReport = {
   indexes: IndexGroup[];
   attempts: Attempt[];
   /** Oldest first, each span ending where the next begins. */
-  timeline: Span[];
+  timeline: TimelineSpan[];
   queue: QueueReport | null;
   /** Oldest first. */
   pods: PodReport[];
   /** The latest events of the Job, its pods and its Workload, oldest first. */
   events: EventReport[];
+  [DETAILS]?: StatusDetails;
+};
+
+/** The key of a report's `StatusDetails`. It is a symbol, so JSON output leaves them out. */
+export const DETAILS = Symbol('details');
+
+/** The facts behind a report's `message`, so that no caller has to parse it. Add a field for each new one. */
+export type StatusDetails = {
+  /** For a Job that Kueue evicted and requeued. `waitingFor` is empty until Kueue says why it is pending. */
+  eviction?: { summary: string; waitingFor: string };
+  /** Another controller, such as MultiKueue, runs the pods outside this cluster. */
+  runsElsewhere?: boolean;
 };
 
 export type PodCounts = {
@@ -69,18 +83,18 @@ export type IndexGroup = {
   cause: string | null;
   count: number;
   /** Inclusive, in order. */
-  ranges: [first: number, last: number][];
+  ranges: IndexRange[];
 };
 
 /** One stretch of being free to run, which an eviction, a suspension or the Job's end closes. */
 export type Attempt = {
   startedAt: string | null;
   endedAt: string | null;
-  reason: string | null;
+  reason: Reason | null;
   preemptedBy: string | null;
 };
 
-export type Span = { state: State; reason: string; from: string; to: string | null };
+export type TimelineSpan = { state: State; reason: Reason; from: string; to: string | null };
 
 export type QueueReport = {
   name: string;

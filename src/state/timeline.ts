@@ -2,19 +2,20 @@ import { timeOf } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
 import { containersOf } from '../objects/pod.ts';
 import { isoTime } from './attempts.ts';
-import type { Attempt, Span, State } from './report.ts';
+import type { Reason } from './reason.ts';
+import type { Attempt, TimelineSpan, State } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** The moment at which a Job was seen to enter a state. */
-export type Step = { at: number; state: State; reason: string };
+export type StateChange = { at: number; state: State; reason: Reason };
 
 /** The states that were seen, after those from before the first sighting that can still be pieced together. */
 export function timelineOf(
   snapshot: Snapshot,
   attempts: readonly Attempt[],
-  seen: readonly Step[],
+  seen: readonly StateChange[],
   finishedAt: string | null,
-): Span[] {
+): TimelineSpan[] {
   const firstSeenAt = seen[0]?.at ?? Infinity;
   const past = pastSteps(snapshot, attempts).filter(({ at }) => at <= firstSeenAt);
   const [first, ...later] = seen;
@@ -36,7 +37,7 @@ export function timelineOf(
   });
 }
 
-function pastSteps({ job, pods }: Snapshot, attempts: readonly Attempt[]): Step[] {
+function pastSteps({ job, pods }: Snapshot, attempts: readonly Attempt[]): StateChange[] {
   const createdAt = timeOf(job.metadata?.creationTimestamp);
   const held: State = queueNameOf(job) === undefined ? 'suspended' : 'queued';
   const containerStarts = pods
@@ -44,7 +45,7 @@ function pastSteps({ job, pods }: Snapshot, attempts: readonly Attempt[]): Step[
     .flatMap(({ status: { state } }) => timeOf((state?.running ?? state?.terminated)?.startedAt) ?? [])
     .sort((a, b) => a - b);
   const wasHeld = job.spec?.suspend || job.status?.conditions?.some(({ type }) => type === 'Suspended');
-  const steps: Step[] = [];
+  const steps: StateChange[] = [];
   if (createdAt !== undefined) steps.push({ at: createdAt, state: wasHeld ? held : 'starting', reason: 'Created' });
   for (const { startedAt, endedAt, reason } of attempts) {
     const [from = 0, to] = [timeOf(startedAt), timeOf(endedAt)];

@@ -9,7 +9,8 @@ import { explain, UserError } from '../support/errors.ts';
 import { Interruption } from '../support/host.ts';
 import { dryRunCreate } from './create.ts';
 import { endingByError, endingOf } from '../wait/endings.ts';
-import type { EndEvent, Ending } from '../events/events.ts';
+import type { EndEvent } from '../events/events.ts';
+import type { Ending } from '../events/ending.ts';
 import type { Followed } from '../wait/follow-job.ts';
 import { checkQueues, createCompanions, removeCompanions } from './preflight.ts';
 import { Session, type SessionOptions } from '../wait/session.ts';
@@ -17,7 +18,7 @@ import { runInSlots, type SlotTask } from './slots.ts';
 import { submit, type Submitted, type Submitting } from './submit.ts';
 import { reportOf } from '../track/survey.ts';
 import { checkNames } from './names.ts';
-import { refOf } from '../track/tracked-job.ts';
+import { refOf } from '../events/job-ref.ts';
 
 /** How long a create or a delete may go on after Ctrl-C. */
 const GRACE_MS = 10_000;
@@ -155,26 +156,26 @@ class Run {
     const followed = await this.#session.follow(job);
     const { ending } = followed;
     const situation = situationOf(followed, !reattached);
-    const aftermath = cleanUpOf(situation, this.#options);
+    const disposition = cleanUpOf(situation, this.#options);
     if (
-      !aftermath &&
+      !disposition &&
       !followed.isInContact &&
-      !ending.aftermath &&
+      !ending.disposition &&
       cleanUpOf({ ...situation, isInContact: true }, this.#options)
     ) {
       const message = `job/${nameOf(job)} is kept, since its logs may still be read with: kubectl kjob logs ${nameOf(job)}`;
       void this.#options.sink({ type: 'notice', job: null, message });
     }
-    if (!aftermath) return { end: end(ending) };
-    if (this.#options.beforeCleanUp && !ending.aftermath && aftermath === 'removed')
+    if (!disposition) return { end: end(ending) };
+    if (this.#options.beforeCleanUp && !ending.disposition && disposition === 'deleted')
       return { end: end(ending), removeLater: job };
-    return { end: end((await this.remove(job)) ? { ...ending, aftermath } : ending) };
+    return { end: end((await this.remove(job)) ? { ...ending, disposition } : ending) };
   }
 }
 
 function situationOf({ ending, neverStarted, isInContact }: Followed, submittedNow: boolean): Situation {
   const ownExitCode = ending.exitCodeSource === 'kjob' ? ending.exitCode : undefined;
-  const gaveUp = ending.aftermath === 'left' && ending.reason !== 'Interrupted';
+  const gaveUp = ending.disposition === 'leftInCluster' && ending.reason !== 'Interrupted';
   return { state: ending.state, ownExitCode, gaveUp, submittedNow, neverStarted, isInContact };
 }
 

@@ -4,7 +4,8 @@ import type { Job } from '../objects/kubernetes.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { onAbort } from '../support/abort.ts';
 import { Tracker } from './tracker.ts';
-import type { EventSink, JobEvent, JobRef, OptionalSource } from '../events/events.ts';
+import type { EventSink, JobEvent, OptionalSource } from '../events/events.ts';
+import { type JobRef, refOf } from '../events/job-ref.ts';
 import { LogEvents } from '../logs/log-events.ts';
 import type { TrackedJob } from './tracked-job.ts';
 
@@ -55,8 +56,7 @@ export class LiveJobs {
 
   subscribe(sink: EventSink): () => void {
     for (const event of this.#standing.values()) void sink(event);
-    for (const report of this.reports())
-      void sink({ type: 'report', job: { namespace: report.namespace, name: report.name, uid: report.uid }, report });
+    for (const report of this.reports()) void sink({ type: 'report', job: refOf(report), report });
     this.#sinks.add(sink);
     return () => this.#sinks.delete(sink);
   }

@@ -126,7 +126,7 @@ export function waitingIn({ report: { state, reason, queue } }: TrackedJob): str
 }
 
 export function unnamedPreemptors(tracker: TrackedJob, world: ObjectCache): string[] {
-  const uids = tracker.assessment.memory.turns.flatMap(({ preemptorUid }) => preemptorUid ?? []);
+  const uids = tracker.assessment.history.transitions.flatMap(({ preemptorUid }) => preemptorUid ?? []);
   return [...new Set(uids)].filter((uid) => !world.jobs.has(uid) && !world.otherJobNames.has(uid));
 }
 

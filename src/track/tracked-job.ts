@@ -1,23 +1,17 @@
 import type { ObjectCache } from './object-cache.ts';
 import type { Presence } from '../objects/availability.ts';
 import { byLastSeen } from '../objects/event.ts';
-import { byCreation, nameOf, namespaceOf, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
+import { byCreation, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
 import { currentWorkload, queueNameOf } from '../objects/kueue.ts';
 import { assess, type Assessment } from '../state/assess.ts';
-import { rememberPod, type PodHistory } from '../state/pod-history.ts';
+import { updatePodHistory, type PodHistory } from '../state/pod-history.ts';
 import type { JobReport } from '../state/report.ts';
 import type { Snapshot } from '../state/snapshot.ts';
 import { Clock } from '../support/clock.ts';
 import { Notifier } from '../support/notifier.ts';
-import type { JobRef } from '../events/events.ts';
+import { refOf, type JobRef } from '../events/job-ref.ts';
 
 const MOST_DEPARTED_PODS = 2000;
-
-export const refOf = (job: Job): JobRef => ({
-  namespace: namespaceOf(job),
-  name: nameOf(job),
-  uid: uidOf(job) || null,
-});
 
 /** One Job: its latest objects, what its deleted pods took with them, and what that all amounts to. */
 export class TrackedJob {
@@ -67,7 +61,7 @@ export class TrackedJob {
     const before = this.#pods.get(uid);
     // A mirror that missed the deletion knows no more than a direct read did.
     const latest = presence === 'vanished' ? (before?.pod ?? pod) : pod;
-    this.#pods.set(uid, rememberPod(before, latest, presence !== 'present'));
+    this.#pods.set(uid, updatePodHistory(before, latest, presence !== 'present'));
     if (presence === 'present' || before?.gone) return;
     if (this.#departed.push(uid) > MOST_DEPARTED_PODS) this.#pods.delete(this.#departed.shift() ?? '');
   }

@@ -1,4 +1,4 @@
-import { foreignManagerOf, podSelectorOf, verdictOf } from '../objects/job.ts';
+import { externalControllerOf, podSelectorOf, verdictOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, uidOf, type Job, type KubeEvent } from '../objects/kubernetes.ts';
 import { mayHaveWorkload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
@@ -103,7 +103,7 @@ export class WatchFeed {
   async cover(job: Job, { pastEvents = false } = {}): Promise<void> {
     const one = this.#only === undefined ? undefined : { uid: uidOf(job), namespace: namespaceOf(job) };
     const lists = [];
-    if (!foreignManagerOf(job)) lists.push(this.#mirror('pods', one && { labelSelector: podSelectorOf(job) }));
+    if (!externalControllerOf(job)) lists.push(this.#mirror('pods', one && { labelSelector: podSelectorOf(job) }));
     if (mayHaveWorkload(job))
       lists.push(this.#mirror('workloads', one && { labelSelector: `${KUEUE_LABEL.jobUid}=${one.uid}` }));
     if (pastEvents || !verdictOf(job)) lists.push(this.#mirrorEvents());

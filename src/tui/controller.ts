@@ -7,7 +7,8 @@ import { Scrollback } from './scrollback/scrollback.ts';
 import { handleInput } from './model/handle-key.ts';
 import { settle } from './model/settle.ts';
 import { type Message, Store } from './model/store.ts';
-import { type Effect, type JobUi, type Question, refOf, type Title, type Ui, type World } from './model/ui.ts';
+import type { Effect, JobUi, Question, Title, Ui, World } from './model/ui.ts';
+import { refOf } from '../events/job-ref.ts';
 import type { Input } from './terminal/keys.ts';
 import type { Row, Size } from './text/row.ts';
 

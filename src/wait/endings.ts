@@ -1,11 +1,10 @@
 import { ContactLost } from '../cluster/errors.ts';
 import type { GiveUp } from '../state/limits.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
-import { VANISHED } from '../state/standing.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { Interruption } from '../support/host.ts';
-import type { Ending } from '../events/events.ts';
+import type { Ending } from '../events/ending.ts';
 import { Impatience } from './outcome.ts';
 
 export const FAIL_FAST = 'FailFast';
@@ -17,7 +16,7 @@ export class UnknownOutcome extends UserError {
 
 export function endingOf(report: JobReport): Ending {
   const { reason, message, nextStep, exitCode, exitCodeSource, timeline } = report;
-  const state = reason === VANISHED ? (timeline.at(-1)?.state ?? report.state) : report.state;
+  const state = reason === 'Vanished' ? (timeline.at(-1)?.state ?? report.state) : report.state;
   return {
     state,
     reason,
@@ -40,7 +39,7 @@ export function endingByGivingUp({ reason, what, exitCode }: GiveUp, report: Job
     message: `${what}: ${standing}`,
     exitCode,
     exitCodeSource: 'kjob',
-    aftermath: 'left',
+    disposition: 'leftInCluster',
   };
 }
 
@@ -48,7 +47,7 @@ export function endingByGivingUp({ reason, what, exitCode }: GiveUp, report: Job
 export function endingByError(error: unknown, report: JobReport | null): Ending {
   const nextStep = error instanceof UserError ? (error.nextStep ?? null) : null;
   const message = error instanceof UserError ? error.message : explain(error);
-  const ending = (reason: string, exitCode: number): Ending => ({
+  const ending = (reason: Ending['reason'], exitCode: number): Ending => ({
     state: report?.state ?? null,
     reason,
     message,
@@ -56,7 +55,7 @@ export function endingByError(error: unknown, report: JobReport | null): Ending 
     exitCode,
     exitCodeSource: 'kjob',
     report,
-    aftermath: report && !isEnd(report.state) ? 'left' : undefined,
+    disposition: report && !isEnd(report.state) ? 'leftInCluster' : undefined,
   });
   if (error instanceof Interruption) return ending('Interrupted', error.exitCode);
   if (error instanceof Impatience) return ending(error.reason, error.exitCode);

@@ -2,11 +2,11 @@ import { ContactLost } from '../cluster/errors.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { hasNeverStarted } from '../state/clean-up.ts';
-import { VANISHED } from '../state/standing.ts';
 import { onAbort } from '../support/abort.ts';
 import { endingByError, endingByGivingUp, endingOf } from './endings.ts';
 import type { Tracker } from '../track/tracker.ts';
-import type { Ending, EventSink } from '../events/events.ts';
+import type { EventSink } from '../events/events.ts';
+import type { Ending } from '../events/ending.ts';
 import { lastLinesOf } from '../logs/last-lines.ts';
 import type { LogSelection } from '../logs/log-choice.ts';
 import { LogEvents } from '../logs/log-events.ts';
@@ -45,12 +45,12 @@ export async function followJob(engine: Tracker, job: Job, following: Following)
     });
     const ending = outcome.kind === 'gaveUp' ? endingByGivingUp(outcome.why, tracker.report) : endingOf(tracker.report);
     const isInContact = outcome.kind !== 'gaveUp' || outcome.isFresh;
-    if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: tracker.report.reason !== VANISHED });
+    if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: tracker.report.reason !== 'Vanished' });
     else if (logs) await engine.cluster.clock.waitAtMost(LAST_LOGS_MS, logs.finish({ podsAreStopping: false }));
     if (following.wantsResults && isInContact && resultMarkOf(job))
       ending.results = await resultsOf(cluster, tracker, signal);
     if (following.wantsLastLines) ending.lastLines = await lastLinesOf(cluster, tracker, signal);
-    const neverStarted = hasNeverStarted(tracker.report, tracker.assessment.memory, tracker.podsAreReadable);
+    const neverStarted = hasNeverStarted(tracker.report, tracker.assessment.history, tracker.podsAreReadable);
     return {
       ending,
       neverStarted,

@@ -17,7 +17,7 @@ const MOST_LAST_LOOKS = 10;
 /** The reason with which a whole run stops waiting: `--timeout` or `--fail-fast`. */
 export class Impatience extends Error implements GiveUp {
   override readonly name = 'Impatience';
-  readonly reason: string;
+  readonly reason: GiveUp['reason'];
   readonly what: string;
   readonly exitCode: number;
 

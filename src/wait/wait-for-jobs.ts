@@ -5,7 +5,7 @@ import { endingByError } from './endings.ts';
 import type { EndEvent } from '../events/events.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { reportOf } from '../track/survey.ts';
-import { refOf } from '../track/tracked-job.ts';
+import { refOf } from '../events/job-ref.ts';
 
 /** Follows Jobs that exist, and changes nothing. Resolves to their ends, in the order given. */
 export async function waitForJobs(

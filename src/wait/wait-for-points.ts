@@ -6,7 +6,8 @@ import { absentPoints } from '../state/sweep.ts';
 import { explain, withNextStep } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { listed } from '../support/text.ts';
-import type { EndEvent, Ending } from '../events/events.ts';
+import type { EndEvent } from '../events/events.ts';
+import type { Ending } from '../events/ending.ts';
 import { findJobs } from '../track/find-jobs.ts';
 import type { SessionOptions } from './session.ts';
 import { waitForJobs } from './wait-for-jobs.ts';
@@ -44,7 +45,9 @@ export async function waitWithSweeps(
     for (const job of fresh) known.set(nameOf(job), job);
     const left = ends.length > 0 ? Math.max(1, began + timeoutMs - cluster.clock.now()) : timeoutMs;
     ends.push(...(await waitForJobs(cluster, fresh, { ...options, timeoutMs: left })));
-    const hasStopped = ends.some(({ ending }) => ending.aftermath === 'left' || (failFast && ending.exitCode !== 0));
+    const hasStopped = ends.some(
+      ({ ending }) => ending.disposition === 'leftInCluster' || (failFast && ending.exitCode !== 0),
+    );
     if (hasStopped || absent().length === 0) break;
     await cluster.clock.sleep(NEXT_POINT_MS, signal);
     const found = await findJobs(cluster, namespace, sweeps, signal, { ignoreNotFound: true }).catch((error) => {

@@ -2,6 +2,7 @@ import { Writable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { Console } from '../../src/output/console.ts';
 import { Printer } from '../../src/output/printer.ts';
+import { Clock } from '../../src/support/clock.ts';
 import { aPod, at, aWorkload, is, isNot, queuedJob, reportAfter, running, waiting } from '../state/builders.ts';
 
 const job = { namespace: 'ml', name: 'train', uid: 'job' };
@@ -18,8 +19,11 @@ function printed(events, { color = 'never', quiet = false, ...options } = {}) {
   vi.useFakeTimers();
   const text = { stdout: '', stderr: '' };
   const stream = (name) => ({ write: (data) => Boolean((text[name] += data.toString('latin1'))) });
-  const console = new Console({ stdout: stream('stdout'), stderr: stream('stderr'), env: {} }, { quiet, color });
-  const printer = new Printer(console, { jobCount: 1, tellsEnds: true, ...options });
+  const console = new Console(
+    { stdout: stream('stdout'), stderr: stream('stderr'), env: {}, clock: new Clock() },
+    { quiet, color },
+  );
+  const printer = new Printer(console, { jobCount: 1, printEndings: true, ...options });
   for (const event of events) {
     printer.sink(event);
     vi.advanceTimersByTime(event.brief ? 10 : 5000);
@@ -34,7 +38,9 @@ test('log bytes stay exact, and a last line without a newline never runs into th
 
 test('every line gets the prefix, and each pod keeps a colour of its own', () => {
   const events = [log('a', '1\n\n', true), log('b', '2\n', true), log('a', '3\n', true)];
-  expect(printed(events, { timestamps: true }).stdout).toContain(`[a/main] ${STAMP} 1\n[a/main] ${STAMP} \n[b/main]`);
+  expect(printed(events, { logFormat: { prefix: 'auto', timestamps: true } }).stdout).toContain(
+    `[a/main] ${STAMP} 1\n[a/main] ${STAMP} \n[b/main]`,
+  );
   const [first, , other, again] = printed(events, { color: 'always' })
     .stdout.split('\n')
     .map((line) => line.slice(0, 5));
@@ -108,7 +114,7 @@ test('missing permissions are told in one notice', () => {
 
 test('writers wait for a slow reader, and none starves behind one that always has more', async () => {
   const stdout = new Writable({ highWaterMark: 1, write: (_chunk, _encoding, done) => setImmediate(done) });
-  const console = new Console({ stdout, stderr: stdout, env: {} }, { color: 'never' });
+  const console = new Console({ stdout, stderr: stdout, env: {}, clock: new Clock() }, { color: 'never' });
   let waiting = 100;
   const others = Array.from({ length: waiting }, () => console.write('line\n').then(() => waiting--));
   await Promise.resolve();

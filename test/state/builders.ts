@@ -1,5 +1,5 @@
 import { assess } from '../../src/state/assess.ts';
-import { rememberPod } from '../../src/state/pod-history.ts';
+import { updatePodHistory } from '../../src/state/pod-history.ts';
 
 const START = Date.parse('2026-01-31T09:00:00Z');
 
@@ -83,7 +83,7 @@ export function snapshotOf({ job = aJob(), pods = [], access, ...more }) {
   return {
     job,
     presence: 'present',
-    pods: pods.map((versions) => [versions].flat().reduce((history, pod) => rememberPod(history, pod), undefined)),
+    pods: pods.map((versions) => [versions].flat().reduce((history, pod) => updatePodHistory(history, pod), undefined)),
     events: [],
     access: { pods: 'readable', workloads: 'readable', ...access },
     jobName: (uid) => ({ 'urgent-uid': 'urgent' })[uid],

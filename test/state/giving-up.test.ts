@@ -43,16 +43,16 @@ const ended = { ...gaveUp, state: 'failed', ownExitCode: undefined, gaveUp: fals
 const interrupted = { ...gaveUp, state: 'queued', ownExitCode: 130, gaveUp: false };
 
 test.each([
-  ['never started', gaveUp, {}, 'removedUnstarted'],
+  ['never started', gaveUp, {}, 'deletedUnstarted'],
   ['never started, with --keep', gaveUp, { keep: true }, undefined],
   ['never started, but submitted earlier', { ...gaveUp, submittedNow: false }, {}, undefined],
-  ['never started, and Kueue gave up', { ...gaveUp, state: 'failed', gaveUp: false }, {}, 'removedUnstarted'],
+  ['never started, and Kueue gave up', { ...gaveUp, state: 'failed', gaveUp: false }, {}, 'deletedUnstarted'],
   ['started', { ...gaveUp, neverStarted: false }, {}, undefined],
-  ['started, with --rm', { ...gaveUp, neverStarted: false }, { rm: true }, 'removed'],
+  ['started, with --rm', { ...gaveUp, neverStarted: false }, { rm: true }, 'deleted'],
   ['out of contact, with --rm', { ...gaveUp, isInContact: false }, { rm: true }, undefined],
   ['interrupted', interrupted, { rmOn: 'failed' }, undefined],
-  ['interrupted, with --rm', interrupted, { rm: true }, 'removed'],
-  ['failed, with --rm-on failed', ended, { rmOn: 'failed' }, 'removed'],
+  ['interrupted, with --rm', interrupted, { rm: true }, 'deleted'],
+  ['failed, with --rm-on failed', ended, { rmOn: 'failed' }, 'deleted'],
   ['failed, with --rm-on succeeded', ended, { rmOn: 'succeeded' }, undefined],
 ])('clean-up of a Job that is %s', (_, situation, flags, expected) => {
   expect(cleanUpOf(situation, flags)).toBe(expected);

@@ -18,7 +18,7 @@ export function openPrinter(app: App, options: PrinterOptions): Printer {
 /** With `-o json`, an error that comes before any Job is known is an event too. Returns whether it is set. */
 export function startJsonEvents(app: App, { output, namespace }: { output?: string; namespace?: string }): boolean {
   const json = output === 'json';
-  if (json) openPrinter(app, { json, namespace: namespace ?? null, jobCount: 0, tellsEnds: false });
+  if (json) openPrinter(app, { json, namespace: namespace ?? null, jobCount: 0, printEndings: false });
   return json;
 }
 
@@ -34,7 +34,7 @@ export function closeWith(
   if (ends.length > 1 && !isDetached) console.sayLines(summaryTable(ends, console.colors));
   if (ends.length > 1 && stopped)
     console.sayEvenIfQuiet(withNextStep(stopped.message, stopped.nextStep), console.colors.red);
-  const left = ends.filter(({ ending }) => ending.aftermath === 'left');
+  const left = ends.filter(({ ending }) => ending.disposition === 'leftInCluster');
   if (left.length > 0) console.sayEvenIfQuiet(pickUpText(app, left));
   const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
   if (ends.length > 1 && unsubmitted > 0)
@@ -42,7 +42,7 @@ export function closeWith(
       `${counted(unsubmitted, 'Job')} not submitted. To carry on, repeat the run with --reattach.`,
     );
   try {
-    summaryFile?.write(ends.map(endLine).join(''));
+    summaryFile?.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
   } catch (error) {
     app.fail(explain(error));
   }

@@ -13,7 +13,7 @@ const MOST_JOBS_WITH_LAST_LINES = 20;
 
 export type NamedFollowing = TimeLimits &
   Pick<SessionOptions, 'until' | 'failFast' | 'logs'> &
-  Pick<PrinterOptions, 'json' | 'prefix' | 'timestamps'> & { summaryFile: OutputFile | undefined };
+  Pick<PrinterOptions, 'json' | 'logFormat'> & { summaryFile: OutputFile | undefined };
 
 /** Follows the Jobs that the names stood for, in plain output, and resolves to the exit code. */
 export async function followNamed(
@@ -27,7 +27,14 @@ export async function followNamed(
   const jobNames = new Set(jobs.map(nameOf));
   const sweeps = [...new Set(names.map(jobName))].filter((name) => !jobNames.has(name));
   const jobCount = jobs.length + sweeps.flatMap((sweep) => absentFrom(sweep, jobs)).length;
-  const printer = openPrinter(app, { ...following, namespace, jobCount, jobsOverlap: jobCount > 1, tellsEnds: true });
+  const printer = openPrinter(app, {
+    json,
+    logFormat: following.logFormat,
+    namespace,
+    jobCount,
+    hasConcurrentJobs: jobCount > 1,
+    printEndings: true,
+  });
   const ends = await waitWithSweeps(cluster, jobs, sweeps, {
     ...following,
     wantsLastLines: !logs && jobCount <= MOST_JOBS_WITH_LAST_LINES,

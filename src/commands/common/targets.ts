@@ -1,7 +1,7 @@
 import type { OptionalSource } from '../../events/events.ts';
 import { findJobs, listJobs } from '../../track/find-jobs.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
-import { missingAccessText } from '../../output/words.ts';
+import { missingAccessText } from '../../output/missing-access.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
 

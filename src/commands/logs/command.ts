@@ -39,18 +39,18 @@ export default defineCommand({
     if (options.logDir !== undefined && jobs.length > 0) prepareLogDir(options.logDir);
     const jobCount = choice.jobs.length;
     const printer = openPrinter(app, {
-      ...flags,
+      logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
       json,
       namespace,
       jobCount,
-      jobsOverlap: jobCount > 1,
-      tellsEnds: false,
+      hasConcurrentJobs: jobCount > 1,
+      printEndings: false,
     });
     const readable = new Map<OptionalSource, boolean>();
     let isOutOfReach = false;
     const sink: EventSink = (event) => {
       if (event.type === 'access') readable.set(event.source, event.readable);
-      if (event.type === 'gap') isOutOfReach ||= event.isOutOfReach === true;
+      if (event.type === 'gap') isOutOfReach ||= event.isTransient === true;
       if (event.type !== 'access' || flags.follow) return printer.sink(event);
     };
     await printLogs(app, connected, name, choice, sink).finally(() => printer.close());
@@ -86,7 +86,7 @@ async function printLogs(
   } as const;
   const ends = await waitForJobs(cluster, jobs, { ...following, logs, sink, signal });
   signal.throwIfAborted();
-  const lost = ends.find(({ ending }) => ending.aftermath === 'left')?.ending;
+  const lost = ends.find(({ ending }) => ending.disposition === 'leftInCluster')?.ending;
   if (!lost) return;
   throw new UserError(lost.message, {
     nextStep: `Pick it up again with: ${app.commandLine(['logs', '-f', name], namespace)}`,

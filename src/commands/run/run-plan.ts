@@ -42,15 +42,15 @@ export async function planAndRun(
 
   if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
   const jobCount = plan.jobs.length;
-  const jobsOverlap = jobCount > 1 && maxActive > 1;
+  const hasConcurrentJobs = jobCount > 1 && maxActive > 1;
   const printer = openPrinter(app, {
-    ...flags,
+    logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
     json,
     namespace,
     jobCount,
-    jobsOverlap,
-    tellsEnds: true,
-    printsNames: flags.detach,
+    hasConcurrentJobs,
+    printEndings: true,
+    printNames: flags.detach,
   });
   let hasResults = true;
   const options: Omit<RunOptions, 'sink' | 'signal'> = {

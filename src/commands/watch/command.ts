@@ -58,7 +58,7 @@ export default defineCommand({
     if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
     const logs = { follow: true, logDir: flags['log-dir'] };
     return followNamed(app, connected, names, jobs, {
-      ...flags,
+      logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
       ...limits,
       json,
       summaryFile,

@@ -26,7 +26,7 @@ export async function watchInView(
     json: false,
     namespace: connected.namespace,
     jobCount: reports.length,
-    tellsEnds: true,
+    printEndings: true,
   });
   const ends = reports.map((report) => endOnQuitting(report, app.signal));
   for (const end of ends) void printer.sink(end);

@@ -12,7 +12,12 @@ export async function printStateChanges(
   scope: JobScope,
   json: boolean,
 ): Promise<never> {
-  const printer = openPrinter(app, { json, namespace: scope.namespace ?? null, jobCount: Infinity, tellsEnds: false });
+  const printer = openPrinter(app, {
+    json,
+    namespace: scope.namespace ?? null,
+    jobCount: Infinity,
+    printEndings: false,
+  });
   const lines = stateLines(app.console, scope.namespace === undefined);
   const live = new LiveJobs(cluster, scope, app.signal);
   live.subscribe((event) => (json || event.type === 'access' ? printer.sink(event) : lines(event)));

@@ -1,4 +1,4 @@
-import { paramsText } from '../../output/words.ts';
+import { paramsText } from '../../output/cells.ts';
 import { isEnd, type JobReport } from '../../state/report.ts';
 import { resultOf } from '../model/job-words.ts';
 import type { World } from '../model/ui.ts';

@@ -1,3 +1,4 @@
+import { formatIndexRanges } from '../../objects/index-ranges.ts';
 import type { IndexGroup, JobReport } from '../../state/report.ts';
 import { joined, type Row, spaces, span } from '../text/row.ts';
 import { BOLD, DIM, type Style } from '../text/style.ts';
@@ -61,8 +62,7 @@ export function causeRows({ indexes }: JobReport): Row[] {
   return indexes
     .filter(({ outcome }) => outcome === 'failed' || outcome === 'stuck')
     .map(({ outcome, cause, ranges }) => {
-      const shown = ranges.slice(0, 6).map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
-      const which = `${shown.join(',')}${ranges.length > shown.length ? ',…' : ''}`;
+      const which = formatIndexRanges(ranges, 6);
       return [span(`${MARKS[outcome].cell} ${which}`, MARKS[outcome].style), span(`  ${cause ?? outcome}`)];
     });
 }

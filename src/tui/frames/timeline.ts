@@ -1,4 +1,4 @@
-import { isEnd, type JobReport, type Span as Period } from '../../state/report.ts';
+import { isEnd, type JobReport, type TimelineSpan as Period } from '../../state/report.ts';
 import { joined, type Row, rowWidth, spaces, span } from '../text/row.ts';
 import { DIM } from '../text/style.ts';
 import { instant, roughDuration } from '../text/time.ts';

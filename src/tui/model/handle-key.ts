@@ -8,7 +8,8 @@ import { ORDERS } from './listing.ts';
 import { movement, paneAfterKey } from './pane-keys.ts';
 import { NEW_PANE, type Pane } from './pane.ts';
 import { afterTyping } from './typing.ts';
-import { type Action, type JobUi, openedJob, queryOf, refOf, type Step, type Ui, type World } from './ui.ts';
+import { type Action, type JobUi, openedJob, queryOf, type Step, type Ui, type World } from './ui.ts';
+import { refOf } from '../../events/job-ref.ts';
 
 const FROM_THE_TOP: Pane = { ...NEW_PANE, top: { line: 0, row: 0 }, wrap: true };
 

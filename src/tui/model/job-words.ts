@@ -1,4 +1,4 @@
-import { paramsText, queueCell } from '../../output/words.ts';
+import { paramsText, queueCell } from '../../output/cells.ts';
 import { isEnd, type JobReport } from '../../state/report.ts';
 
 export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'why'] as const;

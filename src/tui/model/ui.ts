@@ -1,4 +1,4 @@
-import type { JobRef } from '../../events/events.ts';
+import type { JobRef } from '../../events/job-ref.ts';
 import type { JobReport } from '../../state/report.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
 import type { Size } from '../text/row.ts';
@@ -74,8 +74,6 @@ export function initialUi(open: { namespace: string; name: string } | undefined)
 export function openedJob(report: JobReport): JobUi {
   return { report, pane: NEW_PANE, pod: undefined, times: false, zoomed: false };
 }
-
-export const refOf = ({ namespace, name, uid }: JobReport): JobRef => ({ namespace, name, uid });
 
 /** The search of the page or the logs in front, or else the list's filter. */
 export const queryOf = (ui: Ui): string => (ui.page ?? ui.job)?.pane.query ?? ui.list.filter;

@@ -1,22 +1,5 @@
-import type { ChalkInstance } from 'chalk';
-import type { OptionalSource } from '../events/events.ts';
-import type { JobReport, QueueReport, State } from '../state/report.ts';
+import type { JobReport, QueueReport } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
-import { listed } from '../support/text.ts';
-
-const TONES = {
-  queued: 'yellow',
-  suspended: 'yellow',
-  starting: 'cyan',
-  running: 'cyan',
-  stuck: 'red',
-  succeeded: 'green',
-  failed: 'red',
-  deleted: 'red',
-} as const satisfies Record<State, string>;
-
-export const paintState = (colors: ChalkInstance, state: State | null): ((text: string) => string) =>
-  state === null ? colors.red : colors[TONES[state]];
 
 /** Empty where either time is unknown. */
 export function timeBetween(from: string | null | undefined, to: string | number | null | undefined): string {
@@ -48,18 +31,4 @@ export function admissionText({ clusterQueue, flavors, cluster, admittedPods, re
   ]
     .filter(Boolean)
     .join(' ');
-}
-
-const SOURCES: Record<OptionalSource, [resource: string, cost: string]> = {
-  pods: ['pods', 'exit codes, reasons and logs'],
-  logs: ['pods/log', 'logs'],
-  events: ['events', 'refused pods and failed mounts'],
-  workloads: ['workloads', "Kueue's reasons"],
-  localqueues: ['localqueues', "the queue's counts"],
-  positions: ['localqueues/pendingworkloads', 'the position in the queue'],
-};
-
-export function missingAccessText(sources: readonly OptionalSource[]): string {
-  const each = sources.map((source) => `${SOURCES[source][0]} (for ${SOURCES[source][1]})`);
-  return `going on without permission to read ${listed(each)}; see kubectl kjob doctor`;
 }

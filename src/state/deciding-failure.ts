@@ -1,4 +1,5 @@
-import { indexesIn, isIndexed, mainContainerOf, parseIndexRanges } from '../objects/job.ts';
+import { isIndexed, mainContainerOf } from '../objects/job.ts';
+import { indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
 import { nameOf, timeOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
@@ -22,7 +23,7 @@ function failuresOf({ job, pods }: Snapshot): PodFailure[] {
 }
 
 /** The pod whose failure failed the Job; undefined where that is not among those known. */
-export function findCulprit(
+export function findDecidingFailure(
   snapshot: Snapshot,
   verdict: Condition,
   namedPod: string | undefined,

@@ -4,19 +4,21 @@ import { KUEUE_LABEL } from '../objects/marks.ts';
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { failed } from './job-failure.ts';
-import { canNeverFit, evictionPhrase, withoutPodSet } from './kueue-wording.ts';
-import type { Memory } from './memory.ts';
-import type { Snapshot, Standing } from './snapshot.ts';
+import { canNeverFit, evictionPhrase, withoutPodSet } from './kueue-messages.ts';
+import type { JobHistory } from './job-history.ts';
+import { clusterReason, type Reason } from './reason.ts';
+import type { Snapshot } from './snapshot.ts';
+import type { JobStatus } from './status.ts';
 
 /** Kueue makes a Workload within moments, unless it is restarting. */
 const WORKLOAD_GRACE_MS = 10_000;
 const OUT_OF_TIME = 'MaximumExecutionTimeExceeded';
 
 /** The standing of a suspended Job. The Job says that it waits; its Workload, where readable, says why. */
-export function heldStanding(snapshot: Snapshot, memory: Memory, now: number): Standing {
+export function suspendedStatus(snapshot: Snapshot, history: JobHistory, now: number): JobStatus {
   const { workload } = snapshot;
-  if (!workload || isFinished(workload)) return withoutWorkload(snapshot, memory, now);
-  if (workload.spec?.active === false) return deactivated(snapshot, workload, memory);
+  if (!workload || isFinished(workload)) return withoutWorkload(snapshot, history, now);
+  if (workload.spec?.active === false) return deactivated(snapshot, workload, history);
   if (isAdmitted(workload)) return { state: 'queued', reason: 'Pending', message: '' };
   // Evicted stays true through the whole second wait, until the next reservation.
   const eviction = trueCondition(workload, 'Evicted');
@@ -26,14 +28,21 @@ export function heldStanding(snapshot: Snapshot, memory: Memory, now: number): S
   const waiting = awaitingQuota(isNews ? quota : {}, workload);
   if (!eviction || waiting.state === 'stuck' || eviction.reason?.startsWith('Deactivated')) return waiting;
   const retryAt = timeOf(workload.status?.requeueState?.requeueAt);
-  const why = retryAt ? `backing off until ${new Date(retryAt).toISOString().slice(11, 19)} UTC` : waiting.message;
-  const message = [evictionPhrase(eviction, workload), why].filter(Boolean).join('; ');
-  return { ...waiting, reason: eviction.reason ?? 'Evicted', message };
+  const waitingFor = retryAt
+    ? `backing off until ${new Date(retryAt).toISOString().slice(11, 19)} UTC`
+    : waiting.message;
+  const summary = evictionPhrase(eviction, workload);
+  return {
+    ...waiting,
+    reason: clusterReason(eviction.reason ?? 'Evicted'),
+    message: [summary, waitingFor].filter(Boolean).join('; '),
+    details: { eviction: { summary, waitingFor } },
+  };
 }
 
-function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload: Workload): Standing {
+function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload: Workload): JobStatus {
   const text = withoutPodSet(message);
-  const stuck = (as: string, nextStep: string): Standing => ({ state: 'stuck', reason: as, message: text, nextStep });
+  const stuck = (as: Reason, nextStep: string): JobStatus => ({ state: 'stuck', reason: as, message: text, nextStep });
   if (/LocalQueue .*(doesn't exist|missing)/.test(text)) {
     return stuck('QueueNotFound', 'Pick one for --queue from: kubectl get localqueues');
   }
@@ -49,10 +58,10 @@ function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload
       'No flavor of this queue can ever give that. Ask for less, or use another --queue.',
     );
   }
-  return { state: 'queued', reason, message: text };
+  return { state: 'queued', reason: clusterReason(reason), message: text };
 }
 
-function awaitingChecks(workload: Workload): Standing {
+function awaitingChecks(workload: Workload): JobStatus {
   const open = (workload.status?.admissionChecks ?? [])
     .filter(({ state }) => state !== 'Ready')
     .map(({ name, message }) => `${name}${message ? ` (${message})` : ''}`);
@@ -61,8 +70,8 @@ function awaitingChecks(workload: Workload): Standing {
 }
 
 /** Kueue leaves a deactivated Job suspended for good, with no verdict. Where that was its own doing, this is the end. */
-function deactivated({ job }: Snapshot, workload: Workload, memory: Memory): Standing {
-  const cause = memory.deactivation;
+function deactivated({ job }: Snapshot, workload: Workload, history: JobHistory): JobStatus {
+  const cause = history.deactivation;
   if (!cause) {
     const nextStep = `Let it go on with: kubectl kjob resume ${nameOf(job)}`;
     return { state: 'suspended', reason: 'Deactivated', message: 'its Workload was deactivated', nextStep };
@@ -74,12 +83,12 @@ function deactivated({ job }: Snapshot, workload: Workload, memory: Memory): Sta
   return failed({ reason: cause.reason, message: `Kueue gave up on it: ${message}`, nextStep }, EXIT.cannotStart);
 }
 
-function outOfTime(seconds: number | undefined): Standing {
+function outOfTime(seconds: number | undefined): JobStatus {
   const message = `it used up its maximum execution time${seconds ? ` of ${formatDuration(seconds * 1000)}` : ''}`;
   return failed({ reason: OUT_OF_TIME, message, nextStep: 'Raise --max-exec-time.' }, EXIT.timedOut);
 }
 
-function withoutWorkload({ job, access }: Snapshot, memory: Memory, now: number): Standing {
+function withoutWorkload({ job, access }: Snapshot, history: JobHistory, now: number): JobStatus {
   const queue = queueNameOf(job);
   if (queue === undefined) {
     const nextStep = `Let it start with: kubectl kjob resume ${nameOf(job)}`;
@@ -89,9 +98,9 @@ function withoutWorkload({ job, access }: Snapshot, memory: Memory, now: number)
     const message = `probably queued in ${queue}; Kueue's Workloads cannot be read`;
     return { state: 'suspended', reason: 'WorkloadUnreadable', message };
   }
-  const pending: Standing = { state: 'queued', reason: 'Pending', message: '' };
+  const pending: JobStatus = { state: 'queued', reason: 'Pending', message: '' };
   // Kueue also deletes a Workload in order to replace it.
-  if (access.workloads === 'unknown' || memory.hadWorkload) return pending;
+  if (access.workloads === 'unknown' || history.hadWorkload) return pending;
   const dueAt = (timeOf(job.metadata?.creationTimestamp) ?? 0) + WORKLOAD_GRACE_MS;
   if (now < dueAt) return { ...pending, recheckAt: dueAt };
   const message = access.workloads === 'absent' ? 'Kueue is not installed' : 'Kueue has made no Workload for it';

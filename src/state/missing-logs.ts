@@ -4,7 +4,7 @@ import { evictedAttempts } from './queue-report.ts';
 import type { JobReport } from './report.ts';
 
 /** Tells of pods that the Job is known to have had, and that were gone before anyone read them. */
-export function unseenLogsText(
+export function missingLogsText(
   { pods, counts, attempts, finishedAt, queue }: JobReport,
   podsRead: ReadonlySet<string>,
 ): string | undefined {
