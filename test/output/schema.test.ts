@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { JsonEvents } from '../../src/output/json-events.ts';
+import { Clock } from '../../src/support/clock.ts';
 import { STATES } from '../../src/state/report.ts';
 import { conforming, conformingLines, SCHEMA } from '../support/schema.ts';
 
@@ -36,6 +37,6 @@ test('the events of a fault conform', () => {
     { type: 'contact', lost: true, since: 0, message: 'lost contact' },
     { type: 'notice', job: null, message: 'going on without permission' },
   ];
-  const text = events.map((event) => new JsonEvents('ml').linesOf(event)).join('');
+  const text = events.map((event) => new JsonEvents('ml', new Clock()).linesOf(event)).join('');
   expect(conformingLines('event', text).map(({ type }) => type)).toEqual(['gap', 'gap', 'notice', 'notice']);
 });

@@ -82,8 +82,8 @@ test.each([
   ['it was admitted and evicted unseen', [snapshotOf({ job: queuedJob() }), snapshotOf(evicted)], false],
   ['it ran', [snapshotOf({ pods: [aPod('Running', { main: running })] }), snapshotOf({ job: aJob() })], false],
 ])('whether a Job has certainly never started where %s', (_, snapshots, expected) => {
-  const { report, memory } = snapshots.reduce((before, snapshot) => assess(snapshot, before, 0), undefined);
-  expect(hasNeverStarted(report, memory, true)).toBe(expected);
+  const { report, history } = snapshots.reduce((before, snapshot) => assess(snapshot, before, 0), undefined);
+  expect(hasNeverStarted(report, history, true)).toBe(expected);
 });
 
 test("Kueue's count of evictions ends the queue timeout, even for a late attach", () => {
@@ -99,12 +99,12 @@ test('an eviction by an admission check shows no admission', () => {
       { schedulingStats: { evictions: [{ reason: counted, count: 1 }] } },
     ),
   });
-  const { report, memory } = assess(
+  const { report, history } = assess(
     snapshotOf(byCheck('DeactivatedDueToAdmissionCheck', false, 'Deactivated')),
     undefined,
     0,
   );
-  expect(hasNeverStarted(report, memory, true)).toBe(true);
+  expect(hasNeverStarted(report, history, true)).toBe(true);
   expect(nextLimit(NO_TIME, reportAfter(byCheck('AdmissionCheck', true, 'AdmissionCheck')), LIMITS)).toMatchObject({
     exitCode: 124,
   });
