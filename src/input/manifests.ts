@@ -4,7 +4,7 @@ import { MAX_JOBS } from '../manifest/plan.ts';
 import { tooManyJobs, type Document } from '../manifest/sources/documents.ts';
 import { UserError } from '../support/errors.ts';
 import { parseDocuments } from '../yaml/read.ts';
-import { naming, readTextFile, type InputHost } from './read-file.ts';
+import { withFileErrors, readTextFile, type InputHost } from './read-file.ts';
 import type { TextFile } from './text-file.ts';
 
 /**
@@ -39,8 +39,8 @@ async function filesAt(path: string): Promise<string[]> {
       nextStep: 'Download it, or pipe it into -f -.',
     });
   }
-  if (path === '-' || !(await naming(path, () => stat(path))).isDirectory()) return [path];
-  const entries = await naming(path, () => readdir(path, { withFileTypes: true }));
+  if (path === '-' || !(await withFileErrors(path, () => stat(path))).isDirectory()) return [path];
+  const entries = await withFileErrors(path, () => readdir(path, { withFileTypes: true }));
   const names = entries
     .filter((entry) => !entry.isDirectory() && /\.(json|ya?ml)$/.test(entry.name))
     .map(({ name }) => name);

@@ -4,7 +4,8 @@ import { basename, join, resolve, sep } from 'node:path';
 import { pack, type Upload, type UploadFile } from '../manifest/edits/uploads.ts';
 import type { UploadRequest } from '../manifest/settings/files.ts';
 import { UserError } from '../support/errors.ts';
-import { naming, readUpTo, type InputHost } from './read-file.ts';
+import { readCapped } from '../support/read-file.ts';
+import { withFileErrors, type InputHost } from './read-file.ts';
 
 /** What one ConfigMap holds. */
 const MAX_BYTES = 1024 * 1024;
@@ -27,14 +28,14 @@ export async function readUpload(
   host: InputHost,
   notices: string[],
 ): Promise<Upload> {
-  const stats = await naming(local, () => stat(local)).catch((cause: unknown) => {
+  const stats = await withFileErrors(local, () => stat(local)).catch((cause: unknown) => {
     if (destination !== undefined || !basename(local).includes(':')) throw cause;
     const nextStep = 'A path in the container starts with a slash: LOCAL:/PATH.';
     throw new UserError(`--upload "${local}" names no file`, { nextStep, cause });
   });
   const isFolder = stats.isDirectory();
   const name = basename(local) === '.' ? '.' : basename(resolve(local));
-  const root = isFolder ? await naming(local, () => realpath(local)) : local;
+  const root = isFolder ? await withFileErrors(local, () => realpath(local)) : local;
   const walk: Walk = { local, root, host, notices, files: [], bytes: 0, entries: 0 };
   if (isFolder) await addFolder(walk, '', [root]);
   else await addFile(walk, local, name, stats.mode);
@@ -47,7 +48,7 @@ export async function readUpload(
 /** `parents` are the real paths of the folders that lead here. */
 async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise<void> {
   const folder = join(walk.local, prefix);
-  for (const name of (await naming(folder, () => readdir(folder))).sort()) {
+  for (const name of (await withFileErrors(folder, () => readdir(folder))).sort()) {
     const path = join(folder, name);
     if (name === '.git') {
       walk.notices.push(`${path} is left out of the upload`);
@@ -58,7 +59,7 @@ async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise
         nextStep: USE_A_VOLUME,
       });
     }
-    const [real, stats] = await naming(path, () => Promise.all([realpath(path), stat(path)]));
+    const [real, stats] = await withFileErrors(path, () => Promise.all([realpath(path), stat(path)]));
     const refusal = (why: string): UserError =>
       new UserError(`"${path}" cannot be uploaded: ${why}`, {
         nextStep: 'Move it out of the folder, or upload it alone.',
@@ -73,7 +74,9 @@ async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise
 }
 
 async function addFile(walk: Walk, localPath: string, path: string, mode: number): Promise<void> {
-  const bytes = await naming(localPath, () => readUpTo(createReadStream(localPath), MAX_BYTES - walk.bytes, walk.host));
+  const bytes = await withFileErrors(localPath, () =>
+    readCapped(createReadStream(localPath), MAX_BYTES - walk.bytes, walk.host.signal),
+  );
   if (!bytes) {
     throw new UserError(`--upload "${walk.local}" is larger than 1 MiB, which is all that a ConfigMap holds`, {
       nextStep: USE_A_VOLUME,

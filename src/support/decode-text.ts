@@ -1,53 +1,28 @@
-import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { UserError } from './errors.ts';
+import { lineAt } from './newlines.ts';
 
-export const MAX_FILE_BYTES = 32 * 2 ** 20;
-const SNIFFED_BYTES = 1024;
-const NEXT_STEP = 'Save it as UTF-8 text.';
-
-/** The text of a file saved as UTF-8 or UTF-16, without its byte-order mark. Line ends stay as they are. */
+/** Decodes UTF-8, or UTF-16 that has a byte-order mark, and drops the mark. `file` is the name to show in errors. */
 export function decodeText(bytes: Buffer, file: string): string {
-  const byteOrder = utf16ByteOrder(bytes);
-  const text = byteOrder ? fromUtf16(bytes, byteOrder, file) : fromUtf8(bytes, file);
-  const nul = text.indexOf('\0');
-  if (nul >= 0) {
-    throw new UserError(`${file}, line ${lineAt(text, nul)}: a NUL byte, so this is not text`, { nextStep: NEXT_STEP });
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  let text: string;
+  try {
+    // The library's `legacyHookDecode` does the same, but always replaces invalid bytes.
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw notText(new TextDecoder(encoding).decode(bytes), encoding, file);
   }
+  if (text.includes('\0')) throw notText(text, encoding, file);
+  // A file that was converted twice starts with two marks.
   return text.replace(/^\ufeff+/, '');
 }
 
-/** The line, counted from 1, that holds `offset`. */
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = 0; at < offset; at++) if (text.charCodeAt(at) === 0x0a) line++;
-  return line;
-}
-
-/** Without a mark, UTF-16 shows in the zero half of its ASCII characters. */
-function utf16ByteOrder(bytes: Buffer): 'little' | 'big' | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'little';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'big';
-  const pairs = Math.min(bytes.length, SNIFFED_BYTES) >> 1;
-  let lean = 0;
-  for (let pair = 0; pair < pairs; pair++) lean += Number(bytes[2 * pair + 1] === 0) - Number(bytes[2 * pair] === 0);
-  if (bytes.length % 2 === 1 || Math.abs(lean) * 2 <= pairs) return undefined;
-  return lean > 0 ? 'little' : 'big';
-}
-
-function fromUtf16(bytes: Buffer, byteOrder: 'little' | 'big', file: string): string {
-  if (bytes.length % 2 === 1) {
-    throw new UserError(`${file} is UTF-16 that ends in the middle of a character`, { nextStep: NEXT_STEP });
-  }
-  const text = (byteOrder === 'big' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le');
-  const broken = text.search(/\p{Surrogate}/u);
-  if (broken < 0) return text;
-  throw new UserError(`${file}, line ${lineAt(text, broken)}: not valid UTF-16`, { nextStep: NEXT_STEP });
-}
-
-function fromUtf8(bytes: Buffer, file: string): string {
-  const text = bytes.toString('utf8');
-  if (isUtf8(bytes)) return text;
-  throw new UserError(`${file}, line ${lineAt(text, text.indexOf('\ufffd'))}: not valid UTF-8`, {
-    nextStep: NEXT_STEP,
+/** In `text`, U+FFFD has replaced each invalid byte sequence. */
+function notText(text: string, encoding: string, file: string): UserError {
+  const [character, problem] = text.includes('\0')
+    ? ['\0', 'a NUL byte, so this is either not text or UTF-16 without a byte-order mark']
+    : ['\ufffd', `not valid ${encoding.toUpperCase()}`];
+  return new UserError(`${file}, line ${lineAt(text, text.indexOf(character))}: ${problem}`, {
+    nextStep: 'Save it as UTF-8 text.',
   });
 }

@@ -1,4 +1,4 @@
-import { lineAt } from '../support/decode-text.ts';
+import { lineAt } from '../support/newlines.ts';
 
 /** Counts its lines only when asked, and goes on from the last answer. */
 export class YamlFile {

@@ -23,7 +23,7 @@ test("files come in the order given, and a folder's manifests by name", async ()
 });
 
 test.each([
-  ['-f DIR/absent.yaml', /absent.yaml" does not exist/],
+  ['-f DIR/absent.yaml', /absent.yaml": it does not exist/],
   ['-f DIR', /holds no .yaml, .yml or .json file/],
   ['-f DIR/huge', /huge is larger than 32 MiB/],
   ['-f https://localhost/job.yaml', /is a URL/],
@@ -97,7 +97,7 @@ test.each([
   ['up:/app', { 'up/..data': '' }, /reserves names/],
   ['up:/app', { outside: '' }, /links to .*outside, outside the folder/, link('../outside')],
   ['up:/app', {}, /links to a folder that holds it/, link('.')],
-  ['up:/app', {}, /link" does not exist/, link('absent')],
+  ['up:/app', {}, /link": it does not exist/, link('absent')],
   ['up:/app', {}, /not a regular file/, (folder) => execFileSync('mkfifo', [`${folder}/up/pipe`])],
   [
     'up:/app',
