@@ -2,16 +2,17 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { loadAllCommands, type NamedCommand } from '../src/commands/catalog.ts';
-import { GLOBAL_FLAGS } from '../src/commands/command.ts';
-import { flagForm, flagGroups, flagText } from '../src/cli/help.ts';
+import { flagDescription, flagGroups, flagSyntax } from '../src/cli/help.ts';
+import { loadAllCommands, type CatalogEntry } from '../src/cli/program.ts';
+import { CATALOG } from '../src/commands/catalog.ts';
+import { GLOBAL_FLAGS } from '../src/commands/global-flags.ts';
 import type { FlagTable } from '../src/support/flags.ts';
 import { ROOT } from './paths.ts';
 
 export const REFERENCE = join(ROOT, 'docs', 'reference.md');
 
 export async function referencePage(): Promise<string> {
-  const commands = await loadAllCommands();
+  const commands = await loadAllCommands(CATALOG);
   const rows = commands.map(({ name, command }) => `| [\`${name}\`](#${name}) | ${prose(command.about[0])} |`);
   const blocks = [
     '# Command reference',
@@ -25,7 +26,7 @@ export async function referencePage(): Promise<string> {
   return format(blocks.join('\n\n'), { ...(await resolveConfig(REFERENCE)), filepath: REFERENCE });
 }
 
-function sectionOf({ name, command: { about, usage, examples, flags } }: NamedCommand): string[] {
+function sectionOf({ name, command: { about, usage, examples, flags } }: CatalogEntry): string[] {
   const [summary, ...more] = about;
   return [
     `## ${name}`,
@@ -39,7 +40,9 @@ function sectionOf({ name, command: { about, usage, examples, flags } }: NamedCo
 function flagTables(table: FlagTable): string[] {
   const cell = (text: string): string => text.replaceAll('|', '\\|');
   return flagGroups(table).map(([group, flags]) => {
-    const rows = flags.map(([name, flag]) => `| \`${cell(flagForm(name, flag))}\` | ${cell(prose(flagText(flag)))} |`);
+    const rows = flags.map(
+      ([name, flag]) => `| \`${cell(flagSyntax(name, flag))}\` | ${cell(prose(flagDescription(flag)))} |`,
+    );
     return [`| ${group} | |`, '| --- | --- |', ...rows].join('\n');
   });
 }

@@ -15,7 +15,7 @@ else main().catch(crash);
 
 async function main(): Promise<void> {
   const host = makeHost();
-  const { runCommandLine } = await import('./cli/command-line.ts');
+  const { runCommandLine } = await import('./commands/command-line.ts');
   const code = await runCommandLine(args, host, pkg.version);
   await drain(host.stdout);
   await drain(host.stderr);

@@ -1,20 +1,16 @@
 import type { FlagTable } from '../support/flags.ts';
-import { GLOBAL_FLAGS } from '../commands/command.ts';
+import { findFlag, takesNext } from './spellings.ts';
 
-/** Takes the command's name out of the words. Global flags may stand before it. */
-export function splitCommandName(args: readonly string[]): { name: string | undefined; rest: string[] } {
-  for (let place = 0; place < args.length && args[place] !== '--'; place++) {
-    const word = args[place] ?? '';
-    if (!word.startsWith('-')) return { name: word, rest: args.toSpliced(place, 1) };
-    if (flagAwaitingValue(word, GLOBAL_FLAGS)) place++;
+/** Removes the command's name from the arguments. kubectl passes on the flags between the plugin's name and it. */
+export function splitCommandName(
+  args: readonly string[],
+  globalFlags: FlagTable,
+): { name: string | undefined; rest: string[] } {
+  for (let index = 0; index < args.length && args[index] !== '--'; index++) {
+    const arg = args[index] ?? '';
+    if (!arg.startsWith('-')) return { name: arg, rest: args.toSpliced(index, 1) };
+    const flag = findFlag(arg, globalFlags);
+    if (flag && takesNext(flag, args[index + 1])) index++;
   }
   return { name: undefined, rest: [...args] };
-}
-
-/** The name of the flag that this word is, where the next word is its value. */
-export function flagAwaitingValue(word: string, table: FlagTable): string | undefined {
-  return Object.entries(table).find(
-    ([name, { kind, short, bare }]) =>
-      kind !== 'switch' && bare === undefined && (word === `--${name}` || word === `-${short}`),
-  )?.[0];
 }

@@ -1,102 +1,96 @@
-import { nameOf } from '../objects/kubernetes.ts';
-import type { Manifest } from '../objects/manifest.ts';
-import { MARK } from '../objects/marks.ts';
-import { STATES } from '../state/report.ts';
-import { untilAborted } from '../support/abort.ts';
-import type { Flag, FlagTable } from '../support/flags.ts';
-import type { Host } from '../support/host.ts';
+import { withDefaults, type Completion, type Flag, type FlagTable } from '../support/flags.ts';
 import { printable } from '../support/text.ts';
-import { App } from '../commands/app.ts';
-import { loadAllCommands, loadCommand } from '../commands/catalog.ts';
-import { GLOBAL_FLAGS, type Command, type GlobalFlags } from '../commands/command.ts';
-import { flagAwaitingValue, splitCommandName } from './command-name.ts';
-import { parseFlags } from './parse.ts';
+import { splitCommandName } from './command-name.ts';
+import { parseArgs, type ParsedArgs } from './parse.ts';
+import { loadAllCommands, loadCommand, type Program } from './program.ts';
+import { findFlag, takesNext } from './spellings.ts';
 
-/** The shell is frozen while it waits. */
-const ANSWER_WITHIN_MS = 1500;
-/** The last line tells the shell whether to offer file names as well. */
+/** The shell is frozen until it has the answer. */
+const LIST_TIMEOUT_MS = 1500;
+/** The last line is one of Cobra's directives, which says whether the shell should offer file names. */
 const [WITH_FILES, NO_FILES] = [':0', ':4'];
 
-type Names = (resource: string) => Promise<string[]>;
+type Candidates = readonly string[] | 'files';
+type ListNames = (resource: string) => Promise<string[]>;
 
-/** Answers kubectl's plugin completion: the words so far, of which the last is being typed, to one candidate a line. */
-export async function complete(args: readonly string[], host: Host, version: string): Promise<number> {
+/** Answers kubectl's plugin completion with one candidate a line. The last of `args` is the one being typed. */
+export async function complete(program: Program, args: readonly string[]): Promise<string> {
   const typed = args.at(-1) ?? '';
-  const { name, rest } = splitCommandName(args.slice(0, -1));
-  const command = name === undefined ? undefined : await loadCommand(name);
-  const table = { ...command?.flags, ...GLOBAL_FLAGS } as FlagTable;
-  const [, attachedFlag, attachedValue] = /^--([^=]+)=(.*)/s.exec(typed) ?? [];
-  const awaiting = attachedFlag ?? flagAwaitingValue(rest.at(-1) ?? '', table);
-  const before = awaiting && !attachedFlag ? rest.slice(0, -1) : rest;
-  const names: Names = (resource) => liveNames(resource, before, table, host, version).catch(() => []);
-  let candidates: string[] | undefined = [];
-  if (rest.includes('--')) candidates = undefined;
-  else if (awaiting) candidates = await valuesOf(awaiting, table[awaiting], names, attachedValue ?? typed);
-  else if (typed.startsWith('-'))
-    candidates = Object.entries(table).map(([flag, { describe }]) => `--${flag}\t${describe}`);
-  else if (name === undefined || (name === 'help' && rest.length === 0))
-    candidates = (await loadAllCommands()).map((each) => `${each.name}\t${each.command.about[0]}`);
-  else if (command?.usage[0]?.includes('NAME') && !command.takesCommand && takesAnotherName(command, rest, table)) {
-    const kind = /^[a-z.]+\//.exec(typed)?.[0] ?? '';
-    candidates = (await names('jobs')).filter((job) => !rest.includes(job)).map((job) => kind + job);
-  }
-  const matching = (candidates ?? []).filter((candidate) => candidate.startsWith(attachedValue ?? typed));
-  host.stdout.write(`${[...matching, candidates ? NO_FILES : WITH_FILES].join('\n')}\n`);
-  return 0;
+  const [, option, value] = /^(--[^=]+)=(.*)/s.exec(typed) ?? [];
+  const prefix = value ?? typed;
+  const candidates = await findCandidates(program, args.slice(0, -1), prefix, option);
+  const lines =
+    candidates === 'files' ? [WITH_FILES] : [...candidates.filter((each) => each.startsWith(prefix)), NO_FILES];
+  return `${lines.join('\n')}\n`;
 }
 
-function takesAnotherName({ names: [, most] }: Command, words: readonly string[], table: FlagTable): boolean {
+/** `option` is set when `prefix` is what follows `--option=`. */
+async function findCandidates(
+  program: Program,
+  args: readonly string[],
+  prefix: string,
+  option: string | undefined,
+): Promise<Candidates> {
+  const { name, rest } = splitCommandName(args, program.globalFlags);
+  if (rest.includes('--')) return 'files';
+  const command = name === undefined ? undefined : await loadCommand(program.catalog, name);
+  const table: FlagTable = { ...command?.flags, ...program.globalFlags };
+  const namesAfter = (before: readonly string[]): ListNames => nameLister(program, tryParse(before, table));
+
+  if (option !== undefined) return flagValues(findFlag(option, table), prefix, namesAfter(rest));
+  const previous = findFlag(rest.at(-1) ?? '', table);
+  if (previous && takesNext(previous, undefined)) return flagValues(previous, prefix, namesAfter(rest.slice(0, -1)));
+  if (prefix.startsWith('-')) return Object.entries(table).map(([flag, { describe }]) => `--${flag}\t${describe}`);
+  if (name === undefined || (name === 'help' && rest.length === 0))
+    return (await loadAllCommands(program.catalog)).map((entry) => `${entry.name}\t${entry.command.about[0]}`);
+
+  const parsed = tryParse(rest, table);
+  if (!parsed || parsed.positionals.length >= (command?.positionals?.max ?? 0)) return [];
+  const listNames = nameLister(program, parsed);
+  const listUnused: ListNames = async (resource) => (await listNames(resource)).filter((each) => !rest.includes(each));
+  return expand(command?.positionals?.complete, prefix, listUnused);
+}
+
+async function flagValues(flag: Flag | undefined, prefix: string, listNames: ListNames): Promise<Candidates> {
+  return flag?.choices ?? (await expand(flag?.complete, prefix, listNames));
+}
+
+async function expand(completion: Completion | undefined, prefix: string, listNames: ListNames): Promise<Candidates> {
+  switch (completion?.kind) {
+    case undefined:
+      return [];
+    case 'path':
+      return 'files';
+    case 'commaSeparated':
+      return completion.values.map((value) => prefix.slice(0, prefix.lastIndexOf(',') + 1) + value);
+    case 'name': {
+      const type = (completion.allowsType && /^[a-z.]+\//.exec(prefix)?.[0]) ?? '';
+      return (await listNames(completion.resource)).map((name) => type + name);
+    }
+    case 'typeAndName': {
+      const lists = Object.entries(completion.resources).map(async ([type, resource]) =>
+        (await listNames(resource)).map((name) => `${type}/${name}`),
+      );
+      return (await Promise.all(lists)).flat();
+    }
+  }
+}
+
+// Completion has nowhere to show an error: anything it printed would land in the line being typed.
+
+function tryParse(args: readonly string[], table: FlagTable): ParsedArgs | undefined {
   try {
-    return parseFlags(words, table, '').names.length < most;
+    return parseArgs(args, table, '');
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-/** Undefined for a flag that takes a file. */
-async function valuesOf(
-  name: string,
-  flag: Flag | undefined,
-  names: Names,
-  typed: string,
-): Promise<string[] | undefined> {
-  const LIVE = new Map([
-    ['queue', 'localqueues'],
-    ['namespace', 'namespaces'],
-    ['pod', 'pods'],
-    ['service-account', 'serviceaccounts'],
-  ]);
-  if (flag?.choices) return [...flag.choices];
-  if (name === 'state') return STATES.map((state) => typed.replace(/[^,]*$/, state));
-  if (name === 'from') {
-    const [jobs, cronJobs] = await Promise.all([names('jobs'), names('cronjobs')]);
-    return [...cronJobs.map((each) => `cronjob/${each}`), ...jobs.map((each) => `job/${each}`)];
-  }
-  const resource = LIVE.get(name);
-  return resource ? names(resource) : /FILE|DIR|LOCAL/.test(flag?.value ?? '') ? undefined : [];
-}
-
-async function liveNames(
-  resource: string,
-  words: readonly string[],
-  table: FlagTable,
-  host: Host,
-  version: string,
-): Promise<string[]> {
-  const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-  const flags = parseFlags(words, table, '').flags as GlobalFlags;
-  const app = new App({ ...host, signal }, { ...flags, quiet: true, verbose: false }, version);
-  const { cluster, namespace } = await app.connect({ stdinTaken: true });
-  const namesOf = (raw: unknown): string[] => [
-    nameOf(raw as Manifest),
-    (resource === 'jobs' && (raw as Manifest).metadata?.labels?.[MARK.sweep]) || '',
-  ];
-  const listing = cluster.listAs(
-    namesOf,
-    { resource, namespace: resource === 'namespaces' ? undefined : namespace },
-    signal,
-    'never',
-  );
-  const { items } = await untilAborted(listing, signal).finally(() => app.close());
-  return [...new Set(items.flat().filter(Boolean).map(printable))];
+function nameLister(program: Program, parsed: ParsedArgs | undefined): ListNames {
+  return async (resource) => {
+    if (!parsed) return [];
+    const flags = withDefaults(program.globalFlags, parsed.given);
+    const names = await program.listNames(resource, flags, AbortSignal.timeout(LIST_TIMEOUT_MS)).catch(() => []);
+    return [...new Set(names.map(printable))];
+  };
 }

@@ -1,29 +1,30 @@
 import type { Flag, FlagTable } from '../support/flags.ts';
-import { loadAllCommands, loadCommand } from '../commands/catalog.ts';
-import { GLOBAL_FLAGS, type Command } from '../commands/command.ts';
+import { loadAllCommands, loadCommand, type CommandSpec, type Program } from './program.ts';
 
-const WIDEST = 110;
+const MIN_WIDTH = 60;
+const MAX_WIDTH = 110;
 const FLAG_COLUMN = 36;
 
-/** Help in kubectl's layout; undefined for a topic that there is none on. */
-export async function helpOn(topic: string | undefined, columns = WIDEST): Promise<string | undefined> {
-  const width = Math.max(60, Math.min(WIDEST, columns || WIDEST));
-  const command = topic === undefined ? undefined : await loadCommand(topic);
-  const sections = command
-    ? commandHelp(command, width)
-    : topic === 'options'
-      ? flagSections(GLOBAL_FLAGS, width)
-      : undefined;
-  const paragraphs = topic === undefined ? await overview() : sections;
-  return paragraphs && `${paragraphs.join('\n\n')}\n`;
+/** Help in kubectl's layout, or undefined for an unknown topic. Without a topic it lists the commands. */
+export async function helpText(
+  program: Program,
+  topic: string | undefined,
+  columns?: number,
+): Promise<string | undefined> {
+  const width = Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, columns || MAX_WIDTH));
+  const join = (paragraphs: string[]): string => `${paragraphs.join('\n\n')}\n`;
+  if (topic === undefined) return join(await overview(program));
+  if (topic === 'options') return join(flagSections(program.globalFlags, width));
+  const command = await loadCommand(program.catalog, topic);
+  return command && join(commandHelp(program, command, width));
 }
 
-export function flagForm(name: string, { short, value, choices, kind }: Flag): string {
+export function flagSyntax(name: string, { short, value, choices, kind }: Flag): string {
   return `${short ? `-${short}, ` : ''}--${name}${kind === 'switch' ? '' : `=${choices?.join('|') ?? value ?? 'VALUE'}`}`;
 }
 
-export function flagText({ describe, default: usual, kind }: Flag): string {
-  return `${describe}${usual ? ` (default ${usual})` : ''}${kind === 'list' ? ' (repeatable)' : ''}`;
+export function flagDescription({ describe, default: defaultValue, kind }: Flag): string {
+  return `${describe}${defaultValue ? ` (default ${defaultValue})` : ''}${kind === 'list' ? ' (repeatable)' : ''}`;
 }
 
 export function flagGroups(table: FlagTable): [group: string, flags: [string, Flag][]][] {
@@ -34,8 +35,8 @@ export function flagGroups(table: FlagTable): [group: string, flags: [string, Fl
   ]);
 }
 
-async function overview(): Promise<string[]> {
-  const commands = await loadAllCommands();
+async function overview(program: Program): Promise<string[]> {
+  const commands = await loadAllCommands(program.catalog);
   const groups = [...new Set(commands.map(({ group }) => group))].map((heading) => {
     const lines = commands
       .filter(({ group }) => group === heading)
@@ -43,29 +44,29 @@ async function overview(): Promise<string[]> {
     return [`${heading}:`, ...lines].join('\n');
   });
   return [
-    'Run a Kubernetes Job, see why it waits, get every log line once, and exit with its true result.',
+    program.summary,
     ...groups,
-    'Usage:\n  kubectl kjob COMMAND [flags]',
-    'Use "kubectl kjob COMMAND --help" for more about a command.\nUse "kubectl kjob options" for the flags that every command takes.',
+    `Usage:\n  ${program.name} COMMAND [flags]`,
+    `Use "${program.name} COMMAND --help" for more about a command.\nUse "${program.name} options" for the flags that every command takes.`,
   ];
 }
 
-function commandHelp({ about, examples, flags, usage }: Command, width: number): string[] {
+function commandHelp(program: Program, { about, examples, flags, usage }: CommandSpec, width: number): string[] {
   return [
-    ...about.map((paragraph, place) => wrap(place === 0 ? `${paragraph}.` : paragraph, width).join('\n')),
+    ...about.map((paragraph, index) => wrap(index === 0 ? `${paragraph}.` : paragraph, width).join('\n')),
     `Examples:\n${examples.map(([comment, line]) => `  # ${comment}\n  ${line}`).join('\n\n')}`,
     ...flagSections(flags, width),
-    `Usage:\n${usage.map((line) => `  kubectl kjob ${line}`).join('\n')}`,
-    'Use "kubectl kjob options" for the flags that every command takes, such as -n and --context.',
+    `Usage:\n${usage.map((line) => `  ${program.name} ${line}`).join('\n')}`,
+    `Use "${program.name} options" for the flags that every command takes, such as ${program.globalFlagExamples}.`,
   ];
 }
 
 function flagSections(table: FlagTable, width: number): string[] {
   const indent = ' '.repeat(FLAG_COLUMN);
   const lineOf = ([name, flag]: [string, Flag]): string => {
-    const form = `  ${flag.short ? '' : '    '}${flagForm(name, flag)}`;
-    const head = form.length < FLAG_COLUMN - 1 ? form.padEnd(FLAG_COLUMN) : `${form}\n${indent}`;
-    return head + wrap(flagText(flag), width - FLAG_COLUMN).join(`\n${indent}`);
+    const syntax = `  ${flag.short ? '' : '    '}${flagSyntax(name, flag)}`;
+    const head = syntax.length < FLAG_COLUMN - 1 ? syntax.padEnd(FLAG_COLUMN) : `${syntax}\n${indent}`;
+    return head + wrap(flagDescription(flag), width - FLAG_COLUMN).join(`\n${indent}`);
   };
   return flagGroups(table).map(([group, flags]) => [`${group}:`, ...flags.map(lineOf)].join('\n'));
 }

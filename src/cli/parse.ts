@@ -1,42 +1,66 @@
 import { Parser } from 'yargs/helpers';
 import { UserError } from '../support/errors.ts';
-import type { Flag, FlagTable } from '../support/flags.ts';
-import { longForms } from './long-forms.ts';
+import type { Flag, FlagTable, GivenFlags } from '../support/flags.ts';
+import { closest } from './closest.ts';
+import { toYargsSpelling } from './spellings.ts';
 
-export type Parsed = { flags: Record<string, unknown>; names: string[]; command: string[] };
+export type ParsedArgs = {
+  given: GivenFlags;
+  positionals: string[];
+  /** The arguments after `--`. */
+  trailing: string[];
+};
 
-/** Values stay as typed: `007` and `1e3` are no numbers, and `--no-rerun` is a flag of that name. */
 const CONFIGURATION = {
+  // Names and values stay as typed: `--no-color` would be a flag of that name, and `007` is not a number.
   'boolean-negation': false,
   'camel-case-expansion': false,
   'dot-notation': false,
-  'nargs-eats-options': true,
   'parse-numbers': false,
   'parse-positional-numbers': false,
+  // A repeated flag becomes an array. yargs' `array` option is not used, since it strips the quotes from `--flag="a"`.
+  'duplicate-arguments-array': true,
+  // A value may start with a dash.
+  'nargs-eats-options': true,
+  'populate--': true,
+  'short-option-groups': false,
+  'strip-aliased': true,
+  'unknown-options-as-args': true,
 };
 
-export function parseFlags(args: readonly string[], table: FlagTable, commandName: string): Parsed {
-  const { flags: words, names, command } = longForms(args, table, commandName);
-  const all = Object.entries(table);
-  const valued = all.filter(([, { kind }]) => kind !== 'switch').map(([name]) => name);
-  const parsed = Parser(words, {
-    boolean: all.filter(([, { kind }]) => kind === 'switch').map(([name]) => name),
+/** `helpHint` is the next step for an unknown flag that resembles no known one. */
+export function parseArgs(args: readonly string[], table: FlagTable, helpHint: string): ParsedArgs {
+  const flags = Object.entries(table);
+  const switches = flags.filter(([, { kind }]) => kind === 'switch').map(([name]) => name);
+  const valued = flags.filter(([, { kind }]) => kind !== 'switch').map(([name]) => name);
+  const argv = Parser(toYargsSpelling(args, table), {
+    alias: Object.fromEntries(flags.flatMap(([name, { short }]) => (short ? [[name, short]] : []))),
+    boolean: switches,
     string: valued,
     narg: Object.fromEntries(valued.map((name) => [name, 1])),
     configuration: CONFIGURATION,
   });
-  return {
-    flags: Object.fromEntries(all.map(([name, flag]) => [name, valueOf(name, flag, parsed[name])])),
-    names,
-    command,
-  };
+  const positionals = argv._.map(String);
+  const unknown = positionals.find((arg) => arg.startsWith('-') && arg !== '-');
+  if (unknown !== undefined) throw unknownFlag(unknown, table, helpHint);
+  const given = flags
+    .filter(([name]) => Object.hasOwn(argv, name))
+    .map(([name, flag]) => [name, checkedValue(name, flag, argv[name] as GivenFlags[string])] as const);
+  return { given: Object.fromEntries(given), positionals, trailing: (argv['--'] ?? []).map(String) };
 }
 
-function valueOf(name: string, flag: Flag, given: unknown): unknown {
-  const values = [given ?? []].flat();
-  if (flag.kind === 'switch') return values.at(-1) === true;
-  const odd = values.find((value) => flag.choices && !flag.choices.includes(value as string)) as string | undefined;
-  if (odd !== undefined)
-    throw new UserError(`--${name} cannot be "${odd}"`, { nextStep: `Use one of: ${flag.choices?.join(', ')}.` });
-  return flag.kind === 'list' ? values : (values.at(-1) ?? flag.default);
+function checkedValue(name: string, { kind, choices }: Flag, parsed: GivenFlags[string]): GivenFlags[string] {
+  if (typeof parsed === 'boolean') return parsed;
+  const values = [parsed].flat();
+  const invalid = values.find((value) => choices && !choices.includes(value));
+  if (invalid !== undefined)
+    throw new UserError(`--${name} cannot be "${invalid}"`, { nextStep: `Use one of: ${choices?.join(', ')}.` });
+  return kind === 'list' ? values : (values.at(-1) ?? '');
+}
+
+function unknownFlag(arg: string, table: FlagTable, helpHint: string): UserError {
+  // Only the name is quoted, since the value may be a secret.
+  const option = arg.startsWith('--') ? arg.replace(/=.*/s, '') : arg.slice(0, 2);
+  const suggestion = closest(option.slice(2), Object.keys(table));
+  return new UserError(`unknown flag ${option}`, { nextStep: suggestion ? `Did you mean --${suggestion}?` : helpHint });
 }

@@ -1,6 +1,6 @@
 import { Cluster } from '../cluster/cluster.ts';
 import { Client } from '../connection/client.ts';
-import { connect, type Connection } from '../connection/connect.ts';
+import { connect, type Connection, type ConnectOptions } from '../connection/connect.ts';
 import { NoKubeconfig } from '../connection/kubeconfig/select.ts';
 import type { JobEvent } from '../events/events.ts';
 import { Console } from '../output/console.ts';
@@ -8,16 +8,19 @@ import { onIgnoredError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import type { Host } from '../support/host.ts';
 import { shellQuote } from '../support/text.ts';
-import type { GlobalFlags } from './command.ts';
+import type { GlobalFlags } from './global-flags.ts';
 
-/** A command that only looks is soon run again, so it waits out no long outage. */
-const ONE_LOOK_OUTAGE_MS = 30_000;
-/** These say where a Job is, and hold no secret. */
-const PLACE_FLAGS = ['kubeconfig', 'context', 'cluster', 'user', 'server', 'as'] as const;
+/** A command that reads once is easy to repeat, so it does not wait through a long outage. */
+const DEFAULT_RECONNECT_TIMEOUT_MS = 30_000;
+/** These select the cluster and the user, and are safe to print. */
+const CLUSTER_FLAGS = ['kubeconfig', 'context', 'cluster', 'user', 'server', 'as'] as const;
 
 export type Connected = Omit<Connection, 'transport'> & { cluster: Cluster };
 
-/** What every command works with: the host, the console and, once asked for, the cluster. */
+type EventHandler = (event: JobEvent) => void;
+type WithTerminal = ConnectOptions['withTerminal'];
+
+/** What every command runs with: the host, the console and, on demand, the cluster. */
 export class App {
   readonly host: Host;
   readonly console: Console;
@@ -26,12 +29,11 @@ export class App {
   readonly #trace: ((line: string) => void) | undefined;
   readonly #stopTracing: (() => void) | undefined;
   #client: Client | undefined;
-  /** Takes what concerns no one Job: warnings, errors and contact. A command that prints events points it at them. */
-  report: (event: JobEvent) => void = (event) => {
+  #onEvent: EventHandler = (event) => {
     if (event.type === 'error') this.console.error(event.message);
     if (event.type === 'notice' || event.type === 'contact') this.console.say(event.message);
   };
-  withTerminal: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
+  #withTerminal: WithTerminal = (use) => use();
 
   constructor(host: Host, flags: GlobalFlags, version: string) {
     this.host = host;
@@ -46,9 +48,32 @@ export class App {
     return this.host.signal;
   }
 
-  /** Contacts nothing yet. */
+  /** Reports what is not about one Job: a warning, an error, or contact lost or regained. */
+  report(event: JobEvent): void {
+    this.#onEvent(event);
+  }
+
+  reportError(message: string): void {
+    this.report({ type: 'error', job: null, message });
+  }
+
+  /** Sends what `report` receives to `handler` instead of the console. Returns a function that undoes this. */
+  redirectEvents(handler: EventHandler): () => void {
+    const previous = this.#onEvent;
+    this.#onEvent = handler;
+    return () => void (this.#onEvent = previous);
+  }
+
+  /** Makes credential plugins get the terminal through `withTerminal`. Returns a function that undoes this. */
+  redirectTerminal(withTerminal: WithTerminal): () => void {
+    const previous = this.#withTerminal;
+    this.#withTerminal = withTerminal;
+    return () => void (this.#withTerminal = previous);
+  }
+
+  /** Reads the kubeconfig. No request is sent yet. */
   async connect({
-    reconnectTimeoutMs = ONE_LOOK_OUTAGE_MS,
+    reconnectTimeoutMs = DEFAULT_RECONNECT_TIMEOUT_MS,
     stdinTaken = false,
     isFollowing = false,
   } = {}): Promise<Connected> {
@@ -56,14 +81,14 @@ export class App {
     const { transport, ...connection } = await connect(this.#flags, {
       host: this.host,
       trace: this.#trace,
-      withTerminal: (use) => this.withTerminal(use),
+      withTerminal: (use) => this.#withTerminal(use),
       stdinTaken,
       userAgent: `kubectl-kjob/${this.version}`,
       warn,
     });
     if (!/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(connection.namespace)) {
-      throw new UserError(`"${connection.namespace}" cannot be a namespace`, {
-        nextStep: 'Its name has lower-case letters, digits and -.',
+      throw new UserError(`"${connection.namespace}" is not a valid namespace`, {
+        nextStep: 'Use only lower-case letters, digits and -.',
       });
     }
     this.#client = new Client(transport, {
@@ -77,20 +102,20 @@ export class App {
     return { ...connection, cluster: new Cluster(this.#client, { isFollowing }) };
   }
 
-  /** For work that may never need the cluster: without a kubeconfig, it is the first call that fails. */
+  /** For work that may never need the cluster: a missing kubeconfig is an error only at the first request. */
   async connectIfPossible(options: { stdinTaken: boolean }): Promise<Connected> {
     try {
       return await this.connect(options);
     } catch (error) {
       if (!(error instanceof NoKubeconfig)) throw error;
       const { namespace } = this.#flags;
-      const place = { server: '', context: undefined, user: undefined, requestTimeoutMs: undefined };
+      const unconfigured = { server: '', context: undefined, user: undefined, requestTimeoutMs: undefined };
       const client = new Client(
         { send: () => Promise.reject(error), close() {} },
-        { ...place, reconnectTimeoutMs: 0, clock: this.host.clock, warn() {}, onContactChange() {} },
+        { ...unconfigured, reconnectTimeoutMs: 0, clock: this.host.clock, warn() {}, onContactChange() {} },
       );
       return {
-        ...place,
+        ...unconfigured,
         namespace: namespace || 'default',
         namespaceIsExplicit: Boolean(namespace),
         cluster: new Cluster(client),
@@ -99,15 +124,11 @@ export class App {
   }
 
   /** A command to paste, which reaches the same cluster and namespace. */
-  commandLine(words: readonly string[], namespace: string): string {
-    const place = PLACE_FLAGS.flatMap((name) =>
+  commandLine(args: readonly string[], namespace: string): string {
+    const clusterArgs = CLUSTER_FLAGS.flatMap((name) =>
       this.#flags[name] ? [`--${name}`, this.#flags[name].replace(/\/\/[^/]*@/, '//')] : [],
     );
-    return ['kubectl', 'kjob', ...words, '-n', namespace, ...place].map(shellQuote).join(' ');
-  }
-
-  fail(message: string): void {
-    this.report({ type: 'error', job: null, message });
+    return ['kubectl', 'kjob', ...args, '-n', namespace, ...clusterArgs].map(shellQuote).join(' ');
   }
 
   close(): void {

@@ -1,9 +1,8 @@
-import type { Command } from './command.ts';
+import type { Catalog } from '../cli/program.ts';
+import type { App } from './app.ts';
 
-type Entry = { group: string; load: () => Promise<{ default: unknown }> };
-
-/** Each command is loaded when it is used, so that none pays for another at start-up. */
-export const CATALOG: Readonly<Record<string, Entry>> = {
+/** Commands are loaded on demand, to keep start-up fast. */
+export const CATALOG: Catalog<App> = {
   run: { group: 'Run and follow', load: () => import('./run/command.ts') },
   watch: { group: 'Run and follow', load: () => import('./watch/command.ts') },
   wait: { group: 'Run and follow', load: () => import('./wait.ts') },
@@ -18,20 +17,3 @@ export const CATALOG: Readonly<Record<string, Entry>> = {
   completion: { group: 'Set up', load: () => import('./completion.ts') },
   version: { group: 'Set up', load: () => import('./version.ts') },
 };
-
-export async function loadCommand(name: string): Promise<Command | undefined> {
-  const entry = Object.hasOwn(CATALOG, name) ? CATALOG[name] : undefined;
-  return (await entry?.load())?.default as Command | undefined;
-}
-
-export type NamedCommand = { name: string; group: string; command: Command };
-
-export function loadAllCommands(): Promise<NamedCommand[]> {
-  return Promise.all(
-    Object.entries(CATALOG).map(async ([name, { group, load }]) => ({
-      name,
-      group,
-      command: (await load()).default as Command,
-    })),
-  );
-}

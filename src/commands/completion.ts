@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { explain, UserError } from '../support/errors.ts';
+import { LOCAL_PATH } from '../support/flags.ts';
 import { defineCommand } from './command.ts';
 
 const FILE = 'kubectl_complete-kjob';
@@ -22,10 +23,16 @@ export default defineCommand({
       group: 'Output',
       describe: 'Write the script beside kubectl-kjob instead of printing it',
     },
-    dir: { kind: 'text', value: 'DIR', group: 'Output', describe: 'Write the script to this folder instead' },
+    dir: {
+      kind: 'text',
+      value: 'DIR',
+      complete: LOCAL_PATH,
+      group: 'Output',
+      describe: 'Write the script to this folder instead',
+    },
   },
-  // People name their shell out of habit. The script is the same for all.
-  names: [0, 1],
+  // Other tools need the name of the shell, so it is accepted. The script is the same for every shell.
+  positionals: { min: 0, max: 1, describe: 'the name of a shell' },
   async run({ flags }, { console, host }) {
     if (!flags.install && flags.dir === undefined) return console.write(SCRIPT);
     if (host.platform === 'win32')

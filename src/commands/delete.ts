@@ -10,7 +10,7 @@ import { UserError } from '../support/errors.ts';
 import type { FlagTable } from '../support/flags.ts';
 import { counted } from '../support/text.ts';
 import type { App, Connected } from './app.ts';
-import { defineCommand, type Invocation } from './command.ts';
+import { ANY_JOBS, defineCommand, type Invocation } from './command.ts';
 import { changeEach } from './common/changing.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
@@ -39,7 +39,7 @@ export default defineCommand({
     ['Delete a Job, and all points of a sweep', 'kubectl kjob delete train tune'],
   ],
   flags: FLAGS,
-  names: [0, Infinity],
+  positionals: ANY_JOBS,
   async run({ flags, names }, app) {
     checkSelector(flags.selector, names);
     const connected = await app.connect();

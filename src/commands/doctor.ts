@@ -39,7 +39,6 @@ export default defineCommand({
     },
     with: { kind: 'list', choices: FEATURES, group: 'Output', describe: 'Add what this needs to the Role' },
   },
-  names: [0, 0],
   async run({ flags }, app) {
     if (flags.with.length > 0 && flags.output !== 'yaml')
       throw new UserError('--with adds to the Role, which only -o yaml prints', { nextStep: 'Add -o yaml.' });

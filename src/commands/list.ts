@@ -27,7 +27,6 @@ export default defineCommand({
     },
     'no-headers': { kind: 'switch', group: 'Output', describe: "Leave out the table's first line" },
   },
-  names: [0, 0],
   async run({ flags }, app) {
     const { console, signal } = app;
     const connected = await app.connect();

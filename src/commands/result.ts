@@ -2,7 +2,7 @@ import { findJobs } from '../track/find-jobs.ts';
 import { resultsOf, sweepResultsOf } from '../results/read.ts';
 import { surveyJobs } from '../track/survey.ts';
 import { resultsProblem, resultsText } from '../results/format.ts';
-import { defineCommand } from './command.ts';
+import { defineCommand, ONE_JOB } from './command.ts';
 import { jobName, namedJob } from './common/targets.ts';
 
 export default defineCommand({
@@ -16,7 +16,7 @@ export default defineCommand({
     output: { kind: 'text', short: 'o', choices: ['json', 'csv'], group: 'Output', describe: 'Format' },
     partial: { kind: 'switch', group: 'Output', describe: 'Exit 0 even where results are missing' },
   },
-  names: [1, 1],
+  positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const { signal } = app;
     const name = jobName(names[0] ?? '');

@@ -1,4 +1,4 @@
-import { defineCommand } from './command.ts';
+import { ANY_JOBS, defineCommand } from './command.ts';
 import { suspendOrResume } from './common/changing.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
@@ -7,6 +7,6 @@ export default defineCommand({
   usage: ['resume NAME... [flags]', 'resume -l SELECTOR [flags]'],
   examples: [['Let a Job go on', 'kubectl kjob resume train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
-  names: [0, Infinity],
+  positionals: ANY_JOBS,
   run: (invocation, app) => suspendOrResume(invocation, app, false),
 });

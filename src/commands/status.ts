@@ -5,7 +5,7 @@ import { jobTable } from '../output/job-table.ts';
 import { toJson } from '../support/json.ts';
 import { statusText } from '../output/status-text.ts';
 import { sweepReportOf } from '../state/sweep.ts';
-import { defineCommand } from './command.ts';
+import { defineCommand, ONE_JOB } from './command.ts';
 import { JSON_FLAG } from './common/flags.ts';
 import { jobName, namedJob, tellForbidden } from './common/targets.ts';
 
@@ -20,7 +20,7 @@ export default defineCommand({
     ['The same for a script', 'kubectl kjob status train -o json'],
   ],
   flags: JSON_FLAG,
-  names: [1, 1],
+  positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const { console, signal } = app;
     const name = jobName(names[0] ?? '');

@@ -1,4 +1,4 @@
-import { defineCommand } from './command.ts';
+import { ANY_JOBS, defineCommand } from './command.ts';
 import { suspendOrResume } from './common/changing.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
@@ -10,6 +10,6 @@ export default defineCommand({
   usage: ['suspend NAME... [flags]', 'suspend -l SELECTOR [flags]'],
   examples: [['Hold a Job', 'kubectl kjob suspend train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
-  names: [0, Infinity],
+  positionals: ANY_JOBS,
   run: (invocation, app) => suspendOrResume(invocation, app, true),
 });

@@ -7,7 +7,6 @@ export default defineCommand({
   usage: ['version [flags]'],
   examples: [['Print it as JSON', 'kubectl kjob version -o json']],
   flags: JSON_FLAG,
-  names: [0, 0],
   run: async ({ flags }, { console, version }) =>
     console.write(flags.output ? toJson({ version }, 2) : `kubectl-kjob ${version}\n`),
 });

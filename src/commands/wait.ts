@@ -1,4 +1,5 @@
-import { defineCommand } from './command.ts';
+import { EXIT } from '../support/exit-codes.ts';
+import { ANY_JOBS, defineCommand } from './command.ts';
 import { startJsonEvents } from './common/closing.ts';
 import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './common/flags.ts';
 import { followNamed } from './common/following.ts';
@@ -23,7 +24,9 @@ export default defineCommand({
     ...JSON_FLAG,
     ...SUMMARY_FLAG,
   },
-  names: [0, Infinity],
+  positionals: ANY_JOBS,
+  // The Jobs may still be running, so their outcome is unknown.
+  contactLostExitCode: EXIT.unknown,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
     const limits = timeLimitsOf(flags);

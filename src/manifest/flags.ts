@@ -1,16 +1,16 @@
-import type { Flag, FlagTable, FlagValues } from '../support/flags.ts';
+import { LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValues } from '../support/flags.ts';
 
 /** The flags of `run` that decide what is submitted. */
 // prettier-ignore
 export const SUBMIT_FLAGS = {
   image: { kind: 'text', value: 'IMAGE', group: 'Source', describe: 'Image to run; with -f or --from, it replaces the image' },
-  filename: { kind: 'list', short: 'f', value: 'FILE', group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
-  from: { kind: 'text', value: 'KIND/NAME', group: 'Source', describe: 'Copy cronjob/NAME or job/NAME' },
+  filename: { kind: 'list', short: 'f', value: 'FILE', complete: LOCAL_PATH, group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
+  from: { kind: 'text', value: 'KIND/NAME', complete: { kind: 'typeAndName', resources: { cronjob: 'cronjobs', job: 'jobs' } }, group: 'Source', describe: 'Copy cronjob/NAME or job/NAME' },
   container: { kind: 'text', short: 'c', value: 'NAME', group: 'Source', describe: 'Container that the flags and COMMAND go to' },
 
   env: { kind: 'list', short: 'e', value: 'K[=V]', group: 'Container', describe: 'Environment variable; K alone takes your own value' },
-  'env-file': { kind: 'list', value: 'FILE', group: 'Container', describe: 'File of K=V lines' },
-  'secret-env': { kind: 'list', value: 'K[=V]', group: 'Container', describe: 'Like --env, but kept in a Secret that the Job owns' },
+  'env-file': { kind: 'list', value: 'FILE', complete: LOCAL_PATH, group: 'Container', describe: 'File of K=V lines' },
+  'secret-env': { kind: 'list', value: 'K[=V]', secret: true, group: 'Container', describe: 'Like --env, but kept in a Secret that the Job owns' },
   'env-from': { kind: 'list', value: 'KIND/NAME', group: 'Container', describe: 'Every key of secret/NAME or configmap/NAME' },
   workdir: { kind: 'text', value: 'PATH', group: 'Container', describe: 'Working directory' },
   'keep-entrypoint': { kind: 'switch', group: 'Container', describe: 'Pass COMMAND to the entrypoint as its arguments' },
@@ -26,12 +26,12 @@ export const SUBMIT_FLAGS = {
   limit: { kind: 'list', value: 'K=V', group: 'Resources', describe: 'Limit on any resource' },
 
   mount: { kind: 'list', value: 'KIND/NAME:/PATH', group: 'Files', describe: 'Mount pvc/NAME, secret/NAME or configmap/NAME; add :ro for read-only' },
-  upload: { kind: 'list', value: 'LOCAL[:/PATH]', group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
+  upload: { kind: 'list', value: 'LOCAL[:/PATH]', complete: LOCAL_PATH, group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
 
-  queue: { kind: 'text', value: 'NAME', group: 'Placement', describe: "Kueue's LocalQueue to wait in" },
+  queue: { kind: 'text', value: 'NAME', complete: namesOf('localqueues'), group: 'Placement', describe: "Kueue's LocalQueue to wait in" },
   priority: { kind: 'text', value: 'CLASS', group: 'Placement', describe: "Kueue's WorkloadPriorityClass" },
   'pod-priority': { kind: 'text', value: 'CLASS', group: 'Placement', describe: "The pods' PriorityClass" },
-  'service-account': { kind: 'text', value: 'NAME', group: 'Placement', describe: 'Service account of the pods' },
+  'service-account': { kind: 'text', value: 'NAME', complete: namesOf('serviceaccounts'), group: 'Placement', describe: 'Service account of the pods' },
   'node-selector': { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Label that the node must have' },
   toleration: { kind: 'list', value: 'K[=V][:EFFECT]', group: 'Placement', describe: 'Taint to tolerate' },
   label: { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Label for the Job and its pods' },
@@ -50,7 +50,7 @@ export const SUBMIT_FLAGS = {
   ttl: { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Have the cluster delete the Job this long after its end' },
 
   matrix: { kind: 'list', value: 'K=A,B', group: 'Many Jobs', describe: 'One Job for every combination of values' },
-  params: { kind: 'text', value: 'FILE', group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },
+  params: { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },
   'only-failed': { kind: 'switch', group: 'Many Jobs', describe: 'With --from job/NAME, one Job for every failed index' },
 
   result: { kind: 'text', value: 'PATH', group: 'Results', describe: "File in the container that is the pod's result" },
@@ -60,7 +60,4 @@ export const SUBMIT_FLAGS = {
 
 export type SubmitFlags = FlagValues<typeof SUBMIT_FLAGS>;
 
-export function noSubmitFlags(): SubmitFlags {
-  const unset: Record<Flag['kind'], unknown> = { switch: false, text: undefined, list: [] };
-  return Object.fromEntries(Object.entries(SUBMIT_FLAGS).map(([name, { kind }]) => [name, unset[kind]])) as SubmitFlags;
-}
+export const noSubmitFlags = (): SubmitFlags => withDefaults(SUBMIT_FLAGS, {});

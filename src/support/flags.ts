@@ -1,24 +1,41 @@
 /** Flags are data, so that one table serves the parser, `--help`, completion and the reference page. */
 export type Flag = {
-  /** A `switch` takes no value; of a `text` the last value counts; a `list` may be repeated. */
+  /** A `switch` takes no value. If a `text` flag is repeated the last value wins, while a `list` keeps them all. */
   readonly kind: 'switch' | 'text' | 'list';
   readonly short?: string;
   /** The value's placeholder in help, such as `K=V`. */
   readonly value?: string;
   readonly choices?: readonly string[];
   readonly default?: string;
-  /** What a `text` flag means when it is given with no value. */
+  /** Makes the value optional: this is what the flag means without one. */
   readonly bare?: string;
-  /** The heading that it stands under in help. */
+  /** The switch also accepts a number, as in kubectl's `-v=6`, and ignores it. */
+  readonly acceptsLevel?: true;
+  /** The value may be a secret, so errors must not quote an argument that could be part of it. */
+  readonly secret?: true;
+  /** How the shell completes the value, if it has no `choices`. */
+  readonly complete?: Completion;
+  /** Its heading in help. */
   readonly group: string;
   readonly describe: string;
 };
+
+export type Completion =
+  | { readonly kind: 'path' }
+  | { readonly kind: 'commaSeparated'; readonly values: readonly string[] }
+  /** The name of an object in the cluster. With `allowsType`, the user may type any `TYPE/` before it. */
+  | { readonly kind: 'name'; readonly resource: string; readonly allowsType?: true }
+  /** `TYPE/NAME`, with the resource to list for each type. */
+  | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>> };
+
+export const LOCAL_PATH: Completion = { kind: 'path' };
+export const namesOf = (resource: string): Completion => ({ kind: 'name', resource });
 
 export type FlagTable = Readonly<Record<string, Flag>>;
 
 type TextOf<F> = F extends { choices: readonly (infer Choice)[] } ? Choice : string;
 
-/** Values stay exactly as typed: nothing becomes a number before the code that knows its meaning reads it. */
+/** Values stay exactly as typed: the code that uses a value converts it. */
 export type FlagValues<Table extends FlagTable> = {
   readonly [Name in keyof Table]: Table[Name]['kind'] extends 'switch'
     ? boolean
@@ -28,3 +45,12 @@ export type FlagValues<Table extends FlagTable> = {
         ? TextOf<Table[Name]>
         : TextOf<Table[Name]> | undefined;
 };
+
+/** Only the flags that were set, so that a default can be told from the same value given explicitly. */
+export type GivenFlags = Readonly<Record<string, boolean | string | readonly string[]>>;
+
+export function withDefaults<Table extends FlagTable>(table: Table, given: GivenFlags): FlagValues<Table> {
+  const defaultOf = (flag: Flag): unknown => ({ switch: false, text: flag.default, list: [] })[flag.kind];
+  const entries = Object.entries(table).map(([name, flag]) => [name, given[name] ?? defaultOf(flag)]);
+  return Object.fromEntries(entries) as FlagValues<Table>;
+}

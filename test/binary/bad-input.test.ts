@@ -12,7 +12,7 @@ test('bad input gives 125 with its cause, and creates nothing', async ({ sandbox
   const refusals = [
     ['rnu', /Did you mean run/],
     [`${RUN} --memroy=1Gi`, /Did you mean --memory/],
-    [`${RUN} a --secret-env TOKEN hunter2`, /^(?!.*hunter2).*a word too many/],
+    [`${RUN} a --secret-env TOKEN hunter2`, /^(?!.*hunter2).*unexpected argument/],
     [`${RUN} a echo`, /after --/],
     [`${RUN} ${'x'.repeat(64)}`, /63/],
     [`${RUN} --timeout soon`, /--timeout "soon" is not a duration/],
@@ -21,7 +21,7 @@ test('bad input gives 125 with its cause, and creates nothing', async ({ sandbox
     [`${RUN} --reattach`, /needs a name/],
     [`${RUN} --summary-file absent/summary`, /cannot write --summary-file/],
     [`${RUN} --log-dir broken.yaml`, /cannot write to --log-dir/],
-    [`${RUN} -n ../default`, /cannot be a namespace/],
+    [`${RUN} -n ../default`, /is not a valid namespace/],
     ['run -f absent.yaml', /absent\.yaml/],
     ['run -f broken.yaml', /broken\.yaml.*\d/],
     ['logs a --log-dir saved --tail 1', /whole logs/],

@@ -1,14 +1,20 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { GLOBAL_FLAGS } from '../../src/commands/command.ts';
+import { GLOBAL_FLAGS } from '../../src/commands/global-flags.ts';
 import { splitCommandName } from '../../src/cli/command-name.ts';
-import { parseFlags } from '../../src/cli/parse.ts';
+import { parseArgs } from '../../src/cli/parse.ts';
 import { RUN_FLAGS } from '../../src/commands/run/command.ts';
 import { jobName } from '../../src/commands/common/targets.ts';
 import { formatDuration, parseDuration } from '../../src/support/duration.ts';
 import { explain, UserError } from '../../src/support/errors.ts';
+import { withDefaults } from '../../src/support/flags.ts';
 
-const parse = (...args) => parseFlags(args, { ...RUN_FLAGS, ...GLOBAL_FLAGS }, 'run');
+const TABLE = { ...RUN_FLAGS, ...GLOBAL_FLAGS };
+
+function parse(...args) {
+  const { given, positionals, trailing } = parseArgs(args, TABLE, 'See help');
+  return { flags: withDefaults(TABLE, given), names: positionals, command: trailing };
+}
 
 test.each([
   ['-ojson -nml', { output: 'json', namespace: 'ml' }],
@@ -28,7 +34,10 @@ test('a name after a switch is a name, and all after -- is the command', () => {
     names: ['true'],
     command: ['echo', '1e3', '--help', '--'],
   });
-  expect(splitCommandName(['-n', 'run', 'list', '-A'])).toEqual({ name: 'list', rest: ['-n', 'run', '-A'] });
+  expect(splitCommandName(['-n', 'run', 'list', '-A'], GLOBAL_FLAGS)).toEqual({
+    name: 'list',
+    rest: ['-n', 'run', '-A'],
+  });
 });
 
 test('any value arrives exactly as typed', async () => {
@@ -49,7 +58,7 @@ test('any value arrives exactly as typed', async () => {
 test.each([
   ['--memroy=1Gi', 'unknown flag --memroy. Did you mean --memory?'],
   ['--tokn=secret', 'unknown flag --tokn. Did you mean --token?'],
-  ['-secret-env=TOKEN=secret', '-secret-env lacks a dash. Did you mean --secret-env?'],
+  ['-secret-env=TOKEN=secret', 'unknown flag -secret-env. Did you mean --secret-env?'],
   ['--constructor', /^unknown flag --constructor. See/],
   ['--queue --rm', '--queue needs a value. Write it as --queue=NAME.'],
   ['--rm=maybe', /^--rm takes no value/],

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { loadAllCommands } from '../../src/commands/catalog.ts';
+import { CATALOG } from '../../src/commands/catalog.ts';
 import { codeBlocks, shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
@@ -51,7 +51,7 @@ test('every example in --help works', async ({ stage }) => {
   await stage.queue();
   await stage.grant(PATCHING);
   const examples = new Map();
-  for (const { name } of await loadAllCommands()) {
+  for (const name of Object.keys(CATALOG)) {
     const { stdout } = await stage.kjob([name, '--help']).expect({ code: 0 });
     const lines = [...stdout.matchAll(/^ {2}# .*\n {2}(.*)/gm)].map(([, line]) => line);
     expect(lines.length, name).toBeGreaterThan(0);

@@ -34,7 +34,7 @@ export async function changeEach(
     app.signal.throwIfAborted();
     items.push({ name: nameOf(job), namespace: namespaceOf(job), uid: uidOf(job), outcome, error });
     if (error === null && !json) app.console.print([printable(`job.batch/${nameOf(job)} ${outcome}`)]);
-    if (error !== null && !errors.has(error)) app.fail(error);
+    if (error !== null && !errors.has(error)) app.reportError(error);
     if (error !== null) errors.add(error);
   }
   if (json) void app.console.write(toJson({ items }, 2));

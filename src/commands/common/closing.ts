@@ -11,7 +11,7 @@ import type { OutputFile } from './output-file.ts';
 /** A printer that also takes the app's warnings, errors and news of contact. */
 export function openPrinter(app: App, options: PrinterOptions): Printer {
   const printer = new Printer(app.console, options);
-  app.report = (event) => void printer.sink(event);
+  app.redirectEvents((event) => void printer.sink(event));
   return printer;
 }
 
@@ -44,7 +44,7 @@ export function closeWith(
   try {
     summaryFile?.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
   } catch (error) {
-    app.fail(explain(error));
+    app.reportError(explain(error));
   }
   return exitCodeOf(ends.map(({ ending }) => ending));
 }

@@ -1,7 +1,7 @@
 import { whoAmI } from '../../cluster/identity.ts';
 import { STATES, type JobReport } from '../../state/report.ts';
 import { UserError } from '../../support/errors.ts';
-import type { FlagTable, FlagValues } from '../../support/flags.ts';
+import { namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
 import type { Connected } from '../app.ts';
 
 const group = 'Choosing Jobs';
@@ -10,10 +10,11 @@ export const FILTER_FLAGS = {
   state: {
     kind: 'list',
     value: 'STATE,...',
+    complete: { kind: 'commaSeparated', values: STATES },
     group,
     describe: `Jobs that are ${STATES.slice(0, -2).join(', ')} or failed`,
   },
-  queue: { kind: 'text', value: 'NAME', group, describe: 'Jobs of this LocalQueue' },
+  queue: { kind: 'text', value: 'NAME', complete: namesOf('localqueues'), group, describe: 'Jobs of this LocalQueue' },
   mine: { kind: 'switch', group, describe: 'Jobs that you submitted with kjob' },
 } as const satisfies FlagTable;
 

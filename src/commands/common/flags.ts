@@ -1,7 +1,7 @@
 import type { WaitLimits } from '../../state/limits.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
-import type { FlagTable, FlagValues } from '../../support/flags.ts';
+import { LOCAL_PATH, type FlagTable, type FlagValues } from '../../support/flags.ts';
 
 export const RECONNECT_FLAG = {
   'reconnect-timeout': {
@@ -25,7 +25,7 @@ export const LIMIT_FLAGS = {
 export const LOG_FLAGS = {
   prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does where several can print at once' },
   timestamps: { kind: 'switch', group: 'Output', describe: 'Put its time before each line' },
-  'log-dir': { kind: 'text', value: 'DIR', group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
+  'log-dir': { kind: 'text', value: 'DIR', complete: LOCAL_PATH, group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
 } as const satisfies FlagTable;
 
 export const JSON_FLAG = {
@@ -36,6 +36,7 @@ export const SUMMARY_FLAG = {
   'summary-file': {
     kind: 'text',
     value: 'FILE',
+    complete: LOCAL_PATH,
     group: 'Output',
     describe: "Write each Job's end event to FILE, one a line",
   },

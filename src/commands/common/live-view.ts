@@ -20,7 +20,7 @@ import { keepHeapSmall } from '../../support/heap.ts';
 import { toYaml } from '../../yaml/write.ts';
 import { openView } from '../../tui/view.ts';
 import type { App, Connected } from '../app.ts';
-import type { GlobalFlags } from '../command.ts';
+import type { GlobalFlags } from '../global-flags.ts';
 import { submitter } from './filters.ts';
 import { planContext } from './planning.ts';
 
@@ -44,7 +44,7 @@ export async function showLiveView(
   const shows = (job: Job): boolean =>
     names.size <= 1 || names.has(nameOf(job)) || sweeps.has(job.metadata?.labels?.[MARK.sweep] ?? '');
   const live = new LiveJobs(connected.cluster, scope, app.signal, shows);
-  const { report, withTerminal } = app;
+  const undoRedirects: (() => void)[] = [];
   try {
     await live.start({ withQueues: true });
     const named = await Promise.all(jobs.map((job) => live.track(job)));
@@ -55,13 +55,15 @@ export async function showLiveView(
       title: { context: connected.context, namespace: scope.namespace, selector: scope.labelSelector },
       open: names.size === 1 ? named[0]?.ref : undefined,
     });
-    app.report = (event) => live.emit(event);
-    app.withTerminal = (use) => view.withTerminal(use);
+    undoRedirects.push(
+      app.redirectEvents((event) => live.emit(event)),
+      app.redirectTerminal((use) => view.withTerminal(use)),
+    );
     onAbort(live.signal, () => view.close());
     await view.closed;
     return named.length > 0 ? named.map((tracker) => tracker.report) : live.reports();
   } finally {
-    Object.assign(app, { report, withTerminal });
+    for (const undo of undoRedirects) undo();
     live.stop();
   }
 }

@@ -5,7 +5,7 @@ import { printLogsOnce } from '../../logs/logs-once.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
-import { defineCommand } from '../command.ts';
+import { defineCommand, ONE_JOB } from '../command.ts';
 import { checkedChoice, type Choice } from './choice.ts';
 import { logOptionsOf, LOGS_FLAGS } from './flags.ts';
 import { openPrinter, startJsonEvents } from '../common/closing.ts';
@@ -23,7 +23,7 @@ export default defineCommand({
     ['See how the failed points of a sweep ended', 'kubectl kjob logs tune --failed --tail 20'],
   ],
   flags: LOGS_FLAGS,
-  names: [1, 1],
+  positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
     const name = jobName(names[0] ?? '');

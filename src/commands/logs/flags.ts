@@ -1,7 +1,7 @@
 import type { LogSelection } from '../../logs/log-choice.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
-import type { FlagTable, FlagValues } from '../../support/flags.ts';
+import { namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
 import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, refuseTogether, wholeNumber } from '../common/flags.ts';
 
 const group = 'Choosing lines';
@@ -10,7 +10,7 @@ export const LOGS_FLAGS = {
   follow: { kind: 'switch', short: 'f', group, describe: 'Wait through the queue, pick up new pods, and end when the Job does' },
   container: { kind: 'text', short: 'c', value: 'NAME', group, describe: 'Only this container' },
   index: { kind: 'text', value: 'N', group, describe: 'Only this index of an array, or point of a sweep' },
-  pod: { kind: 'text', value: 'NAME', group, describe: 'Only this pod' },
+  pod: { kind: 'text', value: 'NAME', complete: namesOf('pods'), group, describe: 'Only this pod' },
   failed: { kind: 'switch', group, describe: 'Only pods that failed' },
   since: { kind: 'text', value: 'DURATION', group, describe: 'Only lines newer than this' },
   'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines from this RFC 3339 time on' },

@@ -1,5 +1,5 @@
 import { SUBMIT_FLAGS } from '../../manifest/flags.ts';
-import type { FlagTable } from '../../support/flags.ts';
+import { LOCAL_PATH, type FlagTable } from '../../support/flags.ts';
 import { defineCommand } from '../command.ts';
 import { LIMIT_FLAGS, LOG_FLAGS, SUMMARY_FLAG } from '../common/flags.ts';
 
@@ -8,7 +8,7 @@ export const RUN_FLAGS = {
   ...SUBMIT_FLAGS,
   'max-active': { kind: 'text', value: 'N', group: 'Many Jobs', describe: 'Most Jobs that are submitted and unfinished at a time' },
   'fail-fast': { kind: 'switch', group: 'Many Jobs', describe: 'Once a Job fails, submit no more and give up on the others' },
-  'result-file': { kind: 'text', value: 'FILE', group: 'Results', describe: 'Write what `result` would print to FILE, before any clean-up' },
+  'result-file': { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group: 'Results', describe: 'Write what `result` would print to FILE, before any clean-up' },
 
   detach: { kind: 'switch', short: 'd', group: 'Waiting', describe: 'Print the name and exit, without waiting' },
   watch: { kind: 'switch', short: 'w', group: 'Waiting', describe: 'Open the live view' },
@@ -52,7 +52,7 @@ export default defineCommand({
     ],
   ],
   flags: RUN_FLAGS,
-  names: [0, 1],
-  takesCommand: true,
+  positionals: { min: 0, max: 1, describe: 'a name for the Job' },
+  trailingCommand: "the Job's own command",
   run: async (invocation, app) => (await import('./run-plan.ts')).planAndRun(invocation, app),
 });

@@ -15,7 +15,7 @@ export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEv
     if (problem) throw problem;
     return true;
   } catch (error) {
-    app.fail(explain(error));
+    app.reportError(explain(error));
     return false;
   }
 }

@@ -2,7 +2,8 @@ import { prepareLogDir } from '../../logs/log-dir.ts';
 import { nameOf } from '../../objects/kubernetes.ts';
 import { isTerminal } from '../../output/console.ts';
 import { UserError } from '../../support/errors.ts';
-import { defineCommand } from '../command.ts';
+import { EXIT } from '../../support/exit-codes.ts';
+import { ANY_JOBS, defineCommand } from '../command.ts';
 import { startJsonEvents } from '../common/closing.ts';
 import {
   ALL_NAMESPACES_FLAG,
@@ -29,7 +30,9 @@ export default defineCommand({
     ['Open one Job, with its logs', 'kubectl kjob watch train'],
   ],
   flags: { ...SELECTOR_FLAG, ...ALL_NAMESPACES_FLAG, ...LIMIT_FLAGS, ...JSON_FLAG, ...SUMMARY_FLAG, ...LOG_FLAGS },
-  names: [0, Infinity],
+  positionals: ANY_JOBS,
+  // The Jobs may still be running, so their outcome is unknown.
+  contactLostExitCode: EXIT.unknown,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
     const inView = !json && isTerminal(app.host.stdout, app.host.env);

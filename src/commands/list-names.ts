@@ -1,0 +1,19 @@
+import { nameOf } from '../objects/kubernetes.ts';
+import type { Manifest } from '../objects/manifest.ts';
+import { MARK } from '../objects/marks.ts';
+import { untilAborted } from '../support/abort.ts';
+import type { App } from './app.ts';
+
+/** The names that completion offers for a resource. Those of Jobs include their sweeps. */
+export async function listNames(app: App, resource: string): Promise<string[]> {
+  // A credential plugin must not prompt while the user is typing.
+  const { cluster, namespace } = await app.connect({ stdinTaken: true });
+  const namesIn = (raw: unknown): string[] => {
+    const object = raw as Manifest;
+    const sweep = resource === 'jobs' ? object.metadata?.labels?.[MARK.sweep] : undefined;
+    return sweep ? [nameOf(object), sweep] : [nameOf(object)];
+  };
+  const ref = { resource, namespace: resource === 'namespaces' ? undefined : namespace };
+  const { items } = await untilAborted(cluster.listAs(namesIn, ref, app.signal, 'never'), app.signal);
+  return items.flat();
+}
