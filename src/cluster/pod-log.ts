@@ -4,7 +4,7 @@ import type { Cluster } from './cluster.ts';
 
 export { IdleTimeoutError } from '../connection/read-body.ts';
 
-/** Without pings a quiet container looks like a dead link, so its stream is opened anew. */
+/** Without pings a quiet container looks like a dead link, so its stream is reopened. */
 const UNPINGED_SILENCE_MS = 40_000;
 
 export type LogQuery = {
@@ -16,17 +16,17 @@ export type LogQuery = {
   timestamps?: boolean;
 };
 
-/** By a list, which needs no permission beyond that for watching. Undefined where the pod is gone. */
+/** Uses a list, which needs no permission beyond those for watching. Undefined where the pod is gone. */
 export async function rereadPod(cluster: Cluster, pod: Pod, signal: AbortSignal): Promise<Pod | undefined> {
-  const place = {
+  const ref = {
     resource: 'pods',
     namespace: namespaceOf(pod),
     fieldSelector: `metadata.name=${nameOf(pod)}`,
   } as const;
-  return (await cluster.list(place, signal, 'briefly')).items[0];
+  return (await cluster.list(ref, signal, 'briefly')).items[0];
 }
 
-/** One try. The chunks end in `IdleTimeoutError` where `isTooLong` says so; abort the signal once done with them. */
+/** Does not retry. The chunks throw `IdleTimeoutError` where `isTooLong` says so. Abort the signal once done with them. */
 export async function openLog(
   cluster: Cluster,
   pod: Pod,
@@ -34,8 +34,8 @@ export async function openLog(
   signal: AbortSignal,
   isTooLong: (silentMs: number) => boolean = () => false,
 ): Promise<AsyncIterable<Buffer>> {
-  const place = { resource: 'pods', namespace: namespaceOf(pod), name: nameOf(pod) };
-  const call = await cluster.requestFor(place, 'log', signal);
+  const ref = { resource: 'pods', namespace: namespaceOf(pod), name: nameOf(pod) };
+  const call = await cluster.requestFor(ref, 'log', signal);
   const flags = { previous: query.previous || undefined, follow: query.follow || undefined };
   const reply = await cluster.client.open({
     ...call,
@@ -47,7 +47,7 @@ export async function openLog(
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));
 }
 
-/** One try at a short log, whole. */
+/** Reads a short log into memory. Does not retry. */
 export async function readLog(cluster: Cluster, pod: Pod, query: LogQuery, signal: AbortSignal): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of await openLog(cluster, pod, query, signal)) chunks.push(chunk);

@@ -1,7 +1,7 @@
 import type { Pod, Termination } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, LOST_CONTAINER, type PodContainer } from '../objects/pod.ts';
 
-/** One run of one container. A restart makes another, with a log of its own. */
+/** One instance of a container. A restart makes another, with a log of its own. */
 export type Instance = {
   id: string;
   container: string;
@@ -9,22 +9,22 @@ export type Instance = {
   startedAt: string | undefined;
   finishedAt: string | undefined;
   hasEnded: boolean;
-  /** The API serves a container's current run and the one before, and no others. */
+  /** The API serves a container's current instance and the previous one, and no others. */
   isPrevious: boolean;
-  /** Whether the kubelet may yet put another run in its place. */
+  /** Whether the kubelet may still restart the container. */
   mayRestart: boolean;
 };
 
-/** The runs whose logs can be asked for now, in the order in which they began. */
+/** The instances whose logs can be requested now, oldest first. */
 export function instancesOf(pod: Pod): Instance[] {
-  return containersOf(pod).flatMap((container) => runsOf(container, pod));
+  return containersOf(pod).flatMap((container) => instancesOfContainer(container, pod));
 }
 
-function runsOf({ name, role, spec, status }: PodContainer, pod: Pod): Instance[] {
+function instancesOfContainer({ name, role, spec, status }: PodContainer, pod: Pod): Instance[] {
   const { state, lastState, restartCount = 0 } = status;
   const policy = role === 'sidecar' ? 'Always' : (spec.restartPolicy ?? pod.spec?.restartPolicy);
   const mayRestart = policy !== 'Never' && !hasEnded(pod) && !pod.metadata?.deletionTimestamp;
-  const run = (id: string | undefined, restart: number, { startedAt, finishedAt }: Termination): Instance => ({
+  const instance = (id: string | undefined, restart: number, { startedAt, finishedAt }: Termination): Instance => ({
     id: id ?? `${name} ${restart}`,
     container: name,
     restart,
@@ -34,17 +34,17 @@ function runsOf({ name, role, spec, status }: PodContainer, pod: Pod): Instance[
     isPrevious: false,
     mayRestart,
   });
-  const runs: Instance[] = [];
-  const earlier = lastState?.terminated;
+  const instances: Instance[] = [];
+  const previous = lastState?.terminated;
   const current = state?.running ?? (state?.terminated?.reason === LOST_CONTAINER ? undefined : state?.terminated);
-  if (earlier && earlier.reason !== LOST_CONTAINER) {
-    // While a container waits for its restart, the count is still that of the run before.
+  if (previous && previous.reason !== LOST_CONTAINER) {
+    // While a container waits for its restart, the count is still that of the previous instance.
     const restart = Math.max(0, restartCount - (current ? 1 : 0));
-    runs.push({ ...run(earlier.containerID, restart, earlier), isPrevious: true });
+    instances.push({ ...instance(previous.containerID, restart, previous), isPrevious: true });
   }
   if (current) {
     const id = state?.terminated?.containerID ?? status.containerID;
-    runs.push({ ...run(id, restartCount, current), hasEnded: !state?.running || hasEnded(pod) });
+    instances.push({ ...instance(id, restartCount, current), hasEnded: !state?.running || hasEnded(pod) });
   }
-  return runs.filter(({ id }, place) => id !== runs[place + 1]?.id);
+  return instances.filter(({ id }, index) => id !== instances[index + 1]?.id);
 }

@@ -1,57 +1,61 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import type { LogOrigin } from '../events/events.ts';
 import { nameOf, uidOf, type Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { untilAborted } from '../support/abort.ts';
-import type { LogStart } from './container-log.ts';
+import { InstanceLog, printSaved, type LogContext } from './instance-log.ts';
 import { instancesOf } from './instances.ts';
-import { savedRuns, type SavedRun } from './log-dir.ts';
-import { LogSource } from './source.ts';
-import { printSaved, printStream, type StreamContext } from './stream.ts';
+import { listSavedLogs } from './log-dir.ts';
+import type { LogStart } from './log-reader.ts';
+import { LogSource } from './log-source.ts';
 
-/** Running containers have no such bound: a request made later would see only what rotation has left. */
+/** Limits reads of ended containers. Running ones cannot wait, since rotation would remove their lines meanwhile. */
 const finishedReads = new Semaphore(64);
 
 const MANY_FOLLOWS = 100;
 let follows = 0;
 
-export type LogChoice = LogStart & {
+export type JobLogsOptions = LogStart & {
   follow: boolean;
   /** Nothing is printed before this resolves. */
   after?: Promise<unknown>;
-  wants(run: SavedRun): boolean;
+  wants(origin: LogOrigin): boolean;
 };
 export type PodState = { pod: Pod; gone: boolean };
-type Stream = { run: SavedRun; source: LogSource; settled: Promise<void>; isInLine: boolean };
+/** `unblocked` resolves once later logs no longer have to wait for this one. */
+type OpenLog = { log: InstanceLog; unblocked: Promise<void> };
 
-/** Chooses the streams of one Job, and their order: a log that has ended is printed whole before any that begins later. */
+/** Chooses the logs of one Job, and their order: a log that has ended is printed whole before any that begins later. */
 export class JobLogs {
   /** The pods of which something was read, from the cluster or the folder. */
   readonly podsRead = new Set<string>();
   readonly #cluster: Cluster;
-  readonly #context: StreamContext;
-  readonly #choice: LogChoice;
+  readonly #context: LogContext;
+  readonly #options: JobLogsOptions;
   /** By pod uid, then by container ID. */
-  readonly #streams = new Map<string, Map<string, Stream>>();
+  readonly #logs = new Map<string, Map<string, OpenLog>>();
   readonly #seen = new WeakSet<PodState>();
   readonly #opened = new Set<string>();
   readonly #reading = new Set<Promise<void>>();
-  #line: Promise<unknown>;
+  readonly #queued = new WeakSet<OpenLog>();
+  /** Resolves once the ended logs so far are printed. */
+  #printQueue: Promise<unknown>;
   #isFollowing: boolean;
   #isFirstUpdate = true;
   #failure: Error | undefined;
 
-  constructor(cluster: Cluster, context: StreamContext, choice: LogChoice) {
+  constructor(cluster: Cluster, context: LogContext, options: JobLogsOptions) {
     this.#cluster = cluster;
     this.#context = context;
-    this.#choice = choice;
-    this.#isFollowing = choice.follow;
-    this.#line = choice.after ?? Promise.resolve();
+    this.#options = options;
+    this.#isFollowing = options.follow;
+    this.#printQueue = options.after ?? Promise.resolve();
   }
 
   update(oldestFirst: readonly PodState[]): void {
-    if (this.#isFirstUpdate) this.#printDeparted(oldestFirst);
+    if (this.#isFirstUpdate) this.#printSavedOnly(oldestFirst);
     const changed = oldestFirst.filter((state) => !this.#seen.has(state));
     for (const state of changed.sort((a, b) => (indexOf(a.pod) ?? 0) - (indexOf(b.pod) ?? 0))) this.#updatePod(state);
     this.#isFirstUpdate = false;
@@ -60,24 +64,23 @@ export class JobLogs {
   /** Resolves once every log is complete. Containers that still run after `graceMs` are read as far as they go. */
   async finish(graceMs: number): Promise<void> {
     if (graceMs > 0) await this.#cluster.clock.waitAtMost(graceMs, this.#allRead());
-    const outstaying = graceMs > 0 ? this.#allStreams().filter(({ source }) => !source.isFinal) : [];
+    const stillRunning = graceMs > 0 ? this.#allLogs().filter(({ source }) => !source.isFinal) : [];
     this.stopFollowing();
     await this.#allRead();
     this.#context.signal.throwIfAborted();
-    for (const { run } of outstaying) this.#context.listener.gap(run, 'it still runs, so its last lines are missing');
+    for (const { origin } of stillRunning)
+      this.#context.listener.gap(origin, 'the container is still running, so its last lines are missing');
     if (this.#failure) throw this.#failure;
   }
 
-  stopFollowing({ isHurried = false } = {}): void {
+  /** Without `retry`, a network error ends a log at once. */
+  stopFollowing({ retry = true } = {}): void {
     this.#isFollowing = false;
-    for (const { source } of this.#allStreams()) {
-      source.isHurried ||= isHurried;
-      source.stopFollowing();
-    }
+    for (const { source } of this.#allLogs()) source.stopFollowing({ retry });
   }
 
-  #allStreams(): Stream[] {
-    return [...this.#streams.values()].flatMap((streams) => [...streams.values()]);
+  #allLogs(): InstanceLog[] {
+    return [...this.#logs.values()].flatMap((logs) => [...logs.values()].map(({ log }) => log));
   }
 
   async #allRead(): Promise<void> {
@@ -86,69 +89,77 @@ export class JobLogs {
 
   #updatePod(state: PodState): void {
     const { pod, gone } = state;
-    const streams = this.#streams.get(uidOf(pod)) ?? new Map<string, Stream>();
+    const logs = this.#logs.get(uidOf(pod)) ?? new Map<string, OpenLog>();
     this.#seen.add(state);
-    for (const stream of streams.values()) {
-      stream.source.update(pod, gone);
-      this.#lineUpIfFinal(stream);
+    for (const open of logs.values()) {
+      open.log.source.update(pod, gone);
+      this.#enqueueIfFinal(open);
     }
     for (const instance of instancesOf(pod)) {
-      const run = { pod: nameOf(pod), container: instance.container, restart: instance.restart, index: indexOf(pod) };
-      if (streams.has(instance.id) || run.container === RESULT_SIDECAR || !this.#choice.wants(run)) continue;
+      const origin = {
+        pod: nameOf(pod),
+        container: instance.container,
+        restart: instance.restart,
+        index: indexOf(pod),
+      };
+      if (logs.has(instance.id) || origin.container === RESULT_SIDECAR || !this.#options.wants(origin)) continue;
       const source = new LogSource(this.#cluster, pod, instance);
-      source.earlier = [...streams.values()].findLast((stream) => stream.run.container === run.container)?.source;
+      const previous = [...logs.values()].findLast(({ log }) => log.origin.container === origin.container)?.log;
       source.update(pod, gone);
-      if (!this.#isFollowing) source.stopFollowing();
-      streams.set(instance.id, this.#lineUpIfFinal(this.#open(source, run)));
+      if (!this.#isFollowing) source.stopFollowing({ retry: true });
+      logs.set(instance.id, this.#enqueueIfFinal(this.#open(new InstanceLog(this.#context, origin, source, previous))));
     }
-    this.#streams.set(uidOf(pod), streams);
+    this.#logs.set(uidOf(pod), logs);
   }
 
-  #open(source: LogSource, run: SavedRun): Stream {
+  #open(log: InstanceLog): OpenLog {
+    const { origin, source } = log;
     const { listener, signal } = this.#context;
-    if (run.restart > 0 && !this.#opened.has(keyOf({ ...run, restart: run.restart - 1 }))) {
+    if (origin.restart > 0 && !this.#opened.has(keyOf({ ...origin, restart: origin.restart - 1 }))) {
       listener.gap(
-        run,
-        `the logs from before restart ${run.restart} are missing: the node keeps only the last two runs`,
+        origin,
+        `the logs from before restart ${origin.restart} are missing: the node keeps only the last two`,
       );
     }
-    this.#noteOpened(run);
+    this.#noteOpened(origin);
     if (!source.isFinal && ++follows === MANY_FOLLOWS)
       void import('../support/heap.ts').then((heap) => heap.keepHeapSmall());
-    const { sinceTime, tailLines } = this.#choice;
+    const { sinceTime, tailLines } = this.#options;
     const start = { sinceTime, tailLines: this.#isFirstUpdate ? tailLines : undefined };
-    const turn = untilAborted(this.#line, signal);
-    turn.catch(() => {});
-    const settled = new Promise<void>((giveWay) => {
-      const print = (): Promise<void> => printStream(this.#context, run, source, start, { turn, giveWay });
-      void this.#track((source.isFinal ? finishedReads.run(print) : print()).finally(giveWay));
+    const ready = untilAborted(this.#printQueue, signal);
+    // It rejects only on an abort, and a log that fails early never awaits it.
+    ready.catch(() => {});
+    const unblocked = new Promise<void>((unblockLater) => {
+      const print = (): Promise<void> => log.print(start, { ready, unblockLater });
+      void this.#track((source.isFinal ? finishedReads.run(print) : print()).finally(unblockLater));
     });
-    return { run, source, settled, isInLine: false };
+    return { log, unblocked };
   }
 
-  #lineUpIfFinal(stream: Stream): Stream {
-    if (stream.source.isFinal && !stream.isInLine) this.#line = this.#line.then(() => stream.settled);
-    stream.isInLine = stream.source.isFinal;
-    return stream;
+  #enqueueIfFinal(open: OpenLog): OpenLog {
+    if (!open.log.source.isFinal || this.#queued.has(open)) return open;
+    this.#queued.add(open);
+    this.#printQueue = this.#printQueue.then(() => open.unblocked);
+    return open;
   }
 
   /** Prints the saved logs that the cluster no longer has. */
-  #printDeparted(pods: readonly PodState[]): void {
+  #printSavedOnly(pods: readonly PodState[]): void {
     const { logDir, job } = this.#context;
     if (logDir === undefined) return;
-    const served = new Set(
-      pods.flatMap(({ pod }) => instancesOf(pod).map((run) => keyOf({ ...run, pod: nameOf(pod) }))),
+    const inCluster = new Set(
+      pods.flatMap(({ pod }) => instancesOf(pod).map((origin) => keyOf({ ...origin, pod: nameOf(pod) }))),
     );
-    for (const run of savedRuns(logDir, job.name, job.uid)) {
-      if (served.has(keyOf(run)) || !this.#choice.wants(run)) continue;
-      this.#noteOpened(run);
-      this.#line = this.#track(this.#line.then(() => printSaved(this.#context, logDir, run)));
+    for (const origin of listSavedLogs(logDir, job.name, job.uid)) {
+      if (inCluster.has(keyOf(origin)) || !this.#options.wants(origin)) continue;
+      this.#noteOpened(origin);
+      this.#printQueue = this.#track(this.#printQueue.then(() => printSaved(this.#context, logDir, origin)));
     }
   }
 
-  #noteOpened(run: SavedRun): void {
-    this.#opened.add(keyOf(run));
-    this.podsRead.add(run.pod);
+  #noteOpened(origin: LogOrigin): void {
+    this.#opened.add(keyOf(origin));
+    this.podsRead.add(origin.pod);
   }
 
   #track(work: Promise<void>): Promise<void> {
@@ -160,4 +171,4 @@ export class JobLogs {
   }
 }
 
-const keyOf = ({ pod, container, restart }: Omit<SavedRun, 'index'>): string => `${pod}/${container}/${restart}`;
+const keyOf = ({ pod, container, restart }: Omit<LogOrigin, 'index'>): string => `${pod}/${container}/${restart}`;

@@ -1,16 +1,15 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { LogOrigin } from '../events/events.ts';
+import { noteIgnored } from '../support/debug.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { LineSplitter } from '../support/line-splitter.ts';
 import type { Anchor } from './cursor.ts';
 
-const NOTES_FOLDER = '.kjob';
-const NOTE_EVERY_MS = 1000;
+const METADATA_FOLDER = '.kjob';
 
-export type SavedRun = { pod: string; container: string; restart: number; index: number | null };
-
-/** Beside each log: how far it goes, and whose it is. A stored format: see docs/formats.md. */
-export type Note = {
+/** Saved for each log: how far it goes, and which Job it belongs to. A stored format: see docs/formats.md. */
+export type LogMetadata = {
   version: 1;
   jobUid: string;
   index: number | null;
@@ -24,7 +23,7 @@ export type Note = {
 
 export function prepareLogDir(dir: string): void {
   try {
-    fs.mkdirSync(join(dir, NOTES_FOLDER), { recursive: true });
+    fs.mkdirSync(join(dir, METADATA_FOLDER), { recursive: true });
     fs.accessSync(dir, fs.constants.W_OK);
   } catch (error) {
     throw new UserError(`cannot write to --log-dir ${dir}: ${explain(error)}`, { nextStep: 'Name another folder.' });
@@ -32,53 +31,52 @@ export function prepareLogDir(dir: string): void {
 }
 
 /** The logs that a folder holds of a Job, oldest first. With a uid, those of an earlier Job of its name are left out. */
-export function savedRuns(dir: string, job: string, jobUid: string | null): SavedRun[] {
-  const runs = entriesOf(join(dir, safe(job))).flatMap((pod) =>
-    entriesOf(join(dir, safe(job), pod)).flatMap((file) => {
+export function listSavedLogs(dir: string, job: string, jobUid: string | null): LogOrigin[] {
+  const logs = entriesOf(join(dir, safeName(job))).flatMap((pod) =>
+    entriesOf(join(dir, safeName(job), pod)).flatMap((file) => {
       const [, container, restart] = /^(.+)\.(\d+)\.log$/.exec(file) ?? [];
       if (container === undefined) return [];
-      const run = { pod, container, restart: Number(restart), index: null };
-      const { note } = new SavedLog(dir, job, run);
-      const isOurs = !note || jobUid === null || note.jobUid === jobUid;
-      return isOurs ? [{ ...run, index: note?.index ?? null, startedAt: note?.startedAt ?? '' }] : [];
+      const origin = { pod, container, restart: Number(restart), index: null };
+      const { metadata } = new SavedLog(dir, job, origin);
+      const isOurs = !metadata || jobUid === null || metadata.jobUid === jobUid;
+      return isOurs ? [{ ...origin, index: metadata?.index ?? null, startedAt: metadata?.startedAt ?? '' }] : [];
     }),
   );
-  return runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.restart - b.restart);
+  return logs.sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.restart - b.restart);
 }
 
 /** One file of `--log-dir`. Every write names its offset, so two readers of one Job write the same bytes. */
 export class SavedLog {
-  readonly note: Note | undefined;
+  readonly metadata: LogMetadata | undefined;
   readonly exists: boolean;
   readonly #path: string;
-  readonly #notePath: string;
+  readonly #metadataPath: string;
   #size = 0;
-  #notedAt = 0;
 
-  constructor(dir: string, job: string, { pod, container, restart }: SavedRun) {
-    const name = join(safe(job), safe(pod), `${safe(container)}.${restart}`);
+  constructor(dir: string, job: string, { pod, container, restart }: LogOrigin) {
+    const name = join(safeName(job), safeName(pod), `${safeName(container)}.${restart}`);
     this.#path = join(dir, `${name}.log`);
-    this.#notePath = join(dir, NOTES_FOLDER, `${name}.json`);
-    const note = readNote(this.#notePath);
+    this.#metadataPath = join(dir, METADATA_FOLDER, `${name}.json`);
+    const metadata = readMetadata(this.#metadataPath);
     const size = fs.statSync(this.#path, { throwIfNoEntry: false })?.size ?? -1;
     this.exists = size >= 0;
-    this.note = note && note.bytes <= size ? note : undefined;
+    this.metadata = metadata && metadata.bytes <= size ? metadata : undefined;
   }
 
-  /** The bytes so far, which are more than the note knows of where kjob was killed. */
+  /** The bytes so far. If kjob was killed, they are more than the metadata records. */
   get size(): number {
     return this.#size;
   }
 
-  /** Yields the file in whole lines. A torn last one counts only where nothing more is to come. */
-  async *replay(isAllThereIs: boolean): AsyncGenerator<Buffer> {
+  /** Yields the file in whole lines. A last one without a newline is left out where the cluster will send it again. */
+  async *replay(includesPartialLine: boolean): AsyncGenerator<Buffer> {
     const splitter = new LineSplitter();
     for await (const chunk of fs.createReadStream(this.#path)) {
       const lines = splitter.push(chunk as Buffer);
       this.#size += lines.length;
       yield lines;
     }
-    if (isAllThereIs) yield splitter.rest();
+    if (includesPartialLine) yield splitter.rest();
   }
 
   append(bytes: Buffer): void {
@@ -92,26 +90,24 @@ export class SavedLog {
     }
   }
 
-  get isNoteDue(): boolean {
-    return Date.now() - this.#notedAt > NOTE_EVERY_MS;
-  }
-
-  writeNote(note: Omit<Note, 'version' | 'bytes'>): void {
-    this.#notedAt = Date.now();
-    fs.mkdirSync(dirname(this.#notePath), { recursive: true });
-    const draft = `${this.#notePath}.${Math.random().toString(36).slice(2)}`;
-    fs.writeFileSync(draft, JSON.stringify({ version: 1, bytes: this.#size, ...note } satisfies Note));
-    fs.renameSync(draft, this.#notePath);
+  writeMetadata(metadata: Omit<LogMetadata, 'version' | 'bytes'>): void {
+    fs.mkdirSync(dirname(this.#metadataPath), { recursive: true });
+    const temporaryPath = `${this.#metadataPath}.${Math.random().toString(36).slice(2)}`;
+    fs.writeFileSync(
+      temporaryPath,
+      JSON.stringify({ version: 1, bytes: this.#size, ...metadata } satisfies LogMetadata),
+    );
+    fs.renameSync(temporaryPath, this.#metadataPath);
   }
 }
 
-/** Without its note a log is still printed, and matched to the cluster's by its length. */
-function readNote(path: string): Note | undefined {
+/** Without its metadata a log is still printed, and matched to the cluster's by its length. */
+function readMetadata(path: string): LogMetadata | undefined {
   try {
-    const note = JSON.parse(fs.readFileSync(path, 'utf8')) as Note;
-    return note.version === 1 ? note : undefined;
-  } catch {
-    return undefined;
+    const metadata = JSON.parse(fs.readFileSync(path, 'utf8')) as LogMetadata;
+    return metadata.version === 1 ? metadata : undefined;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? undefined : noteIgnored(`read ${path}`, error);
   }
 }
 
@@ -120,4 +116,4 @@ function entriesOf(folder: string): string[] {
 }
 
 /** Real names pass unchanged; nothing that a server sends can leave the folder. */
-const safe = (name: string): string => name.replace(/[^\w.-]|^\.|^$/g, '_');
+const safeName = (name: string): string => name.replace(/[^\w.-]|^\.|^$/g, '_');

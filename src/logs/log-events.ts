@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { JobLogs } from './job-logs.ts';
-import type { LogListener, StreamContext } from './stream.ts';
 import { externalControllerOf } from '../objects/job.ts';
+import type { LogListener, LogContext } from './instance-log.ts';
 import { failureOf } from '../state/pod-failure.ts';
 import { missingLogsText } from '../state/missing-logs.ts';
 import { AbortScope } from '../support/abort.ts';
@@ -53,7 +53,7 @@ export class LogEvents {
   }
 
   hurry(): void {
-    this.#logs.stopFollowing({ isHurried: true });
+    this.#logs.stopFollowing({ retry: false });
   }
 
   /** Resolves once `--log-dir` is up to date with what was printed. */
@@ -105,7 +105,7 @@ export async function printSavedLogs(
   return logs.podsRead.size > 0;
 }
 
-function jobLogs(cluster: Cluster, context: Omit<StreamContext, 'logDir'>, options: LogSelection): JobLogs {
+function jobLogs(cluster: Cluster, context: Omit<LogContext, 'logDir'>, options: LogSelection): JobLogs {
   return new JobLogs(
     cluster,
     { ...context, logDir: options.logDir },

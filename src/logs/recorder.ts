@@ -1,27 +1,39 @@
+import type { Clock } from '../support/clock.ts';
 import { explain } from '../support/errors.ts';
 import { forEachLine, withoutStamps } from '../support/log-lines.ts';
 import type { Cursor } from './cursor.ts';
-import type { Note, SavedLog } from './log-dir.ts';
+import type { LogMetadata, SavedLog } from './log-dir.ts';
 
-type Owner = Pick<Note, 'jobUid' | 'index' | 'startedAt'>;
+const METADATA_INTERVAL_MS = 1000;
 
-/** Adds a container's new lines to its file in `--log-dir`. A failing disk costs the file, never the run. */
+type LogIdentity = Pick<LogMetadata, 'jobUid' | 'index' | 'startedAt'>;
+
+/** Adds a container's new lines to its file in `--log-dir`. A disk error stops the recording, and nothing else. */
 export class Recorder {
   readonly #file: SavedLog;
   readonly #cursor: Cursor;
-  readonly #owner: Owner;
+  readonly #identity: LogIdentity;
+  readonly #clock: Clock;
   readonly #onFailure: (message: string) => void;
-  /** Bytes that the file has beyond its note's anchor, and that the cluster will therefore send again. */
-  #repeated: number;
+  /** Bytes that the file has beyond its saved anchor, and that the cluster will therefore send again. */
+  #bytesToSkip: number;
+  #metadataSavedAt = -Infinity;
   #hasFailed = false;
 
   /** The file must have been replayed. */
-  constructor(file: SavedLog, cursor: Cursor, owner: Owner, onFailure: (message: string) => void) {
+  constructor(
+    file: SavedLog,
+    cursor: Cursor,
+    identity: LogIdentity,
+    clock: Clock,
+    onFailure: (message: string) => void,
+  ) {
     this.#file = file;
     this.#cursor = cursor;
-    this.#owner = owner;
+    this.#identity = identity;
+    this.#clock = clock;
     this.#onFailure = onFailure;
-    this.#repeated = file.size - (file.note?.bytes ?? 0);
+    this.#bytesToSkip = file.size - (file.metadata?.bytes ?? 0);
   }
 
   /** Returns the lines that the file did not have. */
@@ -29,36 +41,38 @@ export class Recorder {
     const bytes = this.#withoutRepeats(stampedLines);
     this.#write(() => {
       this.#file.append(withoutStamps({ bytes, stamped: true }));
-      if (this.#file.isNoteDue) this.#note(false);
+      if (this.#clock.now() - this.#metadataSavedAt > METADATA_INTERVAL_MS) this.#saveMetadata(false);
     });
     return bytes;
   }
 
   /** After a gap, what comes is no longer what the file has. */
   noteGap(): void {
-    this.#repeated = 0;
+    this.#bytesToSkip = 0;
   }
 
   close(complete: boolean): void {
     this.#write(() => {
       this.#file.append(Buffer.alloc(0));
-      this.#note(complete);
+      this.#saveMetadata(complete);
     });
   }
 
   #withoutRepeats(bytes: Buffer): Buffer {
-    if (this.#repeated <= 0) return bytes;
+    if (this.#bytesToSkip <= 0) return bytes;
     let from = 0;
     forEachLine({ bytes, stamped: true }, (_, textStart, end) => {
-      if (this.#repeated <= 0) return;
-      this.#repeated -= end - textStart;
+      if (this.#bytesToSkip <= 0) return;
+      this.#bytesToSkip -= end - textStart;
       from = end;
     });
     return bytes.subarray(from);
   }
 
-  #note(complete: boolean): void {
-    if (this.#repeated <= 0) this.#file.writeNote({ ...this.#owner, anchor: this.#cursor.anchor ?? null, complete });
+  #saveMetadata(complete: boolean): void {
+    if (this.#bytesToSkip > 0) return;
+    this.#metadataSavedAt = this.#clock.now();
+    this.#file.writeMetadata({ ...this.#identity, anchor: this.#cursor.anchor ?? null, complete });
   }
 
   #write(write: () => void): void {

@@ -2,7 +2,7 @@ import { NEWLINE } from './log-lines.ts';
 
 const NOTHING = Buffer.alloc(0);
 
-/** Turns chunks cut anywhere into runs of whole lines. A long line is joined once, not once a chunk. */
+/** Turns chunks cut anywhere into buffers of whole lines. A long line is copied once, not once per chunk. */
 export class LineSplitter {
   #pieces: Buffer[] = [];
 

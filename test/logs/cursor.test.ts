@@ -1,14 +1,14 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Cursor } from '../../src/logs/cursor.ts';
-import { StampReader } from '../../src/logs/stamps.ts';
+import { TimestampReader } from '../../src/logs/timestamps.ts';
 import { LineSplitter } from '../../src/support/line-splitter.ts';
 import { withoutStamps } from '../../src/support/log-lines.ts';
 
 const START = Date.parse('2026-01-31T23:59:55Z');
 const stampOf = (ms) => new Date(START + ms).toISOString().replace('Z', '000000Z');
 
-/** Time stands still, creeps or leaps, and a stamp may lag it by up to 0.9 s, as between stdout and stderr. */
+/** Time stands still, creeps or jumps, and a timestamp may lag it by up to 0.9 s, as between stdout and stderr. */
 const timed = (text) =>
   fc
     .array(fc.tuple(fc.constantFrom(0, 0, 0, 1, 300, 4000), fc.constantFrom(0, 0, 0, 1, 900), text), {
@@ -17,9 +17,9 @@ const timed = (text) =>
     })
     .map((steps) => {
       let now = 1000;
-      return steps.map(([step, lag, words], place) => ({
+      return steps.map(([step, lag, words], index) => ({
         ms: (now += step) - lag,
-        text: `${words.replace('#', place)}\n`,
+        text: `${words.replace('#', index)}\n`,
       }));
     });
 const share = fc.double({ min: 0, max: 1, noNaN: true });
@@ -37,8 +37,8 @@ function readThrough(lines, broken, { rotates = false, saves = false } = {}) {
     written += Math.round((lines.length - written) * read.written);
     if (rotates && read.rotation > 0.5 && cursor.anchor)
       fileStart += Math.floor((written - fileStart) * (read.rotation - 0.5) * 2);
-    if (saves) cursor = new Cursor(cursor.anchor && JSON.parse(JSON.stringify(cursor.anchor)));
-    const since = Date.parse(cursor.begin() ?? stampOf(0)) - START;
+    if (saves) cursor = new Cursor({ anchor: cursor.anchor && JSON.parse(JSON.stringify(cursor.anchor)) });
+    const since = Date.parse(cursor.beginRead() ?? stampOf(0)) - START;
     const served = lines.slice(fileStart, written).filter(({ ms }) => ms >= since);
     const body = Buffer.from(served.map(({ ms, text }) => `${stampOf(ms)} ${text}`).join(''), 'latin1');
     const received = body.subarray(0, Math.round(body.length * read.cut));
@@ -47,7 +47,7 @@ function readThrough(lines, broken, { rotates = false, saves = false } = {}) {
       delivered.push(cursor.accept(splitter.push(received.subarray(at, at + read.chunk))));
     hasGap ||= Boolean(cursor.takeGap());
   }
-  delivered.push(cursor.concludeRotated());
+  delivered.push(cursor.abandonAnchor());
   return {
     text: withoutStamps({ bytes: Buffer.concat(delivered), stamped: true }).toString('latin1'),
     hasGap: hasGap || Boolean(cursor.takeGap()),
@@ -56,7 +56,7 @@ function readThrough(lines, broken, { rotates = false, saves = false } = {}) {
 
 const textOf = (lines) => lines.map(({ text }) => text).join('');
 
-test('any chunking and cuts give the exact log, with equal and backward stamps and identical lines', async () => {
+test('any chunking and cuts give the exact log, with equal and backward timestamps and identical lines', async () => {
   const text = fc.constantFrom('', 'same', 'same', '\xff\xfe\r', ' line # ', '2026-01-31T09:00:00Z looks stamped');
   const property = fc.property(timed(text), reads, fc.boolean(), (lines, broken, saves) => {
     expect(readThrough(lines, broken, { saves })).toEqual({ text: textOf(lines), hasGap: false });
@@ -80,7 +80,7 @@ test("text without a timestamp is the kubelet's, and is never delivered", () => 
   expect(cursor.accept(Buffer.from(`end of a long line\n${line}unable to retrieve container logs\n`)).toString()).toBe(
     line,
   );
-  expect(cursor.strayText).toBe('unable to retrieve container logs');
+  expect(cursor.unstampedText).toBe('unable to retrieve container logs');
 });
 
 test.each([
@@ -91,17 +91,17 @@ test.each([
   ['2026-01-30T23:00:01-10:00 ', 1_000_000_000],
   ['2026-01-31T09:00:01Z', NaN],
   ['2026-01-31T09:xx:01Z ', NaN],
-])('the stamp of "%s"', (line, nanoseconds) => {
-  expect(new StampReader(Date.parse('2026-01-31T09:00:00Z') / 1000).read(Buffer.from(line), 0)).toBe(nanoseconds);
+])('the timestamp of "%s"', (line, nanoseconds) => {
+  expect(new TimestampReader(Date.parse('2026-01-31T09:00:00Z') / 1000).read(Buffer.from(line), 0)).toBe(nanoseconds);
 });
 
-test('a log that was delivered in the place of the run before is not repeated, and any other is whole', () => {
+test('a log that was delivered as that of the previous instance is not repeated, and any other is whole', () => {
   const [one, two, three] = [0, 1, 2].map((ms) => `${stampOf(ms)} starting\n`);
   const earlier = new Cursor();
   earlier.accept(Buffer.from(one));
   const readAfterIt = (text) => {
-    const cursor = new Cursor();
-    cursor.skipIfSameAs(earlier.anchor);
+    const cursor = new Cursor({ previousInstanceAnchor: () => earlier.anchor });
+    cursor.skipPreviousInstance();
     return [cursor.accept(Buffer.from(text)).toString(), cursor.takeGap()];
   };
   expect(readAfterIt(one + two)).toEqual([two, 'overlap']);

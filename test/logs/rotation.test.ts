@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Progress, startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
-import { strandingCheck } from '../../src/logs/stranding.ts';
+import { SkippedFileDetector, startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
+import { rotationStallCheck } from '../../src/logs/rotation-stall.ts';
 
 test.each([
   ['a report after an hour of silence', 3600, 0.1, 200_000, false],
@@ -20,12 +20,12 @@ test.each([
   [30_000, 100, false],
   [10, 20_000, false],
 ])(
-  'after 10 MB and a reader who took %i ms, a leap of %i ms in the stamps is suspect: %s',
-  (waitMs, leapMs, expected) => {
-    const progress = new Progress();
+  'after 10 MB and a reader who took %i ms, a jump of %i ms in the timestamps is suspect: %s',
+  (waitMs, jumpMs, expected) => {
+    const progress = new SkippedFileDetector();
     progress.mayHaveSkippedAFile(10_000_000, 0);
     progress.noteWait(0, waitMs);
-    expect(progress.mayHaveSkippedAFile(100, leapMs)).toBe(expected);
+    expect(progress.mayHaveSkippedAFile(100, jumpMs)).toBe(expected);
   },
 );
 
@@ -33,13 +33,10 @@ test.each([
   [28, 9_000_000, true],
   [29, 9_000_000, false],
   [28, 9_000, false],
-])(
-  'on Kubernetes 1.%i, a follow that falls silent after %i bytes is opened anew: %s',
-  async (minor, bytes, expected) => {
-    const progress = { bytes: 0 };
-    const isStranded = strandingCheck({ serverMinor: async () => minor }, progress);
-    progress.bytes = bytes;
-    expect(await isStranded(1000)).toBe(false);
-    expect(isStranded(4000)).toBe(expected);
-  },
-);
+])('on Kubernetes 1.%i, a follow that falls silent after %i bytes is reopened: %s', async (minor, bytes, expected) => {
+  const progress = { bytes: 0 };
+  const isStalled = rotationStallCheck({ serverMinor: async () => minor }, progress);
+  progress.bytes = bytes;
+  expect(await isStalled(1000)).toBe(false);
+  expect(isStalled(4000)).toBe(expected);
+});

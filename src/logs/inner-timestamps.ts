@@ -1,11 +1,11 @@
 import { NEWLINE } from '../support/log-lines.ts';
-import { StampReader } from './stamps.ts';
+import { TimestampReader } from './timestamps.ts';
 
 /** containerd and Docker store a long line in pieces of this size. */
 const PIECE_BYTES = 16_384;
 
-/** The kubelet of Kubernetes 1.24 stamps every piece of a long line. This keeps only each line's first stamp. */
-export function withoutInnerStamps(lines: Buffer): Buffer {
+/** The kubelet of Kubernetes 1.24 puts a timestamp before every piece of a long line. This keeps only the first. */
+export function withoutInnerTimestamps(lines: Buffer): Buffer {
   const kept: Buffer[] = [];
   let from = 0;
   for (let start = 0; start + PIECE_BYTES < lines.length;) {
@@ -15,7 +15,7 @@ export function withoutInnerStamps(lines: Buffer): Buffer {
       continue;
     }
     const end = lines.indexOf(NEWLINE, start) + 1 || lines.length;
-    const stamps = new StampReader();
+    const stamps = new TimestampReader();
     const first = stamps.read(lines, start);
     for (
       let at = afterStamp(lines, start) + PIECE_BYTES;

@@ -2,9 +2,9 @@ const [ZERO, DOT, SPACE, MINUS, PLUS, COLON, LETTER_T, LETTER_Z] = Buffer.from('
 
 /**
  * Reads the RFC 3339 timestamp that the kubelet puts before each line, as nanoseconds since the whole second
- * `baseSeconds`, which a double holds exactly for 104 days. This runs once a line, so it makes no strings.
+ * `baseSeconds`, which a double holds exactly for 104 days. This runs for every line, so it allocates nothing.
  */
-export class StampReader {
+export class TimestampReader {
   baseSeconds: number | undefined;
   #date = NaN;
   #midnightSeconds = 0;
@@ -16,14 +16,14 @@ export class StampReader {
   /** NaN where the line at `start` has no timestamp. */
   read(bytes: Buffer, start: number): number {
     if (bytes[start + 4] !== MINUS || bytes[start + 10] !== LETTER_T || bytes[start + 13] !== COLON) return NaN;
-    const year = pair(bytes, start) * 100 + pair(bytes, start + 2);
-    const month = pair(bytes, start + 5);
-    const day = pair(bytes, start + 8);
+    const year = twoDigits(bytes, start) * 100 + twoDigits(bytes, start + 2);
+    const month = twoDigits(bytes, start + 5);
+    const day = twoDigits(bytes, start + 8);
     if (this.#date !== year * 10_000 + month * 100 + day) {
       this.#date = year * 10_000 + month * 100 + day;
       this.#midnightSeconds = Date.UTC(year, month - 1, day) / 1000;
     }
-    let seconds = this.#midnightSeconds + clock(bytes, start + 11) + pair(bytes, start + 17);
+    let seconds = this.#midnightSeconds + hoursAndMinutes(bytes, start + 11) + twoDigits(bytes, start + 17);
     let at = start + 19;
     let nanoseconds = 0;
     if (bytes[at] === DOT) {
@@ -31,7 +31,7 @@ export class StampReader {
       for (at++; digit(bytes, at) >= 0; at++) nanoseconds += digit(bytes, at) * (scale /= 10);
     }
     const zone = bytes[at];
-    if (zone === PLUS || zone === MINUS) seconds += clock(bytes, at + 1) * (zone === PLUS ? -1 : 1);
+    if (zone === PLUS || zone === MINUS) seconds += hoursAndMinutes(bytes, at + 1) * (zone === PLUS ? -1 : 1);
     else if (zone !== LETTER_Z) return NaN;
     if (bytes[at + (zone === LETTER_Z ? 1 : 6)] !== SPACE || Number.isNaN(seconds)) return NaN;
     return (seconds - (this.baseSeconds ??= seconds)) * 1e9 + nanoseconds;
@@ -48,5 +48,6 @@ function digit(bytes: Buffer, at: number): number {
   return value >= 0 && value <= 9 ? value : NaN;
 }
 
-const pair = (bytes: Buffer, at: number): number => digit(bytes, at) * 10 + digit(bytes, at + 1);
-const clock = (bytes: Buffer, at: number): number => pair(bytes, at) * 3600 + pair(bytes, at + 3) * 60;
+const twoDigits = (bytes: Buffer, at: number): number => digit(bytes, at) * 10 + digit(bytes, at + 1);
+const hoursAndMinutes = (bytes: Buffer, at: number): number =>
+  twoDigits(bytes, at) * 3600 + twoDigits(bytes, at + 3) * 60;

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { withoutInnerStamps } from '../../src/logs/inner-stamps.ts';
+import { withoutInnerTimestamps } from '../../src/logs/inner-timestamps.ts';
 
 const [EARLY, LATE] = ['2026-01-31T09:00:00.000000001Z ', '2026-01-31T09:00:05.000000000Z '];
 const PIECE = 'x'.repeat(16_384);
-const cleaned = (text) => withoutInnerStamps(Buffer.from(text)).toString();
+const cleaned = (text) => withoutInnerTimestamps(Buffer.from(text)).toString();
 
-test('the stamps that an old kubelet puts inside a long line are dropped', () => {
+test('the timestamps that an old kubelet puts inside a long line are dropped', () => {
   const long = `${EARLY}${PIECE}${EARLY}${PIECE}${LATE}end\n`;
   expect(cleaned(`${EARLY}a\n${long}${long}${LATE}b\n`)).toBe(
     `${EARLY}a\n${`${EARLY}${PIECE}${PIECE}end\n`.repeat(2)}${LATE}b\n`,
