@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
@@ -46,18 +47,30 @@ const MAY_IMPORT = {
 };
 const PURE = ['objects', 'state', 'manifest'];
 
-function importRules(folder, allowed) {
-  const patterns = Object.keys(MAY_IMPORT)
-    .filter((other) => ![folder, 'support', ...allowed].includes(other))
-    .map((other) => ({
-      regex: `^(\\.\\./)+${other}/`,
-      message: `${folder}/ may not import ${other}/.`,
-    }));
+/** Read from disk, so that a folder missing from MAY_IMPORT may import only support/, and nothing may import it. */
+const FOLDERS = readdirSync(new URL('src', import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map((entry) => entry.name);
+
+function importRules(folder) {
+  const allowed = [folder, 'support', ...(MAY_IMPORT[folder] ?? [])];
+  const patterns = FOLDERS.filter((other) => !allowed.includes(other)).map((other) => ({
+    regex: `^(\\.\\./)+${other}/`,
+    message: `${folder}/ may not import ${other}/.`,
+  }));
   if (PURE.includes(folder)) patterns.push({ regex: '^node:(?!crypto|path|buffer)', message: `${folder}/ is pure.` });
   return {
     files: [`src/${folder}/**`],
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
+      // The rule above does not see import().
+      'no-restricted-syntax': [
+        'error',
+        ...patterns.map(({ regex, message }) => ({
+          selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2F')}/]`,
+          message,
+        })),
+      ],
       'no-restricted-globals': ['error', { name: 'process', message: 'Only main.ts touches process: use Host.' }],
     },
   };
@@ -83,5 +96,5 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  Object.entries(MAY_IMPORT).map(([folder, allowed]) => importRules(folder, allowed)),
+  FOLDERS.map(importRules),
 );

@@ -3,9 +3,9 @@ import { Clock } from './support/clock.ts';
 import { EXIT } from './support/exit-codes.ts';
 import { Interruption, type Host } from './support/host.ts';
 
-/** After Ctrl-C, a reader that takes nothing more does not hold the exit up. */
+/** After Ctrl-C, how long to wait for a stalled reader of stdout or stderr before exiting. */
 const INTERRUPTED_DRAIN_MS = 1000;
-const HANG_UP = 129;
+const SIGHUP_EXIT_CODE = 129;
 
 const interruption = new AbortController();
 const args = process.argv.slice(2);
@@ -20,25 +20,28 @@ async function main(): Promise<void> {
   await drain(host.stdout);
   await drain(host.stderr);
   const reason = interruption.signal.reason as Interruption | undefined;
-  // Output that was not read is no success, however the Job ended.
+  // If output was lost, the exit code says so, however the Job ended.
   process.exit(reason?.exitCode === EXIT.brokenPipe ? EXIT.brokenPipe : code);
 }
 
 function makeHost(): Host {
   const { stdout, stderr } = process;
-  const interrupt = (what: string, exitCode: number): void => interruption.abort(new Interruption(what, exitCode));
+  const interrupt = (message: string, exitCode: number): void =>
+    interruption.abort(new Interruption(message, exitCode));
   process.on('SIGINT', () =>
     interruption.signal.aborted ? process.exit(EXIT.interrupted) : interrupt('interrupted', EXIT.interrupted),
   );
   process.on('SIGTERM', () => interrupt('terminated', EXIT.terminated));
-  // Node undoes nohup's ignoring of the signal. A lost terminal is no wish to delete anything, even with --rm.
-  process.on('SIGHUP', () => (stdout.isTTY || stderr.isTTY) && process.exit(HANG_UP));
+  // Node resets SIGHUP at start-up even under nohup, so ignore it unless output goes to a terminal.
+  // Exit without clean-up: losing the terminal must not delete the Job, even with --rm.
+  process.on('SIGHUP', () => (stdout.isTTY || stderr.isTTY) && process.exit(SIGHUP_EXIT_CODE));
   stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
     interrupt(
       code === 'EPIPE' || code === 'ECONNRESET' ? 'the reader of stdout left' : `cannot write to stdout: ${message}`,
       EXIT.brokenPipe,
     );
   });
+  // There is nowhere left to report this.
   stderr.on('error', () => {});
   process.on('uncaughtException', crash);
   return {
@@ -63,7 +66,7 @@ function makeHost(): Host {
   };
 }
 
-/** SIGTSTP rather than SIGSTOP: the kernel ignores it where no shell could continue us. */
+/** SIGTSTP rather than SIGSTOP: the kernel ignores it in an orphaned process group, which no shell could continue. */
 async function stopUntilContinued(): Promise<void> {
   const listeners = process.listeners('SIGTSTP');
   process.removeAllListeners('SIGTSTP');
@@ -74,9 +77,9 @@ async function stopUntilContinued(): Promise<void> {
 
 function drain(stream: NodeJS.WriteStream): Promise<void> {
   return new Promise((resolve) => {
-    const giveUpSoon = (): unknown => setTimeout(resolve, INTERRUPTED_DRAIN_MS);
-    if (interruption.signal.aborted) giveUpSoon();
-    else interruption.signal.addEventListener('abort', giveUpSoon);
+    const startTimeout = (): unknown => setTimeout(resolve, INTERRUPTED_DRAIN_MS);
+    if (interruption.signal.aborted) startTimeout();
+    else interruption.signal.addEventListener('abort', startTimeout);
     // A failed write is reported a tick after its callback.
     if (stream.writableLength === 0) setImmediate(resolve);
     else stream.write('', () => setImmediate(resolve));
@@ -86,6 +89,8 @@ function drain(stream: NodeJS.WriteStream): Promise<void> {
 /** A Job may be running, so the outcome is unknown. The message is written last, once the terminal is restored. */
 function crash(error: unknown): never {
   const detail = error instanceof Error ? (process.env['KJOB_DEBUG'] ? error.stack : error.message) : String(error);
-  process.on('exit', () => process.stderr.write(`kjob: internal error: ${detail}. KJOB_DEBUG=1 shows where.\n`));
+  process.on('exit', () =>
+    process.stderr.write(`kjob: internal error: ${detail}. Set KJOB_DEBUG=1 for a stack trace.\n`),
+  );
   process.exit(EXIT.unknown);
 }

@@ -13,7 +13,7 @@ const [WITH_FILES, NO_FILES] = [':0', ':4'];
 type Candidates = readonly string[] | 'files';
 type ListNames = (resource: string) => Promise<string[]>;
 
-/** Answers kubectl's plugin completion with one candidate a line. The last of `args` is the one being typed. */
+/** Answers kubectl's plugin completion with one candidate per line. The last of `args` is the one being typed. */
 export async function complete(program: Program, args: readonly string[]): Promise<string> {
   const typed = args.at(-1) ?? '';
   const [, option, value] = /^(--[^=]+)=(.*)/s.exec(typed) ?? [];

@@ -12,7 +12,7 @@ export type ParsedArgs = {
 };
 
 const CONFIGURATION = {
-  // Names and values stay as typed: `--no-color` would be a flag of that name, and `007` is not a number.
+  // Names and values stay as typed: `--no-x` is a flag of its own, and `007` is not a number.
   'boolean-negation': false,
   'camel-case-expansion': false,
   'dot-notation': false,

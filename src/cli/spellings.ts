@@ -18,8 +18,9 @@ export function toYargsSpelling(args: readonly string[], table: FlagTable): stri
       if (parts) pending.push(...parts.reverse());
       else result.push(arg);
     } else if (flag.kind === 'switch') {
-      // yargs would take a following `true` or `false` for the value, and read `=1` as false.
-      result.push(`${option}=${parseBoolean(flag, value ?? 'true')}`);
+      // yargs would read `=1` as false, and take a positional `true` or `false` for the switch's value.
+      if (value !== undefined) result.push(`${option}=${parseBoolean(flag, value)}`);
+      else result.push(next === 'true' || next === 'false' ? `${option}=true` : option);
     } else if (value !== undefined) {
       result.push(arg);
     } else if (takesNext(flag, next)) {
@@ -68,7 +69,7 @@ function checkDashes(option: string, table: FlagTable): void {
 function parseBoolean({ name }: NamedFlag, value: string): boolean {
   if (/^(true|t|1)$/i.test(value)) return true;
   if (/^(false|f|0)$/i.test(value)) return false;
-  throw new UserError(`--${name} takes no value, but was given "${value}"`, { nextStep: `Write --${name} alone.` });
+  throw new UserError(`--${name} takes no value`, { nextStep: `Write --${name} alone, or --${name}=false.` });
 }
 
 function requireValue({ name, value: placeholder = 'VALUE' }: NamedFlag, value: string | undefined): string {

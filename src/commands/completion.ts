@@ -37,7 +37,7 @@ export default defineCommand({
     if (!flags.install && flags.dir === undefined) return console.write(SCRIPT);
     if (host.platform === 'win32')
       throw new UserError('the script needs sh, so it cannot be installed on Windows', { nextStep: 'Use it in WSL.' });
-    const nextStep = 'Name a folder of yours that is on PATH with --dir.';
+    const nextStep = 'Use --dir to choose a writable folder on PATH.';
     const dir =
       flags.dir ??
       host.env['PATH']?.split(delimiter).find((folder) => folder && existsSync(join(folder, 'kubectl-kjob')));

@@ -22,9 +22,9 @@ const FLAGS = {
   ...SELECTOR_FLAG,
   ...FILTER_FLAGS,
   'finished-before': { kind: 'text', value: 'DURATION', group: 'Choosing Jobs', describe: 'Jobs that ended at least this long ago' },
-  yes: { kind: 'switch', short: 'y', group, describe: 'Do not ask' },
-  'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group, describe: 'Only say what would be deleted' },
-  'ignore-not-found': { kind: 'switch', group, describe: 'Exit 0 where a name or a selector finds nothing' },
+  yes: { kind: 'switch', short: 'y', group, describe: 'Do not ask for confirmation' },
+  'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group, describe: 'Only print what would be deleted' },
+  'ignore-not-found': { kind: 'switch', group, describe: 'Exit 0 if a name or a selector finds nothing' },
   wait: { kind: 'switch', group, describe: 'Return once the Jobs and their pods are gone' },
   ...JSON_FLAG,
 } as const satisfies FlagTable;
@@ -32,7 +32,10 @@ const FLAGS = {
 type Flags = Invocation<typeof FLAGS>['flags'];
 
 export default defineCommand({
-  about: ['Delete Jobs with their pods', 'Without names it lists the Jobs that it would delete, and asks.'],
+  about: [
+    'Delete Jobs with their pods',
+    'Without names it lists the Jobs that it would delete, and asks for confirmation.',
+  ],
   usage: ['delete NAME... [flags]', 'delete -l SELECTOR | --state STATE | --finished-before DURATION [flags]'],
   examples: [
     ['Clear out what succeeded over a week ago', 'kubectl kjob delete --state succeeded --finished-before 7d --yes'],

@@ -22,7 +22,7 @@ type Findings = {
 export default defineCommand({
   about: [
     'Check the connection, Kueue and your permissions',
-    'It says what each missing permission costs, and fails only where no Job could be followed at all. With -o yaml it prints the least Role for running and following Jobs.',
+    'It says what each missing permission prevents, and fails only if no Job could be followed at all. With -o yaml it prints a minimal Role for running and following Jobs.',
   ],
   usage: ['doctor [flags]'],
   examples: [
@@ -35,9 +35,9 @@ export default defineCommand({
       short: 'o',
       choices: ['yaml', 'json'],
       group: 'Output',
-      describe: 'The least Role as YAML, or the findings as JSON',
+      describe: 'A minimal Role as YAML, or the findings as JSON',
     },
-    with: { kind: 'list', choices: FEATURES, group: 'Output', describe: 'Add what this needs to the Role' },
+    with: { kind: 'list', choices: FEATURES, group: 'Output', describe: "Add this feature's permissions to the Role" },
   },
   async run({ flags }, app) {
     if (flags.with.length > 0 && flags.output !== 'yaml')

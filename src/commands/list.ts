@@ -12,7 +12,7 @@ export default defineCommand({
   usage: ['list [flags]'],
   examples: [
     ['List the Jobs of the namespace', 'kubectl kjob list'],
-    ['List your own that need attention', 'kubectl kjob list --mine --state stuck,failed'],
+    ['List your own Jobs that need attention', 'kubectl kjob list --mine --state stuck,failed'],
   ],
   flags: {
     ...SELECTOR_FLAG,

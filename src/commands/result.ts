@@ -14,7 +14,7 @@ export default defineCommand({
   examples: [['Make a table of a sweep, failed points included', 'kubectl kjob result tune --partial -o csv']],
   flags: {
     output: { kind: 'text', short: 'o', choices: ['json', 'csv'], group: 'Output', describe: 'Format' },
-    partial: { kind: 'switch', group: 'Output', describe: 'Exit 0 even where results are missing' },
+    partial: { kind: 'switch', group: 'Output', describe: 'Exit 0 even if results are missing' },
   },
   positionals: ONE_JOB,
   async run({ flags, names }, app) {

@@ -3,9 +3,9 @@ import { suspendOrResume } from './common/changing.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
 export default defineCommand({
-  about: ['Let suspended Jobs go on', 'Under Kueue this activates the Workload, and the Job waits in its queue again.'],
+  about: ['Resume suspended Jobs', 'Under Kueue this activates the Workload, and the Job waits in its queue again.'],
   usage: ['resume NAME... [flags]', 'resume -l SELECTOR [flags]'],
-  examples: [['Let a Job go on', 'kubectl kjob resume train']],
+  examples: [['Resume a Job', 'kubectl kjob resume train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
   positionals: ANY_JOBS,
   run: (invocation, app) => suspendOrResume(invocation, app, false),

@@ -5,10 +5,10 @@ import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 export default defineCommand({
   about: [
     'Stop the pods of Jobs, and hold them until they are resumed',
-    'Under Kueue this deactivates the Workload, which frees its quota. The pods start anew on resuming; work that they have not saved is lost.',
+    'Under Kueue this deactivates the Workload, which frees its quota. On resume the pods start from the beginning, so unsaved work is lost.',
   ],
   usage: ['suspend NAME... [flags]', 'suspend -l SELECTOR [flags]'],
-  examples: [['Hold a Job', 'kubectl kjob suspend train']],
+  examples: [['Suspend a Job', 'kubectl kjob suspend train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
   positionals: ANY_JOBS,
   run: (invocation, app) => suspendOrResume(invocation, app, true),

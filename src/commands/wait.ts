@@ -9,11 +9,11 @@ import { chosenJobs } from './common/targets.ts';
 export default defineCommand({
   about: [
     'Wait for Jobs to end, and exit with their result',
-    "It returns on failure as well as on success, with the exit codes of run. It prints no logs but a failed container's last lines, and changes nothing.",
+    "It returns on failure as well as on success, with the exit codes of run. It changes nothing, and prints no logs except a failed container's last lines.",
   ],
   usage: ['wait NAME... [flags]', 'wait -l SELECTOR [flags]'],
   examples: [
-    ['Go on only if the Job succeeds', 'kubectl kjob wait train && echo publishing'],
+    ['Continue only if the Job succeeds', 'kubectl kjob wait train && echo publishing'],
     ['Wait for every point of a sweep, for an hour at most', 'kubectl kjob wait tune --timeout 1h'],
   ],
   flags: {

@@ -6,9 +6,9 @@ export const SUBMIT_FLAGS = {
   image: { kind: 'text', value: 'IMAGE', group: 'Source', describe: 'Image to run; with -f or --from, it replaces the image' },
   filename: { kind: 'list', short: 'f', value: 'FILE', complete: LOCAL_PATH, group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
   from: { kind: 'text', value: 'KIND/NAME', complete: { kind: 'typeAndName', resources: { cronjob: 'cronjobs', job: 'jobs' } }, group: 'Source', describe: 'Copy cronjob/NAME or job/NAME' },
-  container: { kind: 'text', short: 'c', value: 'NAME', group: 'Source', describe: 'Container that the flags and COMMAND go to' },
+  container: { kind: 'text', short: 'c', value: 'NAME', group: 'Source', describe: 'Container that the flags and COMMAND apply to' },
 
-  env: { kind: 'list', short: 'e', value: 'K[=V]', group: 'Container', describe: 'Environment variable; K alone takes your own value' },
+  env: { kind: 'list', short: 'e', value: 'K[=V]', group: 'Container', describe: 'Environment variable; K alone copies your local value' },
   'env-file': { kind: 'list', value: 'FILE', complete: LOCAL_PATH, group: 'Container', describe: 'File of K=V lines' },
   'secret-env': { kind: 'list', value: 'K[=V]', secret: true, group: 'Container', describe: 'Like --env, but kept in a Secret that the Job owns' },
   'env-from': { kind: 'list', value: 'KIND/NAME', group: 'Container', describe: 'Every key of secret/NAME or configmap/NAME' },
@@ -38,24 +38,24 @@ export const SUBMIT_FLAGS = {
   annotation: { kind: 'list', value: 'K=V', group: 'Placement', describe: 'Annotation for the Job and its pods' },
   overrides: { kind: 'text', value: 'JSON', group: 'Placement', describe: 'Part of a Job, merged in after all other flags' },
 
-  retries: { kind: 'text', value: 'N', group: 'Shape', describe: 'Times to try again after the program fails (0 with --image)' },
-  'no-rerun': { kind: 'switch', group: 'Shape', describe: 'Never start twice: a disruption fails the Job' },
-  nodes: { kind: 'text', value: 'N', group: 'Shape', describe: 'One distributed run of N ranks that find each other by name' },
-  array: { kind: 'text', value: 'N', group: 'Shape', describe: 'N pods, each with its JOB_COMPLETION_INDEX' },
-  completions: { kind: 'text', value: 'N', group: 'Shape', describe: 'Number of pods that must succeed' },
-  parallelism: { kind: 'text', value: 'N', group: 'Shape', describe: 'Most pods at a time' },
-  deadline: { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Fail the Job once it has been active this long' },
-  'max-exec-time': { kind: 'text', value: 'DURATION', group: 'Shape', describe: "Kueue's limit on running time, summed over preemptions" },
-  'grace-period': { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Time from SIGTERM to SIGKILL' },
-  ttl: { kind: 'text', value: 'DURATION', group: 'Shape', describe: 'Have the cluster delete the Job this long after its end' },
+  retries: { kind: 'text', value: 'N', group: 'Execution', describe: 'Number of retries after the program fails (0 with --image)' },
+  'no-rerun': { kind: 'switch', group: 'Execution', describe: 'Never start twice: a disruption fails the Job' },
+  nodes: { kind: 'text', value: 'N', group: 'Execution', describe: 'One distributed run of N ranks that find each other by name' },
+  array: { kind: 'text', value: 'N', group: 'Execution', describe: 'N pods, each with its JOB_COMPLETION_INDEX' },
+  completions: { kind: 'text', value: 'N', group: 'Execution', describe: 'Number of pods that must succeed' },
+  parallelism: { kind: 'text', value: 'N', group: 'Execution', describe: 'Maximum number of pods at a time' },
+  deadline: { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Fail the Job once it has been active this long' },
+  'max-exec-time': { kind: 'text', value: 'DURATION', group: 'Execution', describe: "Kueue's limit on running time, summed over preemptions" },
+  'grace-period': { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Time from SIGTERM to SIGKILL' },
+  ttl: { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Have the cluster delete the Job this long after its end' },
 
   matrix: { kind: 'list', value: 'K=A,B', group: 'Many Jobs', describe: 'One Job for every combination of values' },
   params: { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },
   'only-failed': { kind: 'switch', group: 'Many Jobs', describe: 'With --from job/NAME, one Job for every failed index' },
 
   result: { kind: 'text', value: 'PATH', group: 'Results', describe: "File in the container that is the pod's result" },
-  'result-via': { kind: 'text', value: 'WAY', choices: ['message', 'sidecar'], group: 'Results', describe: 'message (the default) carries text under 4 KiB, sidecar any 4 MiB' },
-  'helper-image': { kind: 'text', value: 'IMAGE', group: 'Results', describe: "Image of the result's sidecar, in place of busybox" },
+  'result-via': { kind: 'text', value: 'METHOD', choices: ['message', 'sidecar'], group: 'Results', describe: 'message (the default) carries text under 4 KiB, sidecar any file up to 4 MiB' },
+  'helper-image': { kind: 'text', value: 'IMAGE', group: 'Results', describe: "Image of the result's sidecar, instead of busybox" },
 } as const satisfies FlagTable;
 
 export type SubmitFlags = FlagValues<typeof SUBMIT_FLAGS>;

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { GLOBAL_FLAGS } from '../../src/commands/global-flags.ts';
 import { splitCommandName } from '../../src/cli/command-name.ts';
 import { parseArgs } from '../../src/cli/parse.ts';
-import { RUN_FLAGS } from '../../src/commands/run/command.ts';
+import { RUN_FLAGS } from '../../src/commands/run/flags.ts';
 import { jobName } from '../../src/commands/common/targets.ts';
 import { formatDuration, parseDuration } from '../../src/support/duration.ts';
 import { explain, UserError } from '../../src/support/errors.ts';

@@ -15,7 +15,7 @@ export const RECONNECT_FLAG = {
 
 // prettier-ignore
 export const LIMIT_FLAGS = {
-  timeout: { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long in all' },
+  timeout: { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long in total' },
   'queue-timeout': { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long without a first admission' },
   'stuck-timeout': { kind: 'text', value: 'DURATION', default: '2m', group: 'Waiting', describe: 'Give up after being stuck this long; 0 for never' },
   ...RECONNECT_FLAG,
@@ -23,8 +23,8 @@ export const LIMIT_FLAGS = {
 
 // prettier-ignore
 export const LOG_FLAGS = {
-  prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does where several can print at once' },
-  timestamps: { kind: 'switch', group: 'Output', describe: 'Put its time before each line' },
+  prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does so if several can print at once' },
+  timestamps: { kind: 'switch', group: 'Output', describe: 'Put a timestamp before each line' },
   'log-dir': { kind: 'text', value: 'DIR', complete: LOCAL_PATH, group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
 } as const satisfies FlagTable;
 
@@ -38,7 +38,7 @@ export const SUMMARY_FLAG = {
     value: 'FILE',
     complete: LOCAL_PATH,
     group: 'Output',
-    describe: "Write each Job's end event to FILE, one a line",
+    describe: "Write each Job's end event to FILE, one per line",
   },
 } as const satisfies FlagTable;
 

@@ -13,7 +13,7 @@ export const LOGS_FLAGS = {
   pod: { kind: 'text', value: 'NAME', complete: namesOf('pods'), group, describe: 'Only this pod' },
   failed: { kind: 'switch', group, describe: 'Only pods that failed' },
   since: { kind: 'text', value: 'DURATION', group, describe: 'Only lines newer than this' },
-  'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines from this RFC 3339 time on' },
+  'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines since this RFC 3339 time' },
   tail: { kind: 'text', value: 'N', group, describe: 'Only the last N lines of each container' },
   ...LOG_FLAGS,
   ...JSON_FLAG,

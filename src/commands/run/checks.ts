@@ -2,7 +2,7 @@ import type { Plan } from '../../manifest/plan.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Invocation } from '../command.ts';
-import type { RUN_FLAGS } from './command.ts';
+import type { RUN_FLAGS } from './flags.ts';
 import { refuseTogether } from '../common/flags.ts';
 
 export type RunFlags = Invocation<typeof RUN_FLAGS>['flags'];

@@ -6,7 +6,7 @@ import { isTerminal } from '../../output/console.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import type { App } from '../app.ts';
 import type { Invocation } from '../command.ts';
-import type { RUN_FLAGS } from './command.ts';
+import type { RUN_FLAGS } from './flags.ts';
 import { closeWith, openPrinter, startJsonEvents } from '../common/closing.ts';
 import { timeLimitsOf, wholeNumber } from '../common/flags.ts';
 import { outputFile } from '../common/output-file.ts';
