@@ -9,38 +9,40 @@ export type LogOrigin = { pod: string; index: number | null; container: string; 
 /** `params` are those of a sweep's point, which may never have become a Job. */
 export type EndEvent = { type: 'end'; job: JobRef; ending: Ending; params?: Record<string, string> };
 
-/** The engine's one stream, which every command and the live view read. */
+/** The event stream that every command and the live view consume. */
 export type JobEvent =
   | { type: 'created'; job: JobRef; reattached: boolean; created: Job }
-  /** Anything about the Job changed. It comes before every other event of a Job that exists, but `created`. */
+  /** Something about the Job changed. For a Job that exists, only `created` can come before its first `report`. */
   | { type: 'report'; job: JobRef; report: JobReport }
   /** The Job is no longer in the cluster, or no longer matches the selector. */
   | { type: 'removed'; job: JobRef }
   /**
-   * The first lines of a container are about to come. `concurrent`: other containers of the Job can print meanwhile.
-   * `attempt`: the pod's place among the known ones of its index, or 0 where pods are no attempts at one thing.
+   * A container's first lines follow. `concurrent`: other containers of the Job may print at the same time. `attempt`:
+   * the pod's position, from 1, among the known pods of its index; 0 if the pods are not retries of each other.
    */
   | { type: 'logStart'; job: JobRef; origin: LogOrigin; concurrent: boolean; attempt: number }
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
-  /** The end of a line that has no newline yet, such as a progress bar. It comes again, whole, as a `log`. */
+  /** A line that has no newline yet, such as a progress bar. It is sent again as a `log` once it is complete. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
-  /** The origin is null where whole pods were never seen. `isTransient`: a later read may still get the lines. */
+  /**
+   * Log lines are missing. `origin` is null if whole pods were missed. `isTransient`: a later read may still get them.
+   */
   | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string; isTransient?: boolean }
   | { type: 'notice' | 'error'; job: JobRef | null; message: string }
-  /** A source that this user cannot read, or can again. */
+  /** The user was denied access to a source, or has regained it. */
   | { type: 'access'; source: OptionalSource; readable: boolean }
-  /** `since` is when the data stopped being fresh, in milliseconds of the epoch. */
+  /** Contact with the API server was lost or restored. `since` is when it was lost, in milliseconds of the epoch. */
   | { type: 'contact'; lost: boolean; since: number; message: string }
   | EndEvent;
 
 export type OptionalSource = 'pods' | 'logs' | 'events' | 'workloads' | 'localqueues' | 'positions';
 
-/** A promise returned for a `log` event holds that container's stream back until it settles. */
+/** For back-pressure: a promise returned for a `log` event pauses that container's stream until it settles. */
 export type EventSink = (event: JobEvent) => void | Promise<void>;
 
-/** What the live view gets from the engine. Its actions reject with a `UserError`. */
+/** The live view's access to the cluster. Its actions reject with a `UserError`. */
 export type LiveSource = {
-  /** Sends a `report` of every Job known so far, and the state of access and contact, then all that follows. */
+  /** Sends a `report` for every known Job and the current `access` and `contact` events, then every later event. */
   subscribe(sink: EventSink): () => void;
   /** Sends the Job's log events, from its first line, until the signal aborts. */
   readLogs(job: JobRef, sink: EventSink, signal: AbortSignal): void;

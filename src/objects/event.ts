@@ -9,8 +9,20 @@ export function lastSeen(event: KubeEvent): number | undefined {
 
 export const firstSeen = (event: KubeEvent): number | undefined => timeOf(event.firstTimestamp ?? event.eventTime);
 
-/** Times have whole seconds; an event's name ends in the nanosecond of its first sighting. */
+/**
+ * Timestamps have whole seconds. Ties are broken by the event's name, which ends in its creation time in nanoseconds.
+ */
 export function byLastSeen(a: KubeEvent, b: KubeEvent): number {
   const [first = '', second = ''] = [a.metadata?.name, b.metadata?.name].map((name) => name?.split('.').at(-1));
   return (lastSeen(a) ?? 0) - (lastSeen(b) ?? 0) || Number(first > second) - Number(first < second);
+}
+
+/** Keyed by the object's uid. */
+export function groupByInvolvedObject(events: readonly KubeEvent[]): Map<string, KubeEvent[]> {
+  const groups = new Map<string, KubeEvent[]>();
+  for (const event of events) {
+    const uid = event.involvedObject?.uid ?? '';
+    if (!groups.get(uid)?.push(event)) groups.set(uid, [event]);
+  }
+  return groups;
 }

@@ -3,7 +3,10 @@ import { DEFAULT_CONTAINER, MARK, type PointMark, type ResultMark } from './mark
 
 const JOB_CONTROLLER = 'kubernetes.io/job-controller';
 
-/** Only these two conditions are a verdict. Counters lag, and `SuccessCriteriaMet` comes early. */
+/**
+ * The Job's terminal condition. Nothing else proves that it has ended: counters lag, and `SuccessCriteriaMet` comes
+ * early.
+ */
 export function verdictOf(job: Job): Condition | undefined {
   return trueCondition(job, 'Failed') ?? trueCondition(job, 'Complete');
 }
@@ -26,7 +29,10 @@ export function mainContainerOf(job: Job): string | undefined {
   return template?.metadata?.annotations?.[DEFAULT_CONTAINER] ?? template?.spec?.containers?.[0]?.name;
 }
 
-/** Pods have no `batch.kubernetes.io` labels before 1.27, and `manualSelector` allows any; this always holds. */
+/**
+ * Uses `spec.selector`, since pods have no `batch.kubernetes.io` labels before 1.27 and `manualSelector` allows any
+ * labels.
+ */
 export function podSelectorOf(job: Job): string {
   const { matchLabels = {}, matchExpressions = [] } = job.spec?.selector ?? {};
   const terms = matchExpressions.map(({ key, operator, values = [] }) => {

@@ -1,10 +1,10 @@
 /** The labels and annotations that kjob leaves on Jobs. They are a stored format: see docs/formats.md. */
 export const MARK = {
-  /** Annotation: random, and new for each create, so that a create whose reply was lost knows its own Job. */
+  /** Annotation: a new random value for each create, so that kjob can recognize its Job if the response is lost. */
   nonce: 'kubectl-kjob/nonce',
   /** Annotation: the versioned hash that `--reattach` compares. */
   submission: 'kubectl-kjob/submission',
-  /** Annotation: the user name that the cluster knows the submitter by. */
+  /** Annotation: the submitter's Kubernetes user name. */
   submittedBy: 'kubectl-kjob/submitted-by',
   /** Label: the sweep's name. */
   sweep: 'kubectl-kjob/sweep',
@@ -19,7 +19,7 @@ export const MARK = {
 /** The container that `--result-via sidecar` adds. */
 export const RESULT_SIDECAR = 'kjob-result';
 
-/** A Job's place among the `size` Jobs of its sweep. With `--only-failed`, `index` is the array's old one. */
+/** A Job's index among the `size` Jobs of its sweep. With `--only-failed`, it is the index in the original Job. */
 export type PointMark = { version: 1; index: number; size: number; params: Record<string, string> };
 
 export type ResultMark = { version: 1; via: 'message' | 'sidecar'; path: string; container: string };

@@ -1,10 +1,10 @@
 import { timeOf, type Container, type ContainerStatus, type Pod } from './kubernetes.ts';
 import { COMPLETION_INDEX } from './marks.ts';
 
-/** The kubelet invents an exit with this reason and code 137 for a container that it has lost. */
+/** The kubelet reports this reason and exit code 137 for a container that it can no longer find. */
 export const LOST_CONTAINER = 'ContainerStatusUnknown';
 
-/** Of SIGKILL and SIGTERM. */
+/** The exit codes after SIGKILL and SIGTERM. */
 export const STOP_CODES = [137, 143];
 
 export type ContainerRole = 'init' | 'sidecar' | 'main';

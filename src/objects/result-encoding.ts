@@ -20,13 +20,13 @@ export type SidecarResult =
 
 /** Takes the log without timestamps. */
 export function decodeSidecarLog(log: Buffer): SidecarResult {
-  // What follows the last newline is a torn line.
+  // Drop an incomplete last line.
   const lines = log.toString('latin1').split('\n').slice(0, -1);
   const start = lines.findLastIndex((line) => line.startsWith(`${RESULT_HEADER} `) && !line.endsWith(' end'));
-  const [word, size, checksum] = lines[start]?.slice(RESULT_HEADER.length + 1).split(' ') ?? [];
-  if (word === 'missing') return { kind: 'missing' };
-  if (word === 'too-large') return { kind: 'tooLarge', size: Number(size) };
-  if (word !== 'begin') return { kind: 'cut' };
+  const [keyword, size, checksum] = lines[start]?.slice(RESULT_HEADER.length + 1).split(' ') ?? [];
+  if (keyword === 'missing') return { kind: 'missing' };
+  if (keyword === 'too-large') return { kind: 'tooLarge', size: Number(size) };
+  if (keyword !== 'begin') return { kind: 'cut' };
 
   const encoded = lines.slice(start + 1).filter((line) => /^[A-Za-z0-9+/=]*$/.test(line));
   const bytes = Buffer.from(encoded.join(''), 'base64');

@@ -1,7 +1,7 @@
 import type { JobReport, QueueReport } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
 
-/** Empty where either time is unknown. */
+/** Empty if either time is unknown. */
 export function timeBetween(from: string | null | undefined, to: string | number | null | undefined): string {
   const ms = (typeof to === 'number' ? to : Date.parse(to ?? '')) - Date.parse(from ?? '');
   return Number.isNaN(ms) ? '' : formatDuration(ms);
@@ -10,7 +10,7 @@ export function timeBetween(from: string | null | undefined, to: string | number
 export const queueCell = (queue: QueueReport | null): string =>
   queue ? `${queue.name}${queue.position === null ? '' : ` #${queue.position}`}` : '';
 
-/** Running of those that can run at once; for a Job that has ended, succeeded of those that had to. */
+/** Running pods out of the parallelism. Once the Job has ended, succeeded pods out of the completions. */
 export function podsCell({ counts, finishedAt }: JobReport): string {
   if (finishedAt === null) return `${counts.running}/${counts.parallelism}`;
   return `${counts.succeeded}/${counts.completions ?? counts.parallelism}`;

@@ -4,7 +4,7 @@ import type { Host } from '../support/host.ts';
 import { printable } from '../support/text.ts';
 
 const REDRAW_MS = 100;
-const WRITERS_AT_ONCE = 16;
+const MAX_RESUMED_WRITERS = 16;
 const ERASE_LINE = '\r\x1b[K';
 
 export type ColorChoice = 'auto' | 'always' | 'never';
@@ -16,18 +16,20 @@ export function usesColor(stream: NodeJS.WriteStream, choice: ColorChoice, env: 
 export const isTerminal = (stream: NodeJS.WriteStream, env: Host['env']): boolean =>
   stream.isTTY && env['TERM'] !== 'dumb';
 
-/** Stdout for what was asked for, stderr for narration, and on a terminal one line of progress below both. */
+/**
+ * Writes a command's output to stdout and kjob's messages to stderr. On a terminal, a progress line stays below both.
+ */
 export class Console {
   readonly outColors: ChalkInstance;
   readonly colors: ChalkInstance;
   readonly clock: Clock;
   readonly #host: Host;
   readonly #quiet: boolean;
-  readonly #waiting: (() => void)[] = [];
+  readonly #blockedWriters: (() => void)[] = [];
   #isMidLine = false;
   #progress: (() => string) | undefined;
   #isProgressShown = false;
-  #redraw: NodeJS.Timeout | undefined;
+  #cancelRedraw: (() => void) | undefined;
 
   constructor(host: Host, { quiet, color }: { quiet: boolean; color: ColorChoice }) {
     this.clock = host.clock;
@@ -47,14 +49,14 @@ export class Console {
     return this.#isMidLine;
   }
 
-  /** Returns a promise where the reader is behind. */
+  /** Returns a promise to wait for if stdout's buffer is full. */
   write(data: Buffer | string): Promise<void> | undefined {
     const { stdout } = this.#host;
     if (data.length === 0) return undefined;
     if (stdout.isTTY) this.#hideProgress();
     this.#isMidLine = typeof data === 'string' ? !data.endsWith('\n') : data.at(-1) !== 0x0a;
-    if (stdout.write(data) && this.#waiting.length === 0) return undefined;
-    return new Promise((resolve) => this.#waiting.push(resolve) === 1 && this.#admitSome());
+    if (stdout.write(data) && this.#blockedWriters.length === 0) return undefined;
+    return new Promise((resolve) => this.#blockedWriters.push(resolve) === 1 && this.#resumeWriters());
   }
 
   print(lines: readonly string[]): void {
@@ -78,24 +80,27 @@ export class Console {
     if (!this.#quiet) this.#toStderr(lines);
   }
 
-  /** Shows the text below all else, until this is called with nothing. */
+  /** Shows a progress line. Call it with no argument to remove the line. */
   showProgress(text?: () => string): void {
     const { stderr, env } = this.#host;
     if (this.#quiet || !isTerminal(stderr, env)) return;
     this.#progress = text;
-    if (text) this.#redrawSoon();
-    else this.#hideProgress();
+    if (text) return this.#redrawSoon();
+    this.#cancelRedraw?.();
+    this.#cancelRedraw = undefined;
+    this.#hideProgress();
   }
 
   /**
-   * A thousand writers let go at once would each have several buffers in flight. The latest few go on, whose buffers die
-   * young, and the earliest, so that none starves.
+   * Resuming a thousand writers at once would put several buffers of each in memory. Resume the newest few, whose
+   * buffers are cheap to garbage-collect, and the oldest, so that none starves.
    */
-  #admitSome(): void {
+  #resumeWriters(): void {
     const { stdout } = this.#host;
-    if (stdout.writableNeedDrain) return void stdout.once('drain', () => this.#admitSome());
-    for (const admit of [...this.#waiting.splice(0, 1), ...this.#waiting.splice(-WRITERS_AT_ONCE)]) admit();
-    if (this.#waiting.length > 0) setImmediate(() => this.#admitSome());
+    if (stdout.writableNeedDrain) return void stdout.once('drain', () => this.#resumeWriters());
+    for (const resume of [...this.#blockedWriters.splice(0, 1), ...this.#blockedWriters.splice(-MAX_RESUMED_WRITERS)])
+      resume();
+    if (this.#blockedWriters.length > 0) setImmediate(() => this.#resumeWriters());
   }
 
   #toStderr(lines: readonly string[]): void {
@@ -113,13 +118,12 @@ export class Console {
   }
 
   #redrawSoon(): void {
-    if (this.#redraw) return;
-    this.#redraw = setTimeout(() => {
+    this.#cancelRedraw ??= this.clock.setTimer(REDRAW_MS, () => {
       const { stdout, stderr } = this.#host;
-      this.#redraw = undefined;
+      this.#cancelRedraw = undefined;
       if (!this.#progress || (this.#isMidLine && stdout.isTTY)) return;
       stderr.write(`${ERASE_LINE}${this.colors.dim(this.#progress().slice(0, (stderr.columns || 80) - 1))}`);
       this.#isProgressShown = true;
-    }, REDRAW_MS).unref();
+    });
   }
 }

@@ -7,25 +7,25 @@ import { table } from './table.ts';
 import { paramsText, timeBetween } from './cells.ts';
 import { paintState } from './state-colors.ts';
 
-const MOST_SUCCESS_ROWS = 200;
+const MAX_ROWS_WITH_SUCCESSES = 200;
 const RESULT_WIDTH = 48;
 
-/** Whether the Job's own end is what ended the wait. */
-const isVerdict = ({ report, reason }: Ending): boolean =>
+/** Whether kjob stopped waiting because the Job ended, and not for a timeout or an interrupt. */
+const endedWithJob = ({ report, reason }: Ending): boolean =>
   report !== null && report.finishedAt !== null && report.reason === reason;
 
 export function endingText(ending: Ending): string {
   const { state, message, nextStep, report, exitCode } = ending;
-  if (!report || !isVerdict(ending) || state !== report.state) {
+  if (!report || !endedWithJob(ending) || state !== report.state) {
     return exitCode === 0 ? (state ?? '') : withNextStep(message, nextStep);
   }
   const took = timeBetween(report.createdAt, report.finishedAt);
   return withNextStep(`${state}${took && ` after ${took}`}${message && `: ${message}`}`, nextStep);
 }
 
-/** One row a Job, with the parameters and results of a sweep. */
+/** One row for each Job, with the parameters and results of a sweep. */
 export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): string[] {
-  const isLong = ends.length > MOST_SUCCESS_ROWS;
+  const isLong = ends.length > MAX_ROWS_WITH_SUCCESSES;
   const rows = ends
     .filter(({ ending }) => !isLong || ending.exitCode !== 0)
     .map(({ job, ending, params }) => {

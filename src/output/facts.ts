@@ -1,18 +1,18 @@
-import type { JobReport, State } from '../state/report.ts';
+import { DETAILS, type JobReport } from '../state/report.ts';
 import { withNextStep } from '../support/errors.ts';
 import { admissionText, timeBetween } from './cells.ts';
 
-/** Something to tell of a Job. It is told once for each key, and telling it also tells those in `implies`. */
+/** A line to print about a Job, once for each `key`. Printing it also marks the key in `implies` as printed. */
 export type Fact = {
   key: string;
   text: string;
-  tone: State | undefined;
-  /** Worth a line even among those of many other Jobs. */
+  isError?: boolean;
+  /** Printed even when many Jobs are followed at once. */
   isNotable: boolean;
   implies?: string;
 };
 
-/** What is worth telling of a Job that has not ended. Each attempt has facts of its own. */
+/** The facts about a Job that has not ended. Keys include the attempt, so each attempt prints them again. */
 export function factsOf(report: JobReport): Fact[] {
   const attempt = report.attempts.length;
   const keyed = (fact: Fact): Fact => ({
@@ -20,18 +20,20 @@ export function factsOf(report: JobReport): Fact[] {
     key: `${attempt} ${fact.key}`,
     implies: fact.implies && `${attempt} ${fact.implies}`,
   });
-  return [...evictionFacts(report), ...[...admissionFacts(report), ...standingFacts(report)].map(keyed)];
+  return [...evictionFacts(report), ...[...admissionFacts(report), ...statusFacts(report)].map(keyed)];
 }
 
-/** An eviction can be over within a moment, so it is told from the record of attempts rather than from the state. */
-export function evictionFacts({ attempts, state, reason, message, queue, finishedAt }: JobReport): Fact[] {
-  return attempts.flatMap((attempt, place) => {
-    const isCurrent = place === attempts.length - 1;
+/** A Job can be readmitted within a moment, so evictions are read from the attempts and not from the current state. */
+export function evictionFacts(report: JobReport): Fact[] {
+  const { attempts, state, reason, message, queue, finishedAt } = report;
+  const summary = report[DETAILS]?.eviction?.summary ?? message;
+  return attempts.flatMap((attempt, index) => {
+    const isCurrent = index === attempts.length - 1;
     if (!queue || attempt.reason === null || /^(Suspended|Deactivated)/.test(attempt.reason)) return [];
     if (isCurrent && (state !== 'queued' || reason !== attempt.reason || finishedAt !== null)) return [];
     const how = attempt.reason === 'Preempted' ? 'preempted' : `evicted (${attempt.reason})`;
-    const text = isCurrent ? `${message.split('; ')[0]}; queued again` : `attempt ${place + 1} was ${how}`;
-    return [{ key: `${place + 1} evicted`, text, tone: 'queued', isNotable: true }];
+    const text = isCurrent ? `${summary}; queued again` : `attempt ${index + 1} was ${how}`;
+    return [{ key: `${index + 1} evicted`, text, isNotable: true }];
   });
 }
 
@@ -40,31 +42,38 @@ function admissionFacts({ state, queue, attempts, createdAt }: JobReport): Fact[
   if (!attempt || state === 'queued' || state === 'suspended' || !queue?.admitted) return [];
   const waited = timeBetween(attempts.at(-2)?.endedAt ?? createdAt, attempt.startedAt);
   const text = `${admissionText(queue)}${waited && waited !== '0s' ? ` after ${waited}` : ''}`;
-  return [{ key: 'admitted', text, tone: undefined, isNotable: false }];
+  return [{ key: 'admitted', text, isNotable: false }];
 }
 
-function standingFacts(report: JobReport): Fact[] {
+function statusFacts(report: JobReport): Fact[] {
   const { state, reason, message, nextStep } = report;
   const fact = (text: string, isNotable = false): Fact[] => [
-    { key: `${state} ${message}`, text, tone: state, isNotable },
+    { key: `${state} ${message}`, text, isError: state === 'stuck', isNotable },
   ];
   if (state === 'queued') return queueFacts(report);
   if (state === 'suspended' || state === 'stuck')
     return fact(withNextStep([state, message].filter(Boolean).join(': '), nextStep), true);
   if (state === 'running' && nextStep) return fact(withNextStep(message, nextStep), true);
   if (state === 'starting' && message) return fact(message, reason === 'BackingOff');
-  return state === 'running' && message.startsWith('its pods run elsewhere') ? fact(message) : [];
+  return state === 'running' && report[DETAILS]?.runsElsewhere ? fact(message) : [];
 }
 
-function queueFacts({ queue, message, reason, attempts }: JobReport): Fact[] {
-  const why = attempts.at(-1)?.reason === reason ? message.split('; ').slice(1).join('; ') : message;
+function queueFacts(report: JobReport): Fact[] {
+  const { queue, message, reason, attempts } = report;
+  // `evictionFacts` covers an eviction that ended an attempt.
+  const eviction = attempts.at(-1)?.reason === reason ? report[DETAILS]?.eviction : undefined;
+  const why = eviction ? eviction.waitingFor : message;
   const position = queue?.position ?? undefined;
-  const place = `queued${queue ? ` in ${queue.name}` : ''}${position === undefined ? '' : `, position ${position}`}`;
-  const waiting = { tone: 'queued', isNotable: false } as const;
+  const queued = `queued${queue ? ` in ${queue.name}` : ''}${position === undefined ? '' : `, position ${position}`}`;
   if (!why && attempts.length > 0) return [];
   return [
-    // A Job that waits alone is first, which is no news once its position has been looked up.
-    { ...waiting, key: `queued ${why}`, text: why ? `${place}: ${why}` : place, implies: `position ${position ?? 1}` },
-    ...(position === undefined ? [] : [{ ...waiting, key: `position ${position}`, text: place }]),
+    // The position is looked up later. If it turns out to be 1, it is not worth a second line.
+    {
+      isNotable: false,
+      key: `queued ${why}`,
+      text: why ? `${queued}: ${why}` : queued,
+      implies: `position ${position ?? 1}`,
+    },
+    ...(position === undefined ? [] : [{ isNotable: false, key: `position ${position}`, text: queued }]),
   ];
 }

@@ -7,7 +7,7 @@ import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
 import { toJson } from '../support/json.ts';
 import { resultField } from '../results/format.ts';
 
-/** The engine's events as the lines of `-o json`. docs/schema.json describes them. */
+/** Formats events as the lines of `-o json`. docs/schema.json describes them. */
 export class JsonEvents {
   readonly #clock: Clock;
   readonly #namespace: string | null;
@@ -25,9 +25,9 @@ export class JsonEvents {
         return this.#line('created', event.job, { reattached: event.reattached });
       case 'report': {
         const { state, reason, message } = event.report;
-        const standing = `${state} ${reason} ${message}`;
-        if (this.#states.get(event.job.uid) === standing) return '';
-        this.#states.set(event.job.uid, standing);
+        const status = `${state} ${reason} ${message}`;
+        if (this.#states.get(event.job.uid) === status) return '';
+        this.#states.set(event.job.uid, status);
         return this.#line('state', event.job, { state, reason, message });
       }
       case 'log':
@@ -60,7 +60,7 @@ export class JsonEvents {
 
   #line(type: string, job: JobRef | null, fields: object): string {
     return toJson({
-      ...headOf(type, job ?? { namespace: this.#namespace, name: null, uid: null }, this.#clock.now()),
+      ...commonFields(type, job ?? { namespace: this.#namespace, name: null, uid: null }, this.#clock.now()),
       ...fields,
     });
   }
@@ -77,22 +77,26 @@ export function endLine({ job, ending, params }: EndEvent, now: number): string 
     exitCodeSource,
     params: params ?? report?.params ?? null,
   };
-  return toJson({ ...headOf('end', job, now), ...fields, result: resultField(results) });
+  return toJson({ ...commonFields('end', job, now), ...fields, result: resultField(results) });
 }
 
-function headOf(type: string, { namespace, name, uid }: Record<keyof JobRef, string | null>, now: number): object {
+function commonFields(
+  type: string,
+  { namespace, name, uid }: Record<keyof JobRef, string | null>,
+  now: number,
+): object {
   return { type, time: new Date(now).toISOString(), namespace, job: name, uid };
 }
 
 function logLines(job: JobRef, { pod, index, container, restart }: LogOrigin, lines: LogLines, now: number): string {
   const { bytes } = lines;
-  const head = headOf('log', job, now);
+  const common = commonFields('log', job, now);
   let text = '';
   forEachLine(lines, (start, textStart, end) => {
     const line = bytes.subarray(textStart, bytes[end - 1] === NEWLINE ? end - 1 : end);
     const content = isUtf8(line) ? { line: line.toString() } : { lineBase64: line.toString('base64') };
     const time = textStart > start ? { time: bytes.toString('latin1', start, textStart - 1) } : {};
-    text += toJson({ ...head, ...time, pod, index, container, restart, ...content });
+    text += toJson({ ...common, ...time, pod, index, container, restart, ...content });
   });
   return text;
 }

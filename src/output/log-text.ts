@@ -14,19 +14,19 @@ const POD_COLORS = [
   'magentaBright',
 ] as const;
 
-/** Gives each pod one colour, and its neighbours others. */
+/** Builds `[pod/container]` prefixes. Each pod keeps one colour, and consecutive pods get different ones. */
 export class Prefixes {
   readonly #colors: ChalkInstance;
-  readonly #places = new Map<string, number>();
+  readonly #colorIndexes = new Map<string, number>();
 
   constructor(colors: ChalkInstance) {
     this.#colors = colors;
   }
 
   of({ pod, container }: LogOrigin): Buffer {
-    const place = this.#places.get(pod) ?? this.#places.size;
-    if (this.#colors.level > 0) this.#places.set(pod, place);
-    const paint = this.#colors[POD_COLORS[place % POD_COLORS.length] ?? 'cyan'];
+    const colorIndex = this.#colorIndexes.get(pod) ?? this.#colorIndexes.size;
+    if (this.#colors.level > 0) this.#colorIndexes.set(pod, colorIndex);
+    const paint = this.#colors[POD_COLORS[colorIndex % POD_COLORS.length] ?? 'cyan'];
     return Buffer.from(`${paint(printable(`[${pod}/${container}]`))} `);
   }
 }
@@ -36,13 +36,13 @@ export function logText(lines: LogLines, prefix: Buffer | undefined, timestamps:
   if (!prefix) return timestamps ? lines.bytes : withoutStamps(lines);
   const bounds: number[] = [];
   forEachLine(lines, (start, textStart, end) => bounds.push(timestamps ? start : textStart, end));
-  // With the source at the end of the same buffer, each line moves by copyWithin, which makes no garbage.
+  // The source is copied to the end of the same buffer, so that copyWithin can move each line without allocating.
   const source = (bounds.length / 2) * prefix.length;
   const text = Buffer.allocUnsafe(source + lines.bytes.length);
   text.set(lines.bytes, source);
   let length = 0;
-  for (let place = 0; place < bounds.length; place += 2) {
-    const [from, to] = [bounds[place] ?? 0, bounds[place + 1] ?? 0];
+  for (let i = 0; i < bounds.length; i += 2) {
+    const [from, to] = [bounds[i] ?? 0, bounds[i + 1] ?? 0];
     text.set(prefix, length);
     text.copyWithin(length + prefix.length, source + from, source + to);
     length += prefix.length + to - from;

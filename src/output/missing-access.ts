@@ -1,36 +1,40 @@
 import type { OptionalSource } from '../events/events.ts';
+import type { Clock } from '../support/clock.ts';
 import { listed } from '../support/text.ts';
 
-/** Refusals come one after the other, as each source is first needed. */
-const GATHER_MS = 600;
+/** Each source is first read at a different moment, so its 403 arrives on its own. */
+const DEBOUNCE_MS = 600;
 
-/** Gathers refused sources into one notice, and tells of each once. */
+/** Batches forbidden sources into one notice, and reports each source once. */
 export class MissingAccess {
-  readonly #tell: (message: string) => void;
-  readonly #untold = new Set<OptionalSource>();
-  readonly #told = new Set<OptionalSource>();
-  #timer: NodeJS.Timeout | undefined;
+  readonly #clock: Clock;
+  readonly #report: (message: string) => void;
+  readonly #pending = new Set<OptionalSource>();
+  readonly #reported = new Set<OptionalSource>();
+  #cancelFlush: (() => void) | undefined;
 
-  constructor(tell: (message: string) => void) {
-    this.#tell = tell;
+  constructor(clock: Clock, report: (message: string) => void) {
+    this.#clock = clock;
+    this.#report = report;
   }
 
-  note(source: OptionalSource, readable: boolean): void {
-    if (readable) this.#untold.delete(source);
-    else if (!this.#told.has(source)) this.#untold.add(source);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), GATHER_MS).unref();
+  record(source: OptionalSource, readable: boolean): void {
+    if (readable) this.#pending.delete(source);
+    else if (!this.#reported.has(source)) this.#pending.add(source);
+    this.#cancelFlush?.();
+    this.#cancelFlush = this.#clock.setTimer(DEBOUNCE_MS, () => this.flush());
   }
 
   flush(): void {
-    const sources = [...this.#untold];
-    this.#untold.clear();
-    for (const source of sources) this.#told.add(source);
-    if (sources.length > 0) this.#tell(missingAccessText(sources));
+    this.#cancelFlush?.();
+    const sources = [...this.#pending];
+    this.#pending.clear();
+    for (const source of sources) this.#reported.add(source);
+    if (sources.length > 0) this.#report(missingAccessText(sources));
   }
 }
 
-const SOURCES: Record<OptionalSource, [resource: string, cost: string]> = {
+const SOURCES: Record<OptionalSource, [resource: string, neededFor: string]> = {
   pods: ['pods', 'exit codes, reasons and logs'],
   logs: ['pods/log', 'logs'],
   events: ['events', 'refused pods and failed mounts'],

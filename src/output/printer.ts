@@ -9,31 +9,35 @@ import { Narrator, type NarratorOptions } from './narrator.ts';
 
 export type PrinterOptions = NarratorOptions & {
   json: boolean;
-  /** For events that concern no one Job. */
+  /** The namespace of JSON events that belong to no Job. */
   namespace: string | null;
   /** How log lines are printed. Absent for a command that prints none. */
   logFormat?: { prefix: 'auto' | 'always' | 'never'; timestamps: boolean };
-  /** Whether the logs of several Jobs can come at once. */
+  /** Whether logs of several Jobs can interleave, so that `prefix: 'auto'` prefixes them. */
   hasConcurrentJobs?: boolean;
-  /** Prints the name of each Job that is created. */
+  /** Print each created Job's name on stdout. */
   printNames?: boolean;
 };
 
-/** The event stream as plain output: logs or JSON on stdout, narration on stderr. */
+/** Prints events without the live view: logs or JSON on stdout, progress messages on stderr. */
 export class Printer {
   readonly #console: Console;
   readonly #options: PrinterOptions;
   readonly #narrator: Narrator;
   readonly #json: JsonEvents | undefined;
   readonly #prefixes: Prefixes;
-  readonly #missing = new MissingAccess((message) => void this.sink({ type: 'notice', job: null, message }));
+  readonly #missingAccess: MissingAccess;
   readonly #prefixOf = new WeakMap<LogOrigin, Buffer>();
   readonly #states = new Map<string, { state: State }>();
 
   constructor(console: Console, options: PrinterOptions) {
     this.#console = console;
     this.#options = options;
-    this.#narrator = new Narrator(console, options);
+    this.#narrator = new Narrator(console, { jobCount: options.jobCount, printEndings: options.printEndings });
+    this.#missingAccess = new MissingAccess(
+      console.clock,
+      (message) => void this.sink({ type: 'notice', job: null, message }),
+    );
     this.#json = options.json ? new JsonEvents(options.namespace, console.clock) : undefined;
     this.#prefixes = new Prefixes(console.outColors);
   }
@@ -41,17 +45,17 @@ export class Printer {
   readonly sink: EventSink = (event) => {
     if (event.type === 'log')
       return this.#json ? this.#console.write(this.#json.linesOf(event)) : this.#printLog(event);
-    if (event.type === 'access') return this.#missing.note(event.source, event.readable);
-    if (event.type === 'end') this.#missing.flush();
+    if (event.type === 'access') return this.#missingAccess.record(event.source, event.readable);
+    if (event.type === 'end') this.#missingAccess.flush();
     if (this.#json) void this.#console.write(this.#json.linesOf(event));
     else if (event.type === 'created' && this.#options.printNames) this.#console.print([event.job.name]);
-    this.#narrator.tell(event);
-    if (this.#options.jobCount > 1 && this.#options.printEndings) this.#count(event);
+    this.#narrator.handle(event);
+    if (this.#options.jobCount > 1 && this.#options.printEndings) this.#updateProgress(event);
   };
 
   close(): void {
     this.#console.showProgress();
-    this.#missing.flush();
+    this.#missingAccess.flush();
     this.#narrator.flush();
   }
 
@@ -60,12 +64,12 @@ export class Printer {
     const { prefix = 'auto', timestamps = false } = logFormat ?? {};
     const isPrefixed = prefix === 'auto' ? concurrent || hasConcurrentJobs : prefix === 'always';
     if (isPrefixed && !this.#prefixOf.has(origin)) this.#prefixOf.set(origin, this.#prefixes.of(origin));
-    // A log may end without a newline, and the next must not run on in the same line.
+    // The previous log may have ended without a newline.
     if (this.#console.isMidLine) void this.#console.write('\n');
     return this.#console.write(logText(lines, this.#prefixOf.get(origin), timestamps));
   }
 
-  #count(event: JobEvent): void {
+  #updateProgress(event: JobEvent): void {
     if (event.type !== 'report' && event.type !== 'end') return;
     const state = event.type === 'end' ? (event.ending.state ?? 'failed') : event.report.state;
     const states = this.#states.set(`${event.job.namespace}/${event.job.name}`, { state });

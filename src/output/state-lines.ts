@@ -12,7 +12,8 @@ export function stateLines(console: Console, withNamespace: boolean): EventSink 
     const { namespace, name, uid, state, message } = event.report;
     const job = printable(withNamespace ? `${namespace}/${name}` : name);
     const line = `${job} ${paintState(console.outColors, state)(state)}${message && `: ${printable(message)}`}`;
-    if (printed.get(uid) !== line) console.print([`${new Date().toISOString().slice(0, 19)}Z ${line}`]);
+    if (printed.get(uid) !== line)
+      console.print([`${new Date(console.clock.now()).toISOString().slice(0, 19)}Z ${line}`]);
     printed.set(uid, line);
   };
 }

@@ -8,8 +8,8 @@ import { admissionText, paramsText, timeBetween } from './cells.ts';
 import { paintState } from './state-colors.ts';
 
 const LABEL_WIDTH = 10;
-const MOST_ROWS = 12;
-const MOST_WARNINGS = 5;
+const MAX_ROWS = 12;
+const MAX_WARNINGS = 5;
 
 /** The answer to "why is my Job not running?" and "why did it fail?". */
 export function statusText(report: JobReport, usage: QueueUsage | null, now: number, colors: ChalkInstance): string[] {
@@ -33,14 +33,15 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
     ],
     ['Queue', queue ? plain(...queueLines(queue, usage)) : []],
     ['Indexes', indexLines(report)],
-    ['Pods', report.indexes.length > 0 && report.pods.length > MOST_ROWS ? [] : podLines(report)],
+    ['Pods', report.indexes.length > 0 && report.pods.length > MAX_ROWS ? [] : podLines(report)],
     ['Result', plain(report.result?.trim().slice(0, 500) ?? null)],
     ['Warnings', plain(...warningLines(report, now))],
     ['Next', plain(report.nextStep, commandFor(report))],
   ];
   return sections.flatMap(([label, lines]) =>
     lines.map(
-      (line, place) => `${place === 0 ? colors.bold(`${label}:`.padEnd(LABEL_WIDTH)) : ' '.repeat(LABEL_WIDTH)}${line}`,
+      (line, position) =>
+        `${position === 0 ? colors.bold(`${label}:`.padEnd(LABEL_WIDTH)) : ' '.repeat(LABEL_WIDTH)}${line}`,
     ),
   );
 }
@@ -51,12 +52,12 @@ function spanText({ state, from, to }: TimelineSpan, now: number): string {
 
 function attemptText(
   { reason, preemptedBy, startedAt, endedAt }: Attempt,
-  place: number,
+  position: number,
   all: Attempt[],
 ): string | false {
-  if (reason !== 'Preempted' && (place === all.length - 1 || !endedAt)) return false;
+  if (reason !== 'Preempted' && (position === all.length - 1 || !endedAt)) return false;
   const how = reason === 'Preempted' ? `was preempted${preemptedBy ? ` by ${preemptedBy}` : ''}` : `ended (${reason})`;
-  return `attempt ${place + 1} ${how} after ${timeBetween(startedAt, endedAt)}`;
+  return `attempt ${position + 1} ${how} after ${timeBetween(startedAt, endedAt)}`;
 }
 
 function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
@@ -71,46 +72,48 @@ function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
   const used = (usage?.resources ?? []).map(
     ({ flavor, resource, used: amount, quota }) => `${resource} ${amount}${quota ? ` of ${quota}` : ''} (${flavor})`,
   );
-  const holders = (usage?.holders ?? []).map(({ name, usage: held }) => `${name} (${paramsText(held) || 'nothing'})`);
+  const holders = (usage?.holders ?? []).map(
+    ({ name, usage: reserved }) => `${name} (${paramsText(reserved) || 'nothing'})`,
+  );
   return [
     facts.filter(Boolean).join(', '),
     ...queue.checks.map(({ name, state, message }) => `check ${name}: ${state}${message ? `, ${message}` : ''}`),
     used.length > 0 ? `in use: ${used.join(', ')}` : '',
-    holders.length > 0 ? `held by: ${listed(holders)}` : '',
+    holders.length > 0 ? `reserved by: ${listed(holders)}` : '',
   ];
 }
 
 function indexLines({ indexes }: JobReport): string[] {
-  const hidden = indexes.length - MOST_ROWS;
-  const more = hidden > 0 ? [`and ${counted(hidden, 'more group')}, which -o json has`] : [];
-  return indexes.length > 0 ? [...table(indexes.slice(0, MOST_ROWS).map(indexRow), { dropEmpty: true }), ...more] : [];
+  const hidden = indexes.length - MAX_ROWS;
+  const more = hidden > 0 ? [`and ${counted(hidden, 'more group')}, shown by -o json`] : [];
+  return indexes.length > 0 ? [...table(indexes.slice(0, MAX_ROWS).map(indexRow), { dropEmpty: true }), ...more] : [];
 }
 
 function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string, string> {
   return {
     OUTCOME: outcome,
     COUNT: String(count),
-    INDEXES: formatIndexRanges(ranges, MOST_ROWS),
+    INDEXES: formatIndexRanges(ranges, MAX_ROWS),
     WHY: cause ?? '',
   };
 }
 
 function podLines({ pods }: JobReport): string[] {
-  const rows = pods.slice(-MOST_ROWS).map(({ name, phase, deleted, node, containers, message }) => ({
+  const rows = pods.slice(-MAX_ROWS).map(({ name, phase, deleted, node, containers, message }) => ({
     NAME: name,
     PHASE: deleted && phase === 'Running' ? 'Terminating' : (phase ?? 'Unknown'),
     NODE: node ?? '',
     RESTARTS: String(containers.reduce((sum, { restarts }) => sum + restarts, 0)),
     WHY: message ?? '',
   }));
-  const more = pods.length > MOST_ROWS ? [`and ${pods.length - MOST_ROWS} older ones`] : [];
+  const more = pods.length > MAX_ROWS ? [`and ${pods.length - MAX_ROWS} older ones`] : [];
   return rows.length > 0 ? [...table(rows, { dropEmpty: true }), ...more] : [];
 }
 
 function warningLines({ events }: JobReport, now: number): string[] {
   return events
     .filter(({ type }) => type === 'Warning')
-    .slice(-MOST_WARNINGS)
+    .slice(-MAX_WARNINGS)
     .map(
       ({ time, object, reason, message, count }) =>
         `${timeBetween(time, now)} ago, ${object}: ${reason}${count > 1 ? ` (${count} times)` : ''}: ${message}`,

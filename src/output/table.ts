@@ -6,11 +6,11 @@ export type Cell = string | { text: string; paint: (text: string) => string };
 
 export type TableOptions = {
   noHeaders?: boolean;
-  /** Leaves out a column in which no row has anything. */
+  /** Omits a column that is empty in every row. */
   dropEmpty?: boolean;
-  /** Stands in an empty cell before the last column, so that `awk` finds the same fields in each row. */
+  /** Fills empty cells, except in the last column, so that `awk` finds the same fields in each row. */
   blank?: string;
-  /** Cuts the last column to fit. */
+  /** Truncates the last column to fit this width. */
   width?: number;
 };
 
@@ -24,14 +24,14 @@ export function table(rows: readonly Record<string, Cell>[], options: TableOptio
   const texts = all.map((row) =>
     names.map((name, column) => textOf(row[name]) || (column < names.length - 1 && options.blank) || ''),
   );
-  const widths = names.map((_, column) => texts.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const widths = names.map((_, column) => texts.reduce((max, row) => Math.max(max, row[column]?.length ?? 0), 0));
   const used = widths.slice(0, -1).reduce((sum, width) => sum + width + GAP.length, 0);
-  const room = Math.max(20, (options.width ?? Infinity) - used);
-  return texts.map((row, place) => {
+  const lastColumnWidth = Math.max(20, (options.width ?? Infinity) - used);
+  return texts.map((row, rowIndex) => {
     const cells = row.map((text, column) => {
-      const cell = all[place]?.[names[column] ?? ''];
+      const cell = all[rowIndex]?.[names[column] ?? ''];
       const isLast = column === names.length - 1;
-      const shown = isLast && text.length > room ? `${text.slice(0, room - 1)}…` : text;
+      const shown = isLast && text.length > lastColumnWidth ? `${text.slice(0, lastColumnWidth - 1)}…` : text;
       return (
         (typeof cell === 'object' ? cell.paint(shown) : shown) +
         ' '.repeat(isLast ? 0 : (widths[column] ?? 0) - text.length)

@@ -6,7 +6,7 @@ import { toJson } from '../support/json.ts';
 
 export type ResultFormat = 'json' | 'csv' | undefined;
 
-/** What `result` prints: the bytes of a Job of one completion, and otherwise one entry an index or point. */
+/** What `result` prints: the raw bytes for a Job with one completion, otherwise one entry for each index or point. */
 export function resultsText(items: readonly ResultItem[], format: ResultFormat): Buffer | string {
   const [first] = items;
   if (format === 'csv') return toCsv(items);
@@ -14,19 +14,19 @@ export function resultsText(items: readonly ResultItem[], format: ResultFormat):
   return toJson({ items: items.map(entryOf) }, 2);
 }
 
-/** Says which results are not whole, and why; undefined where all are. */
+/** An error that says which results are missing or incomplete, and why. Undefined if none is. */
 export function resultsProblem(items: readonly ResultItem[]): UserError | undefined {
-  const lacking = items.flatMap(({ result, ...item }) => (result.kind === 'whole' ? [] : [{ ...item, ...result }]));
-  const [first] = lacking;
+  const unavailable = items.flatMap(({ result, ...item }) => (result.kind === 'whole' ? [] : [{ ...item, ...result }]));
+  const [first] = unavailable;
   if (!first) return undefined;
-  const whose = `job/${first.job}${first.index === null || first.params || first.state === null ? '' : `, index ${first.index},`}`;
-  const problem = `the result of ${whose} is ${first.kind}: ${first.problem}`;
+  const label = `job/${first.job}${first.index === null || first.params || first.state === null ? '' : `, index ${first.index},`}`;
+  const problem = `the result of ${label} is ${first.kind}: ${first.problem}`;
   if (first.alone)
     return new UserError(problem, {
       nextStep: first.state === 'succeeded' ? undefined : `See: kubectl kjob status ${first.job}`,
     });
-  return new UserError(`${lacking.length} of ${counted(items.length, 'result')} cannot be had; ${problem}`, {
-    nextStep: 'With --partial, kubectl kjob result takes those that are there.',
+  return new UserError(`${unavailable.length} of ${counted(items.length, 'result')} cannot be read; ${problem}`, {
+    nextStep: 'To get the others, use kubectl kjob result with --partial.',
   });
 }
 
@@ -49,7 +49,7 @@ type RawJson = { rawJSON?: (text: string) => unknown; isRawJSON?: (value: unknow
 function valueOf(result: Result): unknown {
   if (result.kind !== 'whole' || !isUtf8(result.bytes)) return null;
   const text = result.bytes.toString();
-  // A double would round a 64-bit id. Node 20 cannot pass such a number through.
+  // A double would round a 64-bit id, so keep its digits. Node 20 has no JSON.rawJSON, and rounds.
   const keepDigits = (_: string, value: unknown, context?: { source?: string }): unknown =>
     typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && context?.source
       ? ((JSON as RawJson).rawJSON?.(context.source) ?? value)
@@ -61,7 +61,7 @@ function valueOf(result: Result): unknown {
   }
 }
 
-/** A result that is a JSON object also gets a column for each of its fields, so that a metric can be sorted by. */
+/** A result that is a JSON object also gets a column for each field, so that rows can be sorted by a metric. */
 function toCsv(items: readonly ResultItem[]): string {
   const values = items.map(({ result }) => valueOf(result));
   const fieldsOf = (value: unknown): [string, unknown][] =>
@@ -70,28 +70,28 @@ function toCsv(items: readonly ResultItem[]): string {
       : [];
   const params = [...new Set(items.flatMap((item) => Object.keys(item.params ?? {})))];
   const fields = [...new Set(values.flatMap((value) => fieldsOf(value).map(([name]) => name)))];
-  const OWN = ['job', 'index', 'state', 'exitCode', 'result'];
+  const FIXED_COLUMNS = ['job', 'index', 'state', 'exitCode', 'result'];
   const header = [
     'job',
     'index',
-    ...params.map((name) => (OWN.includes(name) ? `params.${name}` : name)),
+    ...params.map((name) => (FIXED_COLUMNS.includes(name) ? `params.${name}` : name)),
     'state',
     'exitCode',
     'result',
     ...fields.map((name) => `result.${name}`),
   ];
-  const rows = items.map((item, place) => {
-    const [own, found] = [new Map(Object.entries(item.params ?? {})), new Map(fieldsOf(values[place]))];
-    const value = values[place];
-    const whole = typeof value === 'string' ? value.replace(/\r?\n$/, '') : value;
+  const rows = items.map((item, row) => {
+    const [paramValues, fieldValues] = [new Map(Object.entries(item.params ?? {})), new Map(fieldsOf(values[row]))];
+    const value = values[row];
+    const trimmed = typeof value === 'string' ? value.replace(/\r?\n$/, '') : value;
     return [
       item.job,
       item.index,
-      ...params.map((name) => own.get(name)),
+      ...params.map((name) => paramValues.get(name)),
       item.state,
       item.exitCode,
-      whole,
-      ...fields.map((name) => found.get(name)),
+      trimmed,
+      ...fields.map((name) => fieldValues.get(name)),
     ];
   });
   return [header, ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
@@ -100,7 +100,7 @@ function toCsv(items: readonly ResultItem[]): string {
 function csvCell(value: unknown): string {
   const text = value === null || value === undefined ? '' : typeof value === 'string' ? value : JSON.stringify(value);
   const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(text) && !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
-  // eslint-disable-next-line no-control-regex -- an escape in a cell could steer a terminal
+  // eslint-disable-next-line no-control-regex -- an escape in a cell could control a terminal
   const safe = `${isFormula ? "'" : ''}${text}`.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

@@ -8,7 +8,7 @@ import { indexGroupsOf } from './indexes.ts';
 import { EMPTY_HISTORY, updateJobHistory, type JobHistory } from './job-history.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf } from './pod-report.ts';
-import { runsWork } from './pod-waiting.ts';
+import { isRunningWork } from './pod-waiting.ts';
 import { queueReportOf } from './queue-report.ts';
 import { DETAILS, isEnd, type JobReport, type PodCounts } from './report.ts';
 import { resultInMessage, succeededPods } from './result.ts';
@@ -16,27 +16,28 @@ import type { Snapshot } from './snapshot.ts';
 import { computeStatus } from './compute-status.ts';
 import { timelineOf, type StateChange } from './timeline.ts';
 
-const MOST_EVENTS = 30;
+const MAX_EVENTS = 30;
 
 export type Assessment = {
   report: JobReport;
   history: JobHistory;
-  steps: readonly StateChange[];
+  stateChanges: readonly StateChange[];
   recheckAt: number | undefined;
 };
 
-/** From the latest objects and the assessment before, all that there is to say of a Job. */
-export function assess(snapshot: Snapshot, before: Assessment | undefined, now: number): Assessment {
+/** Builds a Job's report from its latest objects and the previous assessment. */
+export function assess(snapshot: Snapshot, previous: Assessment | undefined, now: number): Assessment {
   const { job } = snapshot;
-  const history = updateJobHistory(before?.history ?? EMPTY_HISTORY, snapshot);
+  const history = updateJobHistory(previous?.history ?? EMPTY_HISTORY, snapshot);
   const { state, reason, message, nextStep, details, exit, failedContainer, recheckAt } = computeStatus(
     snapshot,
     history,
     now,
   );
-  const earlier = before?.steps ?? [];
-  const steps = isEnd(state) || earlier.at(-1)?.state === state ? earlier : [...earlier, { at: now, state, reason }];
-  const finishedAt = isEnd(state) ? (endTimeOf(snapshot) ?? before?.report.finishedAt ?? isoTime(now)) : null;
+  const earlier = previous?.stateChanges ?? [];
+  const stateChanges =
+    isEnd(state) || earlier.at(-1)?.state === state ? earlier : [...earlier, { at: now, state, reason }];
+  const finishedAt = isEnd(state) ? (endTimeOf(snapshot) ?? previous?.report.finishedAt ?? isoTime(now)) : null;
   const attempts = attemptsOf(history.transitions, snapshot, finishedAt ? { at: finishedAt, reason } : undefined);
   const pods = podReportsOf(snapshot, attempts);
   const indexes = indexGroupsOf(job, pods);
@@ -66,13 +67,13 @@ export function assess(snapshot: Snapshot, before: Assessment | undefined, now: 
     ),
     indexes,
     attempts,
-    timeline: timelineOf(snapshot, attempts, steps, finishedAt),
+    timeline: timelineOf(snapshot, attempts, stateChanges, finishedAt),
     queue: queueReportOf(snapshot, state, attempts),
     pods,
-    events: snapshot.events.slice(-MOST_EVENTS).map(eventReport),
+    events: snapshot.events.slice(-MAX_EVENTS).map(eventReport),
     ...(details && { [DETAILS]: details }),
   };
-  return { report, history, steps, recheckAt };
+  return { report, history, stateChanges, recheckAt };
 }
 
 function endTimeOf({ job, workload }: Snapshot): string | undefined {
@@ -83,7 +84,7 @@ function endTimeOf({ job, workload }: Snapshot): string | undefined {
 
 function countsOf({ job, pods }: Snapshot): PodCounts {
   const working = pods.filter(
-    (history) => isLive(history) && !hasEnded(history.pod) && runsWork(history.pod, mainContainerOf(job)),
+    (history) => isLive(history) && !hasEnded(history.pod) && isRunningWork(history.pod, mainContainerOf(job)),
   );
   return {
     parallelism: effectiveParallelism(job),

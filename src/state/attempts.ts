@@ -5,14 +5,14 @@ import { clusterReason, type Reason } from './reason.ts';
 import type { Attempt } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** A sign that the Job became free to run, or ceased to be. Several objects tell of the same transition. */
+/** Evidence that the Job started (was admitted or resumed) or stopped. Several objects can record the same one. */
 export type Transition = { at: number; starts: boolean; reason?: Reason; preemptorUid?: string };
 
 const SUSPENDED = 'Suspended';
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString().replace('.000Z', 'Z');
 
-/** Kueue erases `startTime` at each eviction, so the earlier transitions are pieced together from conditions and events. */
+/** Kueue clears `startTime` at each eviction, so earlier transitions are rebuilt from conditions and events. */
 export function transitionsIn({ job, workload, events }: Snapshot): Transition[] {
   const transitions: Transition[] = [];
   const add = (at: number | undefined, transition: Omit<Transition, 'at'>): void =>
@@ -24,8 +24,8 @@ export function transitionsIn({ job, workload, events }: Snapshot): Transition[]
   const eviction = trueCondition(workload, 'Evicted');
   add(timeOf(eviction?.lastTransitionTime), stop(clusterReason(eviction?.reason ?? 'Evicted'), eviction?.message));
   for (const event of events) {
-    const isOwn = event.involvedObject?.uid === uidOf(job);
-    const transition = transitionInEvent(event.reason ?? '', event.message ?? '', isOwn);
+    const isJobEvent = event.involvedObject?.uid === uidOf(job);
+    const transition = transitionInEvent(event.reason ?? '', event.message ?? '', isJobEvent);
     if (transition)
       for (const at of new Set([firstSeen(event), lastSeen(event)])) add(at && at - (at % 1000), transition);
   }
@@ -38,7 +38,7 @@ export function attemptsOf(
   end?: { at: string; reason: Reason },
 ): Attempt[] {
   const attempts: Attempt[] = [];
-  // Within one second, the stop of one attempt is likelier to come before the start of the next than after its own.
+  // Timestamps have whole seconds. On a tie, assume that one attempt stopped and then the next started.
   for (const transition of transitions.toSorted((a, b) => a.at - b.at || Number(a.starts) - Number(b.starts))) {
     const last = attempts.at(-1);
     if (transition.starts && last?.endedAt !== null) {
@@ -54,9 +54,9 @@ export function attemptsOf(
   return attempts;
 }
 
-function transitionInEvent(reason: string, message: string, isOwn: boolean): Omit<Transition, 'at'> | undefined {
+function transitionInEvent(reason: string, message: string, isJobEvent: boolean): Omit<Transition, 'at'> | undefined {
   if (reason.startsWith('EvictedDueTo')) return stop(clusterReason(reason.slice('EvictedDueTo'.length)), message);
-  if (!isOwn) return undefined;
+  if (!isJobEvent) return undefined;
   if (reason === 'Started' || reason === 'Resumed') return { starts: true };
   if (reason === 'Stopped') return stop(message.startsWith('Preempted') ? 'Preempted' : SUSPENDED, message);
   return reason === SUSPENDED ? stop(SUSPENDED) : undefined;

@@ -9,7 +9,10 @@ import type { Snapshot } from './snapshot.ts';
 
 const FIRST_BACKOFF_MS = 10_000;
 
-/** The failures that count against the Job, oldest first: not of pods that a suspension or the final clean-up stopped. */
+/**
+ * The pod failures that count against the Job, oldest first. Pods deleted by a suspension, or once the Job had failed,
+ * do not count.
+ */
 export const countedFailures = (snapshot: Snapshot): PodFailure[] =>
   failuresOf(snapshot)
     .filter(({ reason }) => reason !== 'PodDeleted')
@@ -22,32 +25,36 @@ function failuresOf({ job, pods }: Snapshot): PodFailure[] {
     .filter(({ history }) => !isIgnoredFailure(job, history.pod));
 }
 
-/** The pod whose failure failed the Job; undefined where that is not among those known. */
+/**
+ * The pod failure that failed the Job, or undefined if that pod is not known. `namedPod` comes from a pod failure
+ * policy's message.
+ */
 export function findDecidingFailure(
   snapshot: Snapshot,
   verdict: Condition,
   namedPod: string | undefined,
 ): PodFailure | undefined {
   const { job } = snapshot;
-  const doomedAt = timeOf((trueCondition(job, 'FailureTarget') ?? verdict).lastTransitionTime) ?? Infinity;
+  const failedAt = timeOf((trueCondition(job, 'FailureTarget') ?? verdict).lastTransitionTime) ?? Infinity;
   const all = countedFailures(snapshot);
-  const inTime = all.filter(({ at }) => at <= doomedAt);
+  const beforeFailure = all.filter(({ at }) => at <= failedAt);
   // A node's clock may run ahead of the controller's.
-  const failures = inTime.length > 0 ? inTime : all;
-  const deleted = failuresOf(snapshot).findLast(({ at }) => at <= doomedAt);
+  const failures = beforeFailure.length > 0 ? beforeFailure : all;
+  const deleted = failuresOf(snapshot).findLast(({ at }) => at <= failedAt);
   if (job.metadata?.annotations?.[MARK.nodes]) return firstToFail(failures, namedPod) ?? deleted;
   if (isIndexed(job)) return lowestFailedIndex(snapshot, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
   const named = failures.find(({ history }) => nameOf(history.pod) === namedPod);
   const isParallel = (job.spec?.parallelism ?? 1) > 1;
-  // Of pods that failed side by side, the one that went past the limit.
+  // Among parallel pods, the failure that exceeded backoffLimit.
   const pastLimit = isParallel ? failures[job.spec?.backoffLimit ?? Infinity] : undefined;
   const latest = failures.at(-1);
-  // A retry comes 10 s later at the soonest, so a failure that old is not the last where the last has no pod.
+  // A retry starts at least 10 s after a failure. If pods are missing, an older failure was not the last one.
   const hasLostPods = (job.status?.failed ?? 0) > failuresOf(snapshot).length;
-  if (!named && hasLostPods && latest && doomedAt - latest.at > FIRST_BACKOFF_MS) return undefined;
-  // Only among pods that run side by side can the final clean-up be what deleted a later one.
+  if (!named && hasLostPods && latest && failedAt - latest.at > FIRST_BACKOFF_MS) return undefined;
+  // A failed Job deletes its remaining pods, but only a parallel Job has any. Otherwise the deletion caused the
+  // failure.
   const isLater = latest && deleted?.reason === 'PodDeleted' && createdAt(deleted) >= latest.at;
-  const isSuperseded = isLater && (!isParallel || deleted.at < doomedAt);
+  const isSuperseded = isLater && (!isParallel || deleted.at < failedAt);
   return named ?? pastLimit ?? (isSuperseded ? deleted : (latest ?? deleted));
 }
 
@@ -63,9 +70,11 @@ function lowestFailedIndex({ job, pods }: Snapshot, failures: PodFailure[]): Pod
   const indexOfFailure = ({ history }: PodFailure): number => indexOf(history.pod) ?? Infinity;
   const [lowest] = parseIndexRanges(job.status?.failedIndexes)[0] ?? [];
   if (lowest !== undefined) return failures.findLast((failure) => indexOfFailure(failure) === lowest);
-  // The status names no index, so the pods must. One that was tried again has not failed.
+  // Without status.failedIndexes, use the pods. An index that was retried has not failed.
   const completed = new Set(indexesIn(parseIndexRanges(job.status?.completedIndexes)));
   const latest = new Set(new Map(pods.map((history) => [indexOf(history.pod), history])).values());
-  const standing = failures.filter((failure) => latest.has(failure.history) && !completed.has(indexOfFailure(failure)));
-  return standing.sort((a, b) => indexOfFailure(a) - indexOfFailure(b))[0] ?? failures.at(-1);
+  const unretried = failures.filter(
+    (failure) => latest.has(failure.history) && !completed.has(indexOfFailure(failure)),
+  );
+  return unretried.sort((a, b) => indexOfFailure(a) - indexOfFailure(b))[0] ?? failures.at(-1);
 }

@@ -3,12 +3,12 @@ import { containersOf } from '../objects/pod.ts';
 
 type PodFailurePolicyRule = NonNullable<NonNullable<NonNullable<Job['spec']>['podFailurePolicy']>['rules']>[number];
 
-/** Whether the Job's pod failure policy keeps this pod's failure from counting. The first rule that matches decides. */
+/** Whether the Job's podFailurePolicy ignores this pod's failure. The first rule that matches decides. */
 export function isIgnoredFailure(job: Job, pod: Pod): boolean {
   return job.spec?.podFailurePolicy?.rules?.find((rule) => matches(rule, pod))?.action === 'Ignore';
 }
 
-/** Such a policy names its pod and code in the Job's own condition, where they outlive the pod. */
+/** When a podFailurePolicy fails a Job, the condition's message names the pod and exit code, and outlives the pod. */
 export function namedByPolicy(message = ''): { pod: string; container?: string; exitCode: number } | undefined {
   const [, container, pod, code] =
     /(?:Container (\S+) for p|P)od \S+\/(\S+) (?:failed with exit code (\d+)|has condition)/.exec(message) ?? [];

@@ -3,12 +3,12 @@ import { indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import type { IndexGroup, PodReport } from './report.ts';
 
-type Fate = Pick<IndexGroup, 'outcome' | 'cause'>;
+type IndexStatus = Pick<IndexGroup, 'outcome' | 'cause'>;
 
 const ORDER: IndexGroup['outcome'][] = ['failed', 'stuck', 'running', 'pending', 'succeeded'];
-const SUCCEEDED: Fate = { outcome: 'succeeded', cause: null };
+const SUCCEEDED: IndexStatus = { outcome: 'succeeded', cause: null };
 
-/** The indexes of an array, grouped by outcome and cause. `pods` are oldest first. */
+/** The indexes of an Indexed Job, grouped by outcome and cause. `pods` are oldest first. */
 export function indexGroupsOf(job: Job, pods: readonly PodReport[]): IndexGroup[] {
   if (!isIndexed(job)) return [];
   const completed = new Set(indexesIn(parseIndexRanges(job.status?.completedIndexes)));
@@ -17,9 +17,11 @@ export function indexGroupsOf(job: Job, pods: readonly PodReport[]): IndexGroup[
   const hasFailed = verdictOf(job)?.type === 'Failed';
   const groups = new Map<string, IndexGroup>();
   for (let index = 0; index < (job.spec?.completions ?? 0); index++) {
-    const fate = completed.has(index) ? SUCCEEDED : fateOf(latestPods.get(index), failed.has(index), hasFailed);
-    const key = `${fate.outcome} ${fate.cause}`;
-    const group = groups.get(key) ?? { ...fate, count: 0, ranges: [] };
+    const status = completed.has(index)
+      ? SUCCEEDED
+      : indexStatusOf(latestPods.get(index), failed.has(index), hasFailed);
+    const key = `${status.outcome} ${status.cause}`;
+    const group = groups.get(key) ?? { ...status, count: 0, ranges: [] };
     groups.set(key, group);
     group.count++;
     const range = group.ranges.at(-1);
@@ -29,7 +31,7 @@ export function indexGroupsOf(job: Job, pods: readonly PodReport[]): IndexGroup[
   return [...groups.values()].sort((a, b) => ORDER.indexOf(a.outcome) - ORDER.indexOf(b.outcome));
 }
 
-function fateOf(pod: PodReport | undefined, isFailed: boolean, jobHasFailed: boolean): Fate {
+function indexStatusOf(pod: PodReport | undefined, isFailed: boolean, jobHasFailed: boolean): IndexStatus {
   const cause = pod?.message ?? null;
   if (isFailed || (jobHasFailed && pod?.phase === 'Failed' && !pod.deleted)) return { outcome: 'failed', cause };
   if (jobHasFailed) return { outcome: 'pending', cause: 'the Job ended first' };

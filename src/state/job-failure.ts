@@ -12,7 +12,7 @@ import { clusterReason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Cause, JobStatus } from './status.ts';
 
-/** The standing of a Job with the condition `Failed`: whose fault it was, and so which code it gives. */
+/** The status of a Job with the condition `Failed`: what caused it, and which exit code to use. */
 export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus {
   const { job } = snapshot;
   if (verdict.reason === 'DeadlineExceeded') {
@@ -24,24 +24,24 @@ export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus 
   const failure = findDecidingFailure(snapshot, verdict, named?.pod);
   if (!failure) {
     const reason = clusterReason(verdict.reason ?? 'Failed');
-    // A policy also matches native sidecars, and pods that were stopped from outside.
+    // A policy can also match native sidecars and pods that were killed, whose exit codes are not the program's.
     const role = containersOf({ spec: job.spec?.template?.spec }).find(({ name }) => name === named?.container)?.role;
     if (named?.exitCode && role !== 'sidecar' && !STOP_CODES.includes(named.exitCode))
-      return byContainer({ reason, message: verdict.message ?? '' }, named.exitCode);
-    const unread = snapshot.access.pods === 'forbidden' ? 'pods cannot be read' : 'no pod is left that says why';
-    return failed({ reason, message: `${(verdict.message ?? reason).replace(/\.$/, '')}; ${unread}` }, EXIT.failed);
+      return failedWithExitCode({ reason, message: verdict.message ?? '' }, named.exitCode);
+    const whyUnknown = snapshot.access.pods === 'forbidden' ? 'pods cannot be read' : 'no pod is left that says why';
+    return failed({ reason, message: `${(verdict.message ?? reason).replace(/\.$/, '')}; ${whyUnknown}` }, EXIT.failed);
   }
-  const cause = { ...failure, message: placed(failure, job) };
+  const cause = { ...failure, message: messageWithIndex(failure, job) };
   const { exit, history } = failure;
   if (exit)
     return {
-      ...byContainer(cause, exit.code),
+      ...failedWithExitCode(cause, exit.code),
       failedContainer: { pod: nameOf(history.pod), container: exit.container },
     };
   return failed(cause, failure.reason === 'DeadlineExceeded' ? EXIT.timedOut : EXIT.failed);
 }
 
-function placed({ message, history }: PodFailure, job: Job): string {
+function messageWithIndex({ message, history }: PodFailure, job: Job): string {
   const index = indexOf(history.pod);
   if (index === null) {
     const failures = job.status?.failed ?? 0;
@@ -52,8 +52,8 @@ function placed({ message, history }: PodFailure, job: Job): string {
   return `${failedCount > 1 ? `${failedCount} indexes failed; ` : ''}index ${index}: ${message}`;
 }
 
-function byContainer(cause: Cause, code: number): JobStatus {
-  // Windows containers can exit with any 32-bit number, which a shell would cut to 8 bits, perhaps to 0.
+function failedWithExitCode(cause: Cause, code: number): JobStatus {
+  // Windows containers can exit with any 32-bit code, which a shell would truncate to 8 bits, perhaps to 0.
   return code >= 1 && code <= 255 ? failed(cause, code, 'container') : failed(cause, EXIT.failed);
 }
 

@@ -7,13 +7,13 @@ import type { PodHistory } from './pod-history.ts';
 import { clusterReason, type Reason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** What earlier snapshots of a Job said that the latest may not. A late attach starts with none, and may know less. */
+/** Facts from earlier snapshots that the latest may lack. It is empty when kjob first sees a Job, however old. */
 export type JobHistory = {
   transitions: readonly Transition[];
-  /** Why Kueue itself deactivated the Workload. Undefined where it is active, or a person did. */
+  /** Why Kueue deactivated the Workload. Undefined if it is active, or if a user deactivated it. */
   deactivation: { reason: Reason; message: string } | undefined;
   hadWorkload: boolean;
-  /** False only where it is certain that none of its work ever started. */
+  /** False only if it is certain that none of the Job's own containers ever started. */
   mayHaveStarted: boolean;
 };
 
@@ -24,21 +24,21 @@ export const EMPTY_HISTORY: JobHistory = {
   mayHaveStarted: false,
 };
 
-export function updateJobHistory(before: JobHistory, snapshot: Snapshot): JobHistory {
+export function updateJobHistory(previous: JobHistory, snapshot: Snapshot): JobHistory {
   const isNew = (transition: Transition): boolean =>
-    !before.transitions.some(
+    !previous.transitions.some(
       ({ at, starts, reason }) => at === transition.at && starts === transition.starts && reason === transition.reason,
     );
   return {
-    transitions: [...before.transitions, ...transitionsIn(snapshot).filter(isNew)],
-    deactivation: snapshot.workload ? deactivationOf(snapshot.workload, before) : before.deactivation,
-    hadWorkload: before.hadWorkload || snapshot.workload !== undefined,
-    mayHaveStarted: before.mayHaveStarted || showsWork(snapshot),
+    transitions: [...previous.transitions, ...transitionsIn(snapshot).filter(isNew)],
+    deactivation: snapshot.workload ? deactivationOf(snapshot.workload, previous) : previous.deactivation,
+    hadWorkload: previous.hadWorkload || snapshot.workload !== undefined,
+    mayHaveStarted: previous.mayHaveStarted || mayHaveStarted(snapshot),
   };
 }
 
-/** DeactivationTarget lasts a moment, and Evicted keeps its old reason where the Workload was evicted already. */
-function deactivationOf(workload: Workload, before: JobHistory): JobHistory['deactivation'] {
+/** DeactivationTarget is set only briefly, and Evicted keeps its old reason if the Workload was already evicted. */
+function deactivationOf(workload: Workload, previous: JobHistory): JobHistory['deactivation'] {
   const target = trueCondition(workload, 'DeactivationTarget');
   if (target) return { reason: clusterReason(target.reason ?? 'Deactivated'), message: target.message ?? '' };
   if (workload.spec?.active !== false) return undefined;
@@ -48,19 +48,20 @@ function deactivationOf(workload: Workload, before: JobHistory): JobHistory['dea
     return { reason: clusterReason(cause), message: message.replace(/^The workload is deactivated due to /, '') };
   const rejected = workload.status?.admissionChecks?.find(({ state }) => state === 'Rejected');
   if (rejected) return { reason: 'AdmissionCheck', message: `admission check ${rejected.name} rejected it` };
-  return before.deactivation;
+  return previous.deactivation;
 }
 
-function showsWork({ job, pods, access }: Snapshot): boolean {
+function mayHaveStarted({ job, pods, access }: Snapshot): boolean {
   const { active = 0, ready = 0, succeeded = 0, failed = 0 } = job.status ?? {};
   if (ready + succeeded + failed > 0) return true;
   if (access.pods === 'forbidden' || externalControllerOf(job) !== undefined) return active > 0;
-  // What a webhook added to the pod, such as a service mesh's proxy, is not the Job's work.
-  const own = containersOf({ spec: job.spec?.template?.spec }).flatMap(({ name, role }) =>
+  // Ignore containers that a webhook injected, such as a service mesh's proxy.
+  const templateContainers = containersOf({ spec: job.spec?.template?.spec }).flatMap(({ name, role }) =>
     role === 'sidecar' ? [] : name,
   );
   const hasRun = ({ name, status: { state, lastState } }: PodContainer): boolean =>
-    own.includes(name) && Boolean(state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
+    templateContainers.includes(name) &&
+    Boolean(state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
   const hasVanished = ({ gone, pod }: PodHistory): boolean => gone && !pod.metadata?.deletionTimestamp;
   return pods.some((history) => hasVanished(history) || containersOf(history.pod).some(hasRun));
 }

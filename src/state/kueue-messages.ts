@@ -7,7 +7,7 @@ const EVICTIONS: Record<string, string> = {
   AdmissionCheck: 'evicted because an admission check must be tried again',
   ClusterQueueStopped: 'evicted because its ClusterQueue was stopped',
   LocalQueueStopped: 'evicted because its LocalQueue was stopped',
-  Deactivated: 'suspended by hand',
+  Deactivated: 'suspended by a user',
 };
 
 const PREEMPTIONS: Record<string, string> = {
@@ -23,9 +23,9 @@ export function evictionPhrase({ reason = '', message }: Condition, workload: Wo
   return lookUp(EVICTIONS, reason) ?? `evicted (${[reason, message].filter(Boolean).join(': ')})`;
 }
 
-/** Kueue's coarse reasons tell "wait" from "can never fit" only in the message, which has one part for each flavor. */
+/** Only Kueue's message, which has one part for each flavor, says whether a Workload must wait or can never fit. */
 export function canNeverFit(message: string): boolean {
-  const FOR_GOOD = new RegExp(
+  const PERMANENT = new RegExp(
     [
       String.raw`insufficient quota for \S+ in flavor \S+,? .*?> maximum capacity \(.*?\)`,
       String.raw`resource \S+ unavailable in ClusterQueue`,
@@ -35,10 +35,10 @@ export function canNeverFit(message: string): boolean {
     'g',
   );
   const parts = withoutPodSet(message);
-  return parts !== '' && /^[\s,;.]*$/.test(parts.replace(FOR_GOOD, ''));
+  return parts !== '' && /^[\s,;.]*$/.test(parts.replace(PERMANENT, ''));
 }
 
-/** A Job has one pod set, so naming it says nothing. */
+/** A Job has only one pod set, so its name adds nothing. */
 export function withoutPodSet(message: string): string {
   return message.replace(/couldn't assign flavors to pod set \S+ /g, '');
 }

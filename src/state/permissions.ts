@@ -7,7 +7,7 @@ export type Need = {
   verb: string;
   /** What does not work without it. */
   cost: string;
-  /** Absent for what everyday use needs. */
+  /** Absent for the permissions of everyday use. */
   feature?: Feature;
 };
 
@@ -17,7 +17,7 @@ const POLLS = 'changes show late, since kjob must poll';
 const needs = (group: string, resource: string, costs: Record<string, string>, feature?: Feature): Need[] =>
   Object.entries(costs).map(([verb, cost]) => ({ group, resource, verb, cost, feature }));
 
-const owned = (resource: string, feature: Feature): Need[] =>
+const companionNeeds = (resource: string, feature: Feature): Need[] =>
   needs(
     '',
     resource,
@@ -25,7 +25,10 @@ const owned = (resource: string, feature: Feature): Need[] =>
     feature,
   );
 
-/** Every call that kjob makes, but for the ClusterQueue, which no Role can grant and which only adds its quota to `status`. */
+/**
+ * Every permission that kjob uses, except reading ClusterQueues: no Role can grant that, and it only adds the quota to
+ * `status`.
+ */
 export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
   const all = [
     ...needs('batch', 'jobs', {
@@ -39,18 +42,18 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
     ...needs('', 'pods/log', { get: 'no logs' }),
     ...needs('', 'events', { list: 'refused pods and failed mounts go unnoticed', watch: POLLS }),
     ...needs(KUEUE, 'workloads', {
-      list: "no reasons for waiting, and Kueue's giving up goes unnoticed",
+      list: 'no reasons for waiting, and deactivation by Kueue goes unnoticed',
       watch: POLLS,
     }),
     ...needs(KUEUE, 'localqueues', {
-      list: 'a mistyped --queue is noticed late, and no use of the queue is shown',
+      list: "a mistyped --queue is noticed late, and the queue's usage is not shown",
       watch: "the live view shows the queue's counts late",
     }),
     ...needs(`visibility.${KUEUE}`, 'localqueues/pendingworkloads', { get: 'no position in the queue' }),
     ...needs('batch', 'jobs', { patch: 'no suspend or resume outside Kueue' }, 'suspend'),
     ...needs(KUEUE, 'workloads', { patch: 'no suspend or resume under Kueue' }, 'suspend'),
-    ...owned('configmaps', 'upload'),
-    ...owned('secrets', 'secret-env'),
+    ...companionNeeds('configmaps', 'upload'),
+    ...companionNeeds('secrets', 'secret-env'),
     ...needs('', 'services', { create: 'run --nodes is refused' }, 'nodes'),
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
   ];

@@ -7,11 +7,9 @@ import type { Cause } from './status.ts';
 export type PodFailure = Cause & {
   history: PodHistory;
   at: number;
-  /** Set where the container failed by itself. */
+  /** Set if a container exited with an error, as opposed to being killed from outside. */
   exit?: { container: string; code: number };
 };
-
-export const POD_DELETED = 'the pod was deleted';
 
 const SIGNALS: Record<number, string> = {
   134: 'SIGABRT',
@@ -21,7 +19,9 @@ const SIGNALS: Record<number, string> = {
   143: 'SIGTERM',
 };
 
-/** Why the pod failed; undefined where it has not. Of several containers, the main one speaks first, then the earliest. */
+/**
+ * Why the pod failed, or undefined if it has not. If several containers failed, the main one wins, then the earliest.
+ */
 export function failureOf(history: PodHistory, mainContainer: string | undefined): PodFailure | undefined {
   if (history.pod.status?.phase === 'Succeeded') return undefined;
   const [first] = containersOf(history.pod)
@@ -40,36 +40,40 @@ export function failureOf(history: PodHistory, mainContainer: string | undefined
       at: first.at,
       exit: { container: first.container.name, code: first.exit.exitCode ?? 1 },
     };
-  const cause = outsideCause(history);
+  const cause = externalCause(history);
   return cause && { ...cause, history, at: history.stoppedAt ?? timeOf(history.pod.metadata?.creationTimestamp) ?? 0 };
 }
 
 function exitCause({ name, role, spec }: PodContainer, { exitCode = 1, reason, message }: Termination): Cause {
-  const who = `${role === 'init' ? 'init container' : 'container'} ${name}`;
+  const label = `${role === 'init' ? 'init container' : 'container'} ${name}`;
   const limit = spec.resources?.limits?.['memory'];
   if (reason === 'OOMKilled') {
-    const text = `${who} ran out of memory${limit ? ` (limit ${limit})` : ''}, exit code ${exitCode}`;
-    return { reason, message: text, nextStep: limit ? 'Raise --memory.' : 'Ask for what it needs with --memory.' };
+    const text = `${label} ran out of memory${limit ? ` (limit ${limit})` : ''}, exit code ${exitCode}`;
+    return {
+      reason,
+      message: text,
+      nextStep: limit ? 'Raise --memory.' : 'Request the memory that it needs with --memory.',
+    };
   }
   if (reason === 'StartError' || reason === 'ContainerCannotRun') {
     const detail = message?.replace(/^.*unable to start container process: (error during container init: )?/s, '');
-    const text = `${who} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
+    const text = `${label} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
     return { reason, message: text, nextStep: 'Check the command, and that the image has it.' };
   }
   const signal = SIGNALS[exitCode];
   return {
     reason: 'Error',
-    message: `${who} exited with code ${exitCode}${signal ? ` (${signal})` : ''}`,
+    message: `${label} exited with code ${exitCode}${signal ? ` (${signal})` : ''}`,
     nextStep: exitCode === 137 && limit ? `If it ran out of memory (limit ${limit}), raise --memory.` : undefined,
   };
 }
 
-function outsideCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
+function externalCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
   const { reason, message, phase } = pod.status ?? {};
   if (reason === 'DeadlineExceeded') {
     return { reason, message: 'the pod ran past its own deadline', nextStep: 'Raise its activeDeadlineSeconds.' };
   }
-  const nextStep = 'That was not its own doing, so it may well succeed if run again.';
+  const nextStep = 'The program itself did not fail, so it may succeed if run again.';
   if (reason && phase === 'Failed') {
     const what = reason === 'Evicted' ? 'evicted the pod' : `rejected or stopped the pod (${reason})`;
     return {
@@ -86,7 +90,7 @@ function outsideCause({ pod, stoppedAt }: PodHistory): Cause | undefined {
       nextStep,
     };
   }
-  if (stoppedAt !== undefined) return { reason: 'PodDeleted', message: POD_DELETED, nextStep };
+  if (stoppedAt !== undefined) return { reason: 'PodDeleted', message: 'the pod was deleted', nextStep };
   if (containersOf(pod).some(({ status }) => status.state?.terminated?.reason === LOST_CONTAINER)) {
     return { reason: LOST_CONTAINER, message: 'the node lost track of the container', nextStep };
   }

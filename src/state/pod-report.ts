@@ -1,26 +1,31 @@
-import { lastSeen } from '../objects/event.ts';
+import { groupByInvolvedObject, lastSeen } from '../objects/event.ts';
 import { mainContainerOf } from '../objects/job.ts';
-import { nameOf, uidOf, type KubeEvent } from '../objects/kubernetes.ts';
+import { nameOf, uidOf, type KubeEvent, type Pod } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
-import { eventsByObject } from './active.ts';
 import { isoTime } from './attempts.ts';
-import { failureOf, POD_DELETED } from './pod-failure.ts';
+import { failureOf } from './pod-failure.ts';
 import { isLive, type PodHistory } from './pod-history.ts';
-import { waitOf } from './pod-waiting.ts';
+import { podWaitOf } from './pod-waiting.ts';
 import type { Attempt, EventReport, PodReport } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export function podReportsOf({ job, pods, events }: Snapshot, attempts: readonly Attempt[]): PodReport[] {
-  const eventsOf = eventsByObject(events);
-  return pods
-    .map((history) => podReport(history, eventsOf.get(uidOf(history.pod)) ?? [], mainContainerOf(job)))
-    .map((pod) => (wasPreempted(pod, attempts) ? { ...pod, message: 'stopped by preemption' } : pod));
+  const eventsOf = groupByInvolvedObject(events);
+  const main = mainContainerOf(job);
+  return pods.map((history) => podReport(history, eventsOf.get(uidOf(history.pod)) ?? [], main, attempts));
 }
 
-function podReport(history: PodHistory, events: readonly KubeEvent[], main: string | undefined): PodReport {
+function podReport(
+  history: PodHistory,
+  events: readonly KubeEvent[],
+  main: string | undefined,
+  attempts: readonly Attempt[],
+): PodReport {
   const { pod } = history;
   const deleted = !isLive(history);
-  const wait = deleted ? undefined : waitOf(history, events, main);
+  const wait = deleted ? undefined : podWaitOf(history, events, main);
+  const cause = deleted || hasEnded(pod) ? failureOf(history, main) : wait;
+  const isPreempted = cause?.reason === 'PodDeleted' && attemptOf(pod, attempts)?.reason === 'Preempted';
   return {
     name: nameOf(pod),
     phase: pod.status?.phase ?? null,
@@ -29,7 +34,7 @@ function podReport(history: PodHistory, events: readonly KubeEvent[], main: stri
     createdAt: pod.metadata?.creationTimestamp ?? null,
     deleted,
     stuck: wait?.state === 'stuck',
-    message: (deleted || hasEnded(pod) ? failureOf(history, main) : wait)?.message || null,
+    message: isPreempted ? 'stopped by preemption' : cause?.message || null,
     containers: containersOf(pod).map(({ name, role, status: { state, restartCount } }) => ({
       name,
       role,
@@ -41,9 +46,8 @@ function podReport(history: PodHistory, events: readonly KubeEvent[], main: stri
   };
 }
 
-function wasPreempted({ createdAt, message }: PodReport, attempts: readonly Attempt[]): boolean {
-  const own = attempts.find(({ endedAt }) => endedAt === null || endedAt >= (createdAt ?? ''));
-  return own?.reason === 'Preempted' && message === POD_DELETED;
+function attemptOf(pod: Pod, attempts: readonly Attempt[]): Attempt | undefined {
+  return attempts.find(({ endedAt }) => endedAt === null || endedAt >= (pod.metadata?.creationTimestamp ?? ''));
 }
 
 export function eventReport(event: KubeEvent): EventReport {

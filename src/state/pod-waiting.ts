@@ -4,26 +4,30 @@ import type { PodHistory } from './pod-history.ts';
 import { clusterReason } from './reason.ts';
 import type { Cause } from './status.ts';
 
+/** Why a pod is not running yet. */
 export type PodWait = Cause & { state: 'queued' | 'starting' | 'stuck' };
 
-/** No pull can ever succeed, so nobody should wait for one. */
+/** No pull of such an image can ever succeed, so kjob does not wait for one. */
 export const INVALID_IMAGE = 'InvalidImageName';
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'RegistryUnavailable', 'SignatureValidationFailed'];
 const MISSING_OBJECT = /\b(secret|configmap|persistentvolumeclaim) "[^"]+" not found|references non-existent \w+ key.*/;
 
-/** Until the main container has started, those beside it are taken for ordinary sidecars. */
-export function runsWork(pod: Pod, main: string | undefined): boolean {
+/**
+ * Whether an init or regular container is running. Until the main container has started, the other regular ones are
+ * assumed to be sidecars and do not count.
+ */
+export function isRunningWork(pod: Pod, main: string | undefined): boolean {
   const containers = containersOf(pod);
   const { state, lastState } = containers.find(({ name }) => name === main)?.status ?? {};
-  const isMainDue = state?.waiting !== undefined && !lastState?.terminated;
+  const isMainPending = state?.waiting !== undefined && !lastState?.terminated;
   return containers.some(
-    ({ role, status }) => status.state?.running && (role === 'init' || (role === 'main' && !isMainDue)),
+    ({ role, status }) => status.state?.running && (role === 'init' || (role === 'main' && !isMainPending)),
   );
 }
 
-/** Why some container of the pod has not started; undefined where none waits. `events` are the pod's own. */
-export function waitOf(
+/** Why a container of the pod has not started, or undefined if none is waiting. `events` are this pod's. */
+export function podWaitOf(
   history: PodHistory,
   events: readonly KubeEvent[],
   main: string | undefined,
@@ -35,8 +39,8 @@ export function waitOf(
   const waits = waiting.flatMap((container) => containerWait(container, history, events) ?? []);
   const specific = waits.find(({ state }) => state === 'stuck') ?? waits[0];
   if (specific) return specific;
-  if (runsWork(pod, main) || (pod.status?.phase === 'Running' && waiting.length === 0)) return undefined;
-  return schedulingWait(pod) ?? nodeWait(pod, events);
+  if (isRunningWork(pod, main) || (pod.status?.phase === 'Running' && waiting.length === 0)) return undefined;
+  return schedulingWait(pod) ?? kubeletWait(pod, events);
 }
 
 function containerWait(
@@ -46,9 +50,9 @@ function containerWait(
 ): PodWait | undefined {
   const { reason = '', message = '' } = container.status.state?.waiting ?? {};
   const image = `"${container.spec.image ?? ''}"`;
-  const stuck = (text: string, nextStep: string, as = clusterReason(reason)): PodWait => ({
+  const stuck = (text: string, nextStep: string, stuckReason = clusterReason(reason)): PodWait => ({
     state: 'stuck',
-    reason: as,
+    reason: stuckReason,
     message: text,
     nextStep,
   });
@@ -83,9 +87,9 @@ function pullError(
   history: PodHistory,
   events: readonly KubeEvent[],
 ): string | undefined {
-  const told = events.find(({ message }) => message?.startsWith(`Failed to pull image "${spec.image}"`))?.message;
-  const error = Object.hasOwn(history.pullErrors, name) ? history.pullErrors[name] : told;
-  // Each layer between the kubelet and the registry puts the image's name in front once more.
+  const fromEvent = events.find(({ message }) => message?.startsWith(`Failed to pull image "${spec.image}"`))?.message;
+  const error = Object.hasOwn(history.pullErrors, name) ? history.pullErrors[name] : fromEvent;
+  // Each layer between the kubelet and the registry adds a prefix that repeats the image name.
   return error?.replace(/^(?:rpc error: code = \w+ desc = |failed to (?:pull|resolve)[a-z ]* "[^"]*": )+/i, '');
 }
 
@@ -94,7 +98,7 @@ function schedulingWait(pod: Pod): PodWait | undefined {
   if (gates) return { state: 'queued', reason: 'SchedulingGated', message: `behind the scheduling gate ${gates}` };
   const scheduled = condition(pod, 'PodScheduled');
   if (scheduled?.status !== 'False') return undefined;
-  // The scheduler goes on to say why it preempts nothing, which rarely helps.
+  // Drop the scheduler's explanation of why it preempts nothing, which rarely helps.
   const message = (scheduled.message ?? '').replace(/\.? (no new claims to deallocate, )?preemption: .*/s, '');
   const missing = MISSING_OBJECT.exec(message)?.[0];
   if (missing) {
@@ -103,10 +107,17 @@ function schedulingWait(pod: Pod): PodWait | undefined {
   return { state: 'starting', reason: 'Unschedulable', message: `waiting for a node${message && `: ${message}`}` };
 }
 
-/** Mounts, sandboxes and pulls show in events only, and the latest of them says how far the kubelet has come. */
-function nodeWait(pod: Pod, events: readonly KubeEvent[]): PodWait {
-  const STEPS = ['FailedMount', 'FailedAttachVolume', 'FailedCreatePodSandBox', 'Pulling', 'Pulled', 'Created'];
-  const { reason = '', message = '' } = events.findLast((event) => STEPS.includes(event.reason ?? '')) ?? {};
+/** Mounts, sandbox creation and pulls show only in events. The latest says how far the kubelet has got. */
+function kubeletWait(pod: Pod, events: readonly KubeEvent[]): PodWait {
+  const KUBELET_REASONS = [
+    'FailedMount',
+    'FailedAttachVolume',
+    'FailedCreatePodSandBox',
+    'Pulling',
+    'Pulled',
+    'Created',
+  ];
+  const { reason = '', message = '' } = events.findLast((event) => KUBELET_REASONS.includes(event.reason ?? '')) ?? {};
   if (reason === 'Pulling') return { state: 'starting', reason, message: 'pulling its image' };
   if (!reason.startsWith('Failed') || trueCondition(pod, 'PodReadyToStartContainers')) {
     return { state: 'starting', reason: 'PodStarting', message: '' };

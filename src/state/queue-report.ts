@@ -17,7 +17,7 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
     name,
     clusterQueue: status?.admission?.clusterQueue ?? localQueue?.spec?.clusterQueue ?? null,
     position: state === 'queued' ? (position ?? null) : null,
-    // A replaced Workload counts from 0 again.
+    // The count restarts at 0 when Kueue replaces the Workload.
     evictions: Math.max(
       evictionReasons.reduce((sum, { count }) => sum + count, 0),
       attempts.filter(({ reason }) => reason === 'Preempted').length,
@@ -41,7 +41,10 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
   };
 }
 
-/** The evictions that show an admission. A check or a person can also evict a Workload that only holds quota. */
+/**
+ * Counts the evictions that prove an admission. An admission check or a user can also evict a Workload that has only
+ * reserved quota.
+ */
 export function evictedAttempts(queue: QueueReport | null): number {
   const reasons = (queue?.evictionReasons ?? []).filter(({ reason }) => !/^(AdmissionCheck|Deactivated)/.test(reason));
   return reasons.reduce((sum, { count }) => sum + count, 0);

@@ -9,7 +9,7 @@ import {
 } from '../objects/kueue.ts';
 
 export type QueueUsage = {
-  /** `used` is the ClusterQueue's where `quota` is known, and else the LocalQueue's. */
+  /** `used` is the ClusterQueue's if `quota` is known, and otherwise the LocalQueue's. */
   resources: { flavor: string; resource: string; used: string; quota: string | null }[];
   /** The Jobs of this namespace that hold quota in the same queue. */
   holders: { name: string; usage: Record<string, string> }[];

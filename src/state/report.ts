@@ -16,8 +16,8 @@ export type State = (typeof STATES)[number];
 export const isEnd = (state: State): boolean => state === 'succeeded' || state === 'failed' || state === 'deleted';
 
 /**
- * All that is known of one Job, ready to show. `status -o json` prints it as it is, so fields may be added and never
- * changed. Times are RFC 3339, unknown values are null, and text from the cluster is not yet made printable.
+ * Everything known about one Job. `status -o json` prints it as it is, so fields may be added but never changed. Times
+ * are RFC 3339, unknown values are null, and text from the cluster may still contain control characters.
  */
 export type JobReport = {
   name: string;
@@ -33,15 +33,15 @@ export type JobReport = {
   /** The container whose exit failed the Job. */
   culprit: { pod: string; container: string } | null;
   createdAt: string | null;
-  /** When it was first free to run. */
+  /** When it was first admitted or unsuspended. */
   startedAt: string | null;
   finishedAt: string | null;
-  /** Who submitted it, where kjob did. */
+  /** Known only for a Job that kjob submitted. */
   submittedBy: string | null;
   /** The sweep that it is a point of. */
   sweep: { name: string; index: number; size: number } | null;
   params: Record<string, string> | null;
-  /** The result as text, where it came whole in a termination message. */
+  /** The result as text, if it fit in a termination message. */
   result: string | null;
   counts: PodCounts;
   failedIndexes: number[];
@@ -86,7 +86,7 @@ export type IndexGroup = {
   ranges: IndexRange[];
 };
 
-/** One stretch of being free to run, which an eviction, a suspension or the Job's end closes. */
+/** One period in which the Job was not suspended. An eviction, a suspension or the Job's end closes it. */
 export type Attempt = {
   startedAt: string | null;
   endedAt: string | null;
@@ -99,7 +99,7 @@ export type TimelineSpan = { state: State; reason: Reason; from: string; to: str
 export type QueueReport = {
   name: string;
   clusterQueue: string | null;
-  /** From 1, in the LocalQueue. */
+  /** Its position in the LocalQueue, counted from 1. */
   position: number | null;
   evictions: number;
   evictionReasons: { reason: string; count: number }[];
@@ -124,7 +124,7 @@ export type PodReport = {
   index: number | null;
   node: string | null;
   createdAt: string | null;
-  /** Being deleted, or gone and only remembered. */
+  /** Terminating, or already deleted. */
   deleted: boolean;
   stuck: boolean;
   /** Why it waits, or why it failed. */

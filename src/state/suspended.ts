@@ -10,22 +10,22 @@ import { clusterReason, type Reason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { JobStatus } from './status.ts';
 
-/** Kueue makes a Workload within moments, unless it is restarting. */
+/** Kueue creates a Workload within seconds, unless it is restarting. */
 const WORKLOAD_GRACE_MS = 10_000;
-const OUT_OF_TIME = 'MaximumExecutionTimeExceeded';
+const MAX_TIME_EXCEEDED = 'MaximumExecutionTimeExceeded';
 
-/** The standing of a suspended Job. The Job says that it waits; its Workload, where readable, says why. */
+/** The status of a Job with `spec.suspend`. Its Workload, if readable, says why it is suspended. */
 export function suspendedStatus(snapshot: Snapshot, history: JobHistory, now: number): JobStatus {
   const { workload } = snapshot;
   if (!workload || isFinished(workload)) return withoutWorkload(snapshot, history, now);
   if (workload.spec?.active === false) return deactivated(snapshot, workload, history);
   if (isAdmitted(workload)) return { state: 'queued', reason: 'Pending', message: '' };
-  // Evicted stays true through the whole second wait, until the next reservation.
+  // Evicted stays true after the Workload is requeued, until quota is reserved again.
   const eviction = trueCondition(workload, 'Evicted');
   if (!eviction && hasQuota(workload)) return awaitingChecks(workload);
   const quota = condition(workload, 'QuotaReserved');
-  const isNews = quota?.status === 'False' && quota.message !== eviction?.message;
-  const waiting = awaitingQuota(isNews ? quota : {}, workload);
+  const hasNewMessage = quota?.status === 'False' && quota.message !== eviction?.message;
+  const waiting = awaitingQuota(hasNewMessage ? quota : {}, workload);
   if (!eviction || waiting.state === 'stuck' || eviction.reason?.startsWith('Deactivated')) return waiting;
   const retryAt = timeOf(workload.status?.requeueState?.requeueAt);
   const waitingFor = retryAt
@@ -42,7 +42,12 @@ export function suspendedStatus(snapshot: Snapshot, history: JobHistory, now: nu
 
 function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload: Workload): JobStatus {
   const text = withoutPodSet(message);
-  const stuck = (as: Reason, nextStep: string): JobStatus => ({ state: 'stuck', reason: as, message: text, nextStep });
+  const stuck = (stuckReason: Reason, nextStep: string): JobStatus => ({
+    state: 'stuck',
+    reason: stuckReason,
+    message: text,
+    nextStep,
+  });
   if (/LocalQueue .*(doesn't exist|missing)/.test(text)) {
     return stuck('QueueNotFound', 'Pick one for --queue from: kubectl get localqueues');
   }
@@ -55,43 +60,45 @@ function awaitingQuota({ reason = 'Pending', message = '' }: Condition, workload
   if (!canShrink && (canNeverFit(message) || reason === 'ExceedsMaxQuota' || reason === 'NoMatchingFlavor')) {
     return stuck(
       'ExceedsMaxQuota',
-      'No flavor of this queue can ever give that. Ask for less, or use another --queue.',
+      'No flavor of this queue can ever fit that request. Request less, or use another --queue.',
     );
   }
   return { state: 'queued', reason: clusterReason(reason), message: text };
 }
 
 function awaitingChecks(workload: Workload): JobStatus {
-  const open = (workload.status?.admissionChecks ?? [])
+  const unready = (workload.status?.admissionChecks ?? [])
     .filter(({ state }) => state !== 'Ready')
     .map(({ name, message }) => `${name}${message ? ` (${message})` : ''}`);
-  const message = `quota is reserved; waiting for ${open.length > 0 ? `admission check ${open.join(', ')}` : 'admission'}`;
+  const message = `quota is reserved; waiting for ${unready.length > 0 ? `admission check ${unready.join(', ')}` : 'admission'}`;
   return { state: 'queued', reason: 'AdmissionChecks', message };
 }
 
-/** Kueue leaves a deactivated Job suspended for good, with no verdict. Where that was its own doing, this is the end. */
+/**
+ * A deactivated Job stays suspended and never gets a Failed condition. If Kueue deactivated it, report it as failed.
+ */
 function deactivated({ job }: Snapshot, workload: Workload, history: JobHistory): JobStatus {
   const cause = history.deactivation;
   if (!cause) {
-    const nextStep = `Let it go on with: kubectl kjob resume ${nameOf(job)}`;
+    const nextStep = `Resume it with: kubectl kjob resume ${nameOf(job)}`;
     return { state: 'suspended', reason: 'Deactivated', message: 'its Workload was deactivated', nextStep };
   }
-  if (cause.reason === OUT_OF_TIME) return outOfTime(workload.spec?.maximumExecutionTimeSeconds);
+  if (cause.reason === MAX_TIME_EXCEEDED) return maxTimeExceeded(workload.spec?.maximumExecutionTimeSeconds);
   const details = (workload.status?.admissionChecks ?? []).filter(({ state }) => state === 'Rejected');
   const message = [cause.message, ...details.map((check) => check.message)].filter(Boolean).join(': ');
-  const nextStep = `Mend the cause, then: kubectl kjob resume ${nameOf(job)}`;
+  const nextStep = `Fix the cause, then: kubectl kjob resume ${nameOf(job)}`;
   return failed({ reason: cause.reason, message: `Kueue gave up on it: ${message}`, nextStep }, EXIT.cannotStart);
 }
 
-function outOfTime(seconds: number | undefined): JobStatus {
+function maxTimeExceeded(seconds: number | undefined): JobStatus {
   const message = `it used up its maximum execution time${seconds ? ` of ${formatDuration(seconds * 1000)}` : ''}`;
-  return failed({ reason: OUT_OF_TIME, message, nextStep: 'Raise --max-exec-time.' }, EXIT.timedOut);
+  return failed({ reason: MAX_TIME_EXCEEDED, message, nextStep: 'Raise --max-exec-time.' }, EXIT.timedOut);
 }
 
 function withoutWorkload({ job, access }: Snapshot, history: JobHistory, now: number): JobStatus {
   const queue = queueNameOf(job);
   if (queue === undefined) {
-    const nextStep = `Let it start with: kubectl kjob resume ${nameOf(job)}`;
+    const nextStep = `Start it with: kubectl kjob resume ${nameOf(job)}`;
     return { state: 'suspended', reason: 'Suspended', message: '', nextStep };
   }
   if (access.workloads === 'forbidden') {

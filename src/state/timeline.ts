@@ -6,54 +6,55 @@ import type { Reason } from './reason.ts';
 import type { Attempt, TimelineSpan, State } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** The moment at which a Job was seen to enter a state. */
+/** When a Job was observed to enter a state. */
 export type StateChange = { at: number; state: State; reason: Reason };
 
-/** The states that were seen, after those from before the first sighting that can still be pieced together. */
+/** The observed state changes, preceded by the earlier ones that can be rebuilt from the objects. */
 export function timelineOf(
   snapshot: Snapshot,
   attempts: readonly Attempt[],
-  seen: readonly StateChange[],
+  observed: readonly StateChange[],
   finishedAt: string | null,
 ): TimelineSpan[] {
-  const firstSeenAt = seen[0]?.at ?? Infinity;
-  const past = pastSteps(snapshot, attempts).filter(({ at }) => at <= firstSeenAt);
-  const [first, ...later] = seen;
-  // A Job that is first seen stuck, say, has been so since it last changed, not since we looked.
+  const firstObservedAt = observed[0]?.at ?? Infinity;
+  const past = reconstructChanges(snapshot, attempts).filter(({ at }) => at <= firstObservedAt);
+  const [first, ...later] = observed;
+  // A Job that is already stuck, say, when first observed has been stuck since its last change.
   const since = past.at(-1)?.at;
   const isWaiting = first && first.state !== 'running' && past.at(-1)?.state !== 'running';
-  const steps = [
+  const changes = [
     ...past,
     ...(first ? [{ ...first, at: isWaiting && since !== undefined ? since : first.at }] : []),
     ...later,
   ];
   const endAt = timeOf(finishedAt) ?? Infinity;
-  const changes = steps
-    .filter(({ at }, place) => at < endAt && at !== steps[place + 1]?.at)
-    .filter(({ state }, place, kept) => state !== kept[place - 1]?.state);
-  return changes.map(({ at, state, reason }, place) => {
-    const next = changes[place + 1];
+  const distinct = changes
+    .filter(({ at }, position) => at < endAt && at !== changes[position + 1]?.at)
+    .filter(({ state }, position, kept) => state !== kept[position - 1]?.state);
+  return distinct.map(({ at, state, reason }, position) => {
+    const next = distinct[position + 1];
     return { state, reason, from: isoTime(at), to: next ? isoTime(next.at) : finishedAt };
   });
 }
 
-function pastSteps({ job, pods }: Snapshot, attempts: readonly Attempt[]): StateChange[] {
+function reconstructChanges({ job, pods }: Snapshot, attempts: readonly Attempt[]): StateChange[] {
   const createdAt = timeOf(job.metadata?.creationTimestamp);
-  const held: State = queueNameOf(job) === undefined ? 'suspended' : 'queued';
+  const suspendedState: State = queueNameOf(job) === undefined ? 'suspended' : 'queued';
   const containerStarts = pods
     .flatMap(({ pod }) => containersOf(pod))
     .flatMap(({ status: { state } }) => timeOf((state?.running ?? state?.terminated)?.startedAt) ?? [])
     .sort((a, b) => a - b);
-  const wasHeld = job.spec?.suspend || job.status?.conditions?.some(({ type }) => type === 'Suspended');
-  const steps: StateChange[] = [];
-  if (createdAt !== undefined) steps.push({ at: createdAt, state: wasHeld ? held : 'starting', reason: 'Created' });
+  const wasSuspended = job.spec?.suspend || job.status?.conditions?.some(({ type }) => type === 'Suspended');
+  const changes: StateChange[] = [];
+  if (createdAt !== undefined)
+    changes.push({ at: createdAt, state: wasSuspended ? suspendedState : 'starting', reason: 'Created' });
   for (const { startedAt, endedAt, reason } of attempts) {
     const [from = 0, to] = [timeOf(startedAt), timeOf(endedAt)];
-    // The pods of an evicted attempt are gone, and with them the moment at which it began to run.
+    // An evicted attempt's pods are deleted, so assume that it ran from its start.
     const ranAt = containerStarts.find((at) => at >= from && at <= (to ?? Infinity)) ?? (to && from);
-    steps.push({ at: from, state: 'starting', reason: 'Started' });
-    if (ranAt !== undefined) steps.push({ at: ranAt, state: 'running', reason: 'Running' });
-    if (to !== undefined) steps.push({ at: to, state: held, reason: reason ?? 'Suspended' });
+    changes.push({ at: from, state: 'starting', reason: 'Started' });
+    if (ranAt !== undefined) changes.push({ at: ranAt, state: 'running', reason: 'Running' });
+    if (to !== undefined) changes.push({ at: to, state: suspendedState, reason: reason ?? 'Suspended' });
   }
-  return steps;
+  return changes;
 }

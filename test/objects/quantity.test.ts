@@ -23,7 +23,7 @@ test.each([
   ['memory', '8', '--flag "8" means 8 bytes. You probably meant 8Gi.'],
   ['memory', '512', '--flag "512" means 512 bytes. You probably meant 512Mi.'],
   ['memory', '8m', '--flag "8m" means 8 thousandths of a byte. You probably meant 8Mi.'],
-  ['memory', '0Gi', '--flag "0Gi" is no size at all. Give one like 8Gi, or leave the flag out.'],
+  ['memory', '0Gi', '--flag "0Gi" is zero. Give a size like 8Gi, or leave the flag out.'],
   ['memory', '-1Gi', '--flag "-1Gi" is not a size. Write it like 512Mi or 8Gi.'],
   ['memory', '1,5G', '--flag "1,5G" is not a size. Write it like 512Mi or 8Gi.'],
   ['ephemeral-storage', '20gb', '20G'],

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { Console } from '../../src/output/console.ts';
 import { Printer } from '../../src/output/printer.ts';
 import { Clock } from '../../src/support/clock.ts';
-import { aPod, at, aWorkload, is, isNot, queuedJob, reportAfter, running, waiting } from '../state/builders.ts';
+import { aJob, aPod, at, aWorkload, is, isNot, queuedJob, reportAfter, running, waiting } from '../state/builders.ts';
 
 const job = { namespace: 'ml', name: 'train', uid: 'job' };
 const STAMP = '2026-01-31T09:00:00.000000000Z';
@@ -15,14 +15,11 @@ const log = (pod, text, concurrent = false) => ({
   lines: { stamped: true, bytes: Buffer.from(text.replace(/[^\n]*\n|[^\n]+/g, `${STAMP} $&`), 'latin1') },
 });
 
-function printed(events, { color = 'never', quiet = false, ...options } = {}) {
+function printed(events, { color = 'never', quiet = false, clock = new Clock(), ...options } = {}) {
   vi.useFakeTimers();
   const text = { stdout: '', stderr: '' };
   const stream = (name) => ({ write: (data) => Boolean((text[name] += data.toString('latin1'))) });
-  const console = new Console(
-    { stdout: stream('stdout'), stderr: stream('stderr'), env: {}, clock: new Clock() },
-    { quiet, color },
-  );
+  const console = new Console({ stdout: stream('stdout'), stderr: stream('stderr'), env: {}, clock }, { quiet, color });
   const printer = new Printer(console, { jobCount: 1, printEndings: true, ...options });
   for (const event of events) {
     printer.sink(event);
@@ -55,7 +52,7 @@ test('JSON carries a line that is not UTF-8 as base64', () => {
   expect(lines).toMatchObject([{ type: 'log', time: STAMP, line: 'ok\r' }, { lineBase64: '/w==' }]);
 });
 
-test('a queue, an admission and a preemption are each told once', () => {
+test('a queue, an admission and a preemption are each printed once', () => {
   const admission = { clusterQueue: 'research', podSetAssignments: [{ flavors: { cpu: 'a100' } }] };
   const full = { job: queuedJob(), workload: aWorkload([isNot('QuotaReserved', { message: '1 more needed' })]) };
   const admitted = {
@@ -77,11 +74,11 @@ test('a queue, an admission and a preemption are each told once', () => {
     preempted,
     preempted,
   ];
-  const events = steps.map((_, place) => ({
+  const events = steps.map((_, index) => ({
     type: 'report',
     job,
-    report: reportAfter(...steps.slice(0, place + 1)),
-    brief: place === 0,
+    report: reportAfter(...steps.slice(0, index + 1)),
+    brief: index === 0,
   }));
   expect(printed(events).stderr.split('\n')).toEqual([
     'kjob: queued in gpu, position 2: 1 more needed',
@@ -93,7 +90,41 @@ test('a queue, an admission and a preemption are each told once', () => {
   expect(printed(events, { quiet: true }).stderr).toBe('');
 });
 
-test("the cluster's text cannot steer the terminal or forge a line", () => {
+test('an eviction is printed apart from the wait that follows, whatever punctuation Kueue uses', () => {
+  const admitted = { seconds: 20, job: queuedJob({ spec: { suspend: false }, status: { startTime: at(20) } }) };
+  const workload = aWorkload([
+    is('Evicted', { reason: 'Drained', message: 'rack 4; ticket 7' }),
+    isNot('QuotaReserved', { message: 'no cpu; no memory' }),
+  ]);
+  const report = reportAfter(admitted, { job: queuedJob(), workload });
+  expect(printed([{ type: 'report', job, report }]).stderr.split('\n')).toEqual([
+    'kjob: evicted (Drained: rack 4; ticket 7); queued again',
+    'kjob: queued in gpu: no cpu; no memory',
+    '',
+  ]);
+  expect(JSON.stringify(report)).not.toContain('waitingFor');
+});
+
+test('a running Job gets a line only if its pods run elsewhere', () => {
+  const stderrOf = (spec) => {
+    const report = reportAfter({ job: aJob({ spec, status: { ready: 1 } }), access: { pods: 'forbidden' } });
+    return printed([{ type: 'report', job, report }]).stderr;
+  };
+  expect(stderrOf({ managedBy: 'example.com/remote' })).toBe(
+    'kjob: its pods run elsewhere, under example.com/remote\n',
+  );
+  expect(stderrOf({})).toBe('');
+});
+
+test('JSON events carry the time of the injected clock', () => {
+  class StoppedClock extends Clock {
+    now = () => Date.parse(at(0));
+  }
+  const { stdout } = printed([{ type: 'notice', job, message: 'hello' }], { json: true, clock: new StoppedClock() });
+  expect(JSON.parse(stdout).time).toBe('2026-01-31T09:00:00.000Z');
+});
+
+test("the cluster's text cannot control the terminal or forge a line", () => {
   const report = reportAfter({
     pods: [aPod('Pending', { main: waiting('ErrImagePull', 'a\x1b]0;title\x07\x1b[2Jb\nkjob: succeeded\x9b') })],
   });
@@ -102,12 +133,12 @@ test("the cluster's text cannot steer the terminal or forge a line", () => {
   );
 });
 
-test('missing permissions are told in one notice', () => {
-  const events = ['events', 'workloads', 'events'].map((source, place) => ({
+test('missing permissions are reported in one notice', () => {
+  const events = ['events', 'workloads', 'events'].map((source, index) => ({
     type: 'access',
     source,
     readable: false,
-    brief: place === 0,
+    brief: index === 0,
   }));
   expect(printed(events).stderr).toMatch(/^kjob: going on without permission to read events .* and workloads .*\n$/);
 });

@@ -45,7 +45,7 @@ test('CSV has a row for each point and a column for each field, and nothing in i
     ['tune-2', '2', '1e-4', '', 'failed', '3', '', '', ''],
   ]);
   expect(resultsProblem(items).message).toBe(
-    '1 of 3 results cannot be had; the result of job/tune-2 is missing: it failed',
+    '1 of 3 results cannot be read; the result of job/tune-2 is missing: it failed',
   );
 });
 

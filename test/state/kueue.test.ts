@@ -121,7 +121,7 @@ test('a Workload that is being replaced leaves the Job queued, and the unfinishe
   );
 });
 
-test('partial admission, the flavor and the wait are told', () => {
+test('partial admission, the flavor and the wait are reported', () => {
   const admission = {
     clusterQueue: 'research',
     podSetAssignments: [{ count: 3, flavors: { cpu: 'a100', memory: 'a100' } }],
