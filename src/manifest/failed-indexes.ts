@@ -1,4 +1,4 @@
-import { complementOf, countIndexes, indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
+import { complementOf, countIndexes, indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
 import { nameOf, trueCondition } from '../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';

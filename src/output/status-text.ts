@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import { formatIndexRanges } from '../objects/index-ranges.ts';
+import { formatIndexRanges } from '../support/index-ranges.ts';
 import type { QueueUsage } from '../state/queue-usage.ts';
 import type { Attempt, IndexGroup, JobReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { counted, listed, printable } from '../support/text.ts';

@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import { isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
-import { indexesIn } from '../objects/index-ranges.ts';
+import { indexesIn } from '../support/index-ranges.ts';
 import type { Job, Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { decodeSidecarLog } from '../objects/result-encoding.ts';

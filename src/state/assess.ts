@@ -1,5 +1,5 @@
 import { mainContainerOf, effectiveParallelism, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
-import { indexesIn } from '../objects/index-ranges.ts';
+import { indexesIn } from '../support/index-ranges.ts';
 import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { hasEnded } from '../objects/pod.ts';

@@ -1,5 +1,5 @@
 import { isIndexed, mainContainerOf } from '../objects/job.ts';
-import { indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
+import { indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
 import { nameOf, timeOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';

@@ -1,5 +1,5 @@
 import { isIndexed, verdictOf } from '../objects/job.ts';
-import { indexesIn, parseIndexRanges } from '../objects/index-ranges.ts';
+import { indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import type { IndexGroup, PodReport } from './report.ts';
 

@@ -1,4 +1,4 @@
-import { countIndexes, parseIndexRanges } from '../objects/index-ranges.ts';
+import { countIndexes, parseIndexRanges } from '../support/index-ranges.ts';
 import { nameOf, type Condition, type Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { containersOf, indexOf, STOP_CODES } from '../objects/pod.ts';

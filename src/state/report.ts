@@ -1,4 +1,4 @@
-import type { IndexRange } from '../objects/index-ranges.ts';
+import type { IndexRange } from '../support/index-ranges.ts';
 import type { Reason } from './reason.ts';
 
 export const STATES = [

@@ -1,4 +1,4 @@
-import { formatIndexRanges } from '../../objects/index-ranges.ts';
+import { formatIndexRanges } from '../../support/index-ranges.ts';
 import type { IndexGroup, JobReport } from '../../state/report.ts';
 import { joined, type Row, spaces, span } from '../text/row.ts';
 import { BOLD, DIM, type Style } from '../text/style.ts';

@@ -5,7 +5,7 @@ import {
   formatIndexRanges,
   indexesIn,
   parseIndexRanges,
-} from '../../src/objects/index-ranges.ts';
+} from '../../src/support/index-ranges.ts';
 
 test.each([
   [undefined, [], '0-7'],
