@@ -1,6 +1,7 @@
 import { Cluster } from '../cluster/cluster.ts';
 import { Client } from '../connection/client.ts';
-import { connect, type Connection, type ConnectOptions } from '../connection/connect.ts';
+import type { ConnectOptions } from '../connection/connect-options.ts';
+import { connect, type Connection } from '../connection/connect.ts';
 import { NoKubeconfig } from '../connection/kubeconfig/select.ts';
 import type { JobEvent } from '../events/events.ts';
 import { Console } from '../output/console.ts';

@@ -8,14 +8,14 @@ export type Status = {
   details?: { retryAfterSeconds?: number };
 };
 
-/** The server, or a proxy before it, answered with something other than success. */
+/** An error response from the API server, or from a proxy in front of it. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly code: number;
-  /** The `Status` object's reason; undefined where the body was something else. */
+  /** Undefined if the body was not a `Status`. */
   readonly reason: string | undefined;
   readonly retryAfterMs: number;
-  /** Whether the same call may well succeed in a moment. */
+  /** Whether a retry may succeed. */
   readonly isTransient: boolean;
 
   constructor(code: number, status: Status, options: { retryAfter?: string; isTransient?: boolean } = {}) {
@@ -33,8 +33,8 @@ export class ApiError extends Error {
   }
 }
 
-/** The `Status` in a body, which may as well be a proxy's HTML. */
-export function statusIn(body: string): Status {
+/** Empty if the body is not a `Status`, such as a proxy's HTML error page. */
+export function parseStatus(body: string): Status {
   try {
     const parsed = JSON.parse(body) as Status | null;
     return parsed?.kind === 'Status' ? parsed : {};
@@ -51,7 +51,7 @@ export function isTransient(error: unknown): error is ApiError | NetworkError {
   return error instanceof NetworkError || (error instanceof ApiError && error.isTransient);
 }
 
-/** Whether a write that failed this way may have been carried out all the same. */
+/** Whether the server may have applied a write that failed with this error. */
 export function mayHaveTakenEffect(error: unknown): boolean {
   if (error instanceof NetworkError) return error.mayHaveArrived;
   return error instanceof ApiError && (error.code >= 500 || error.code === 408);

@@ -3,25 +3,29 @@ import { AbortScope } from '../support/abort.ts';
 import type { Clock } from '../support/clock.ts';
 import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
-import { ApiError, hasCode, isTransient, retryAfterMs, statusIn } from './api-error.ts';
+import { ApiError, hasCode, isTransient, retryAfterMs, parseStatus } from './api-error.ts';
 import { Contact, ContactLost, type ContactChange } from './contact.ts';
-import { wholeBody } from './read-body.ts';
+import { readBody } from './read-body.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from './transport.ts';
 
-/** A server that never answered is an error within 10 s: it has this long to answer, and new tries for less. */
-const FIRST_ANSWER_MS = 8000;
-const FIRST_CONTACT_MS = 5000;
-const ANSWER_MS = { pinged: 65_000, unpinged: 30_000 };
-/** A restarted API server refuses calls until it has read its roles again. */
-const PASSING_REFUSAL_MS = 20_000;
-const BRIEF_TRIES = 4;
+/**
+ * An unreachable server is reported within 10 s. The first request gets the whole timeout. Retries start only within
+ * the budget, and get the difference as their timeout.
+ */
+const INITIAL_TIMEOUT_MS = 8000;
+const INITIAL_RETRY_BUDGET_MS = 5000;
+const RESPONSE_TIMEOUT_MS = { http2: 65_000, http1: 30_000 };
+const BODY_IDLE_TIMEOUT_MS = 30_000;
+/** A restarted API server answers 403 until it has loaded its RBAC rules again. */
+const TRANSIENT_DENIAL_MS = 20_000;
+const MAX_BRIEF_ATTEMPTS = 4;
 
 export type ApiRequest = {
   method?: HttpRequest['method'];
   path: string;
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
-  /** Calls of one kind need the same permission. */
+  /** The same for all requests that need the same RBAC permission. Defaults to the path. */
   permissionKey?: string;
   lane?: HttpRequest['lane'];
   signal: AbortSignal;
@@ -37,18 +41,19 @@ export type ClientOptions = {
   onContactChange: (change: ContactChange) => void;
 };
 
-/** JSON calls and streams over a transport, and the ways of trying them again. It knows no resource kind. */
+/** JSON requests, streams and retries on top of a transport. It knows no resource kind. */
 export class Client {
   readonly contact: Contact;
   readonly options: Readonly<ClientOptions>;
   readonly clock: Clock;
   readonly #transport: Transport;
-  /** For each kind of call that has worked, when it was first refused since. */
-  readonly #worked = new Map<string, number | undefined>();
-  readonly #warnings = new Set<string>();
-  #link: keyof typeof ANSWER_MS | undefined;
+  /** Has an entry for each permission that has worked: the time of the first denial since, if any. */
+  readonly #deniedSince = new Map<string, number | undefined>();
+  readonly #shownWarnings = new Set<string>();
+  /** Undefined until the server has responded once. */
+  #protocol: keyof typeof RESPONSE_TIMEOUT_MS | undefined;
   #unreachable: UserError | undefined;
-  #firstAnswerMs = FIRST_ANSWER_MS;
+  #initialTimeoutMs = INITIAL_TIMEOUT_MS;
   #clockOffsetMs = 0;
 
   constructor(transport: Transport, options: ClientOptions) {
@@ -58,88 +63,94 @@ export class Client {
     this.contact = new Contact(options.server, options.clock, options.onContactChange);
   }
 
-  /** The server's clock, since ages are counted from its timestamps. */
+  /** The time on the server, because ages are computed from its timestamps. */
   now(): number {
     return this.clock.now() + this.#clockOffsetMs;
   }
 
-  /** Whether a silent link is noticed without idle timers. */
+  /** True on HTTP/2, where pings detect a dead connection. Otherwise callers need idle timeouts. */
   get isPinged(): boolean {
-    return this.#link === 'pinged';
+    return this.#protocol === 'http2';
   }
 
-  /** One try. Rejects with an `ApiError` unless the server answers with success. */
-  async open(call: ApiRequest): Promise<HttpReply> {
+  /** Does not retry. Rejects with an `ApiError` unless the status is 2xx. */
+  async open(request: ApiRequest): Promise<HttpReply> {
     if (this.#unreachable) throw this.#unreachable;
-    const method = call.method ?? 'GET';
+    const method = request.method ?? 'GET';
     const reply = await this.#transport.send({
       method,
-      path: call.path + queryString(call.query),
-      headers: { accept: 'application/json, */*', ...contentTypeFor(method, call.body) },
-      body: call.body === undefined ? undefined : Buffer.from(JSON.stringify(call.body)),
-      lane: call.lane ?? 'control',
-      answerWithinMs: this.options.requestTimeoutMs ?? (this.#link ? ANSWER_MS[this.#link] : this.#firstAnswerMs),
-      signal: call.signal,
+      path: request.path + queryString(request.query),
+      headers: { accept: 'application/json, */*', ...contentTypeFor(method, request.body) },
+      body: request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body)),
+      lane: request.lane ?? 'control',
+      responseTimeoutMs:
+        this.options.requestTimeoutMs ??
+        (this.#protocol ? RESPONSE_TIMEOUT_MS[this.#protocol] : this.#initialTimeoutMs),
+      signal: request.signal,
     });
-    this.#learnFrom(reply, method);
-    const kind = `${method} ${call.permissionKey ?? call.path}`;
+    this.#recordHeaders(reply, method);
+    const permission = `${method} ${request.permissionKey ?? request.path}`;
     if (reply.status >= 200 && reply.status < 300) {
-      this.#worked.set(kind, undefined);
+      this.#deniedSince.set(permission, undefined);
       return reply;
     }
-    const body = await wholeBody(reply, ANSWER_MS.unpinged);
-    const error = new ApiError(reply.status, statusIn(body.toString()), { retryAfter: reply.headers['retry-after'] });
-    throw this.#isPassingRefusal(error, kind) ? error.asTransient() : error;
+    const body = await readBody(reply, BODY_IDLE_TIMEOUT_MS);
+    const error = new ApiError(reply.status, parseStatus(body.toString()), {
+      retryAfter: reply.headers['retry-after'],
+    });
+    throw this.#isTransientDenial(error, permission) ? error.asTransient() : error;
   }
 
-  /** One try. */
-  async json<T>(call: ApiRequest): Promise<T> {
-    const scope = new AbortScope(call.signal);
+  /** Does not retry. */
+  async json<T>(request: ApiRequest): Promise<T> {
+    const scope = new AbortScope(request.signal);
     try {
-      const reply = await this.open({ ...call, signal: scope.signal });
-      return JSON.parse((await wholeBody(reply, ANSWER_MS.unpinged)).toString()) as T;
+      const reply = await this.open({ ...request, signal: scope.signal });
+      return JSON.parse((await readBody(reply, BODY_IDLE_TIMEOUT_MS)).toString()) as T;
     } catch (error) {
       scope.abort();
       if (!(error instanceof SyntaxError)) throw error;
-      throw new NetworkError('its answer is not JSON', { mayHaveArrived: true, cause: error });
+      throw new NetworkError('the response is not JSON', { mayHaveArrived: true, cause: error });
     } finally {
       scope.release();
     }
   }
 
-  /** For what kjob cannot do without: tries until the outage has lasted too long, then throws `ContactLost`. */
+  /** For essential requests. Retries transient errors until `reconnectTimeoutMs` is up, then throws `ContactLost`. */
   async retry<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    const call = {};
+    const requestId = Symbol();
     const startedAt = this.clock.now();
-    let answered: boolean | undefined;
+    let gotResponse: boolean | undefined;
     try {
       for (let failures = 1; ; failures++) {
         try {
           const value = await attempt();
-          answered = true;
+          gotResponse = true;
           return value;
         } catch (error) {
           signal.throwIfAborted();
-          answered = error instanceof ApiError && !error.isTransient;
+          gotResponse = error instanceof ApiError && !error.isTransient;
           if (!isTransient(error)) throw error;
-          const leftMs = this.#link ? this.#outageLeftMs(call, error) : this.#firstContactLeftMs(startedAt, error);
+          const leftMs = this.#protocol
+            ? this.#outageBudgetLeftMs(requestId, error)
+            : this.#initialBudgetLeftMs(startedAt, error);
           await this.clock.sleep(Math.min(leftMs, Math.max(backoffMs(failures), retryAfterMs(error))), signal);
         }
       }
     } finally {
-      this.contact.settled(call, answered ?? false);
+      this.contact.recordEnd(requestId, gotResponse ?? false);
     }
   }
 
-  /** For what kjob can do without: a few tries, whose failure is no outage. */
+  /** For optional requests. Retries a few times, and failures do not count as an outage. */
   async retryBriefly<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
     const startedAt = this.clock.now();
     for (let failures = 1; ; failures++) {
       try {
         return await attempt();
       } catch (error) {
-        if (!isTransient(error) || failures === BRIEF_TRIES) throw error;
-        if (!this.#link) this.#firstContactLeftMs(startedAt, error);
+        if (!isTransient(error) || failures === MAX_BRIEF_ATTEMPTS) throw error;
+        if (!this.#protocol) this.#initialBudgetLeftMs(startedAt, error);
         await this.clock.sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
       }
     }
@@ -149,9 +160,9 @@ export class Client {
     this.#transport.close();
   }
 
-  #outageLeftMs(call: object, error: Error): number {
+  #outageBudgetLeftMs(requestId: symbol, error: Error): number {
     const { server, reconnectTimeoutMs } = this.options;
-    const leftMs = reconnectTimeoutMs - this.contact.failed(call, error, hasCode(error, 401, 403, 429));
+    const leftMs = reconnectTimeoutMs - this.contact.recordFailure(requestId, error, hasCode(error, 401, 403, 429));
     if (leftMs > 0) return leftMs;
     throw new ContactLost(`no contact with ${server} for ${formatDuration(reconnectTimeoutMs)}: ${error.message}`, {
       nextStep: 'Check the network and your credentials.',
@@ -159,10 +170,10 @@ export class Client {
     });
   }
 
-  /** Once that time is up, no other call tries either. */
-  #firstContactLeftMs(startedAt: number, error: Error): number {
-    const leftMs = FIRST_CONTACT_MS - (this.clock.now() - startedAt);
-    this.#firstAnswerMs = FIRST_ANSWER_MS - FIRST_CONTACT_MS;
+  /** Throws once the budget is spent. From then on every other request fails at once too. */
+  #initialBudgetLeftMs(startedAt: number, error: Error): number {
+    const leftMs = INITIAL_RETRY_BUDGET_MS - (this.clock.now() - startedAt);
+    this.#initialTimeoutMs = INITIAL_TIMEOUT_MS - INITIAL_RETRY_BUDGET_MS;
     if (leftMs > 0) return leftMs;
     throw (this.#unreachable = new UserError(`cannot reach ${this.options.server}: ${error.message}`, {
       nextStep: 'Check the network or VPN, and that this is the cluster you mean: kubectl config current-context',
@@ -170,37 +181,37 @@ export class Client {
     }));
   }
 
-  #isPassingRefusal(error: ApiError, kind: string): boolean {
-    if (error.code === 401) return this.#worked.size > 0;
+  #isTransientDenial(error: ApiError, permission: string): boolean {
+    if (error.code === 401) return this.#deniedSince.size > 0;
     // A proxy without a backend answers 404 too, but not with a Status.
-    const isStray404 = error.code === 404 && error.reason === undefined;
-    if (error.code !== 403 && !isStray404) return false;
-    if (this.contact.failedWithin(PASSING_REFUSAL_MS / 2)) return true;
-    // Quotas and policies refuse one write and not the next.
-    if (!this.#worked.has(kind) || !kind.startsWith('GET')) return false;
-    const since = this.#worked.get(kind) ?? this.clock.now();
-    this.#worked.set(kind, since);
-    return this.clock.now() - since < PASSING_REFUSAL_MS;
+    const isProxy404 = error.code === 404 && error.reason === undefined;
+    if (error.code !== 403 && !isProxy404) return false;
+    if (this.contact.failedWithin(TRANSIENT_DENIAL_MS / 2)) return true;
+    // A quota or an admission policy can deny one write after allowing another, so only reads count.
+    if (!this.#deniedSince.has(permission) || !permission.startsWith('GET')) return false;
+    const since = this.#deniedSince.get(permission) ?? this.clock.now();
+    this.#deniedSince.set(permission, since);
+    return this.clock.now() - since < TRANSIENT_DENIAL_MS;
   }
 
-  #learnFrom({ headers, pinged, status }: HttpReply, method: string): void {
-    this.#link = pinged ? 'pinged' : 'unpinged';
-    // The header has whole seconds, so a small offset means nothing.
+  #recordHeaders({ headers, pinged, status }: HttpReply, method: string): void {
+    this.#protocol = pinged ? 'http2' : 'http1';
+    // The Date header has a resolution of one second, so a small offset is noise.
     const offsetMs = Date.parse(headers['date'] ?? '') - this.clock.now();
     if (status < 300) this.#clockOffsetMs = Math.abs(offsetMs) > 3000 ? offsetMs : 0;
-    // Warnings on reads concern API versions that kjob chose, not the user.
+    // Warnings on reads are about API versions that kjob chose, so the user cannot act on them.
     if (method === 'GET') return;
     for (const [, quoted = ''] of (headers['warning'] ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
       const warning = quoted.replace(/\\(.)/g, '$1');
-      if (!this.#warnings.has(warning)) this.options.warn(warning);
-      this.#warnings.add(warning);
+      if (!this.#shownWarnings.has(warning)) this.options.warn(warning);
+      this.#shownWarnings.add(warning);
     }
   }
 }
 
 function queryString(query: ApiRequest['query'] = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
-  const text = given.map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`).join('&');
+  const present = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  const text = present.map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`).join('&');
   return text && `?${text}`;
 }
 

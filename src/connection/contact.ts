@@ -2,10 +2,10 @@ import type { Clock } from '../support/clock.ts';
 import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
 
-/** A reset that heals at the next try is not worth a notice. */
+/** A connection reset that the next retry fixes is not worth a notice. */
 const NOTICE_AFTER_MS = 1500;
-/** A longer pause between two tries means that this machine slept, which is no fault of the server. */
-const LONGEST_COUNTED_PAUSE_MS = 70_000;
+/** A longer gap between two attempts means that this machine slept, which does not count towards the outage. */
+const MAX_COUNTED_GAP_MS = 70_000;
 
 export type ContactChange = { lost: boolean; since: number; message: string };
 
@@ -13,14 +13,14 @@ export class ContactLost extends UserError {
   override readonly name = 'ContactLost';
 }
 
-type Outage = { since: number; lastedMs: number; lastFailureAt: number; announced: boolean };
+type Outage = { since: number; durationMs: number; lastFailureAt: number; announced: boolean };
 
-/** Whether the calls that kjob cannot do without are getting through. One outage spans all that fail together. */
+/** Tracks whether essential requests are getting through. Requests that fail at the same time share one outage. */
 export class Contact {
   readonly #server: string;
   readonly #clock: Clock;
   readonly #onChange: (change: ContactChange) => void;
-  readonly #failing = new Set<object>();
+  readonly #failing = new Set<symbol>();
   #outage: Outage | undefined;
   #lastFailureAt = -Infinity;
 
@@ -38,28 +38,28 @@ export class Contact {
     return this.#clock.now() - this.#lastFailureAt < ms;
   }
 
-  /** Notes a failed try of `call`, and returns how long the outage has lasted. */
-  failed(call: object, error: Error, isRefusal: boolean): number {
+  /** Returns how long the outage has lasted. `isDenial`: the server was reached, and answered 401, 403 or 429. */
+  recordFailure(requestId: symbol, error: Error, isDenial: boolean): number {
     const now = this.#clock.now();
-    if (!isRefusal) this.#lastFailureAt = now;
-    this.#failing.add(call);
-    const outage = (this.#outage ??= { since: now, lastedMs: 0, lastFailureAt: now, announced: false });
-    const pause = now - outage.lastFailureAt;
-    if (pause > 0 && pause < LONGEST_COUNTED_PAUSE_MS) outage.lastedMs += pause;
+    if (!isDenial) this.#lastFailureAt = now;
+    this.#failing.add(requestId);
+    const outage = (this.#outage ??= { since: now, durationMs: 0, lastFailureAt: now, announced: false });
+    const gapMs = now - outage.lastFailureAt;
+    if (gapMs > 0 && gapMs < MAX_COUNTED_GAP_MS) outage.durationMs += gapMs;
     outage.lastFailureAt = now;
-    if (!outage.announced && outage.lastedMs >= NOTICE_AFTER_MS) {
+    if (!outage.announced && outage.durationMs >= NOTICE_AFTER_MS) {
       outage.announced = true;
       const message = `lost contact with ${this.#server} (${error.message}); trying again`;
       this.#onChange({ lost: true, since: outage.since, message });
     }
-    return outage.lastedMs;
+    return outage.durationMs;
   }
 
-  /** Notes that `call` fails no more: because it was answered, or else because it was given up. */
-  settled(call: object, answered: boolean): void {
-    this.#failing.delete(call);
+  /** Records that a request is no longer retried: it got a response, or its caller gave up. */
+  recordEnd(requestId: symbol, gotResponse: boolean): void {
+    this.#failing.delete(requestId);
     const outage = this.#outage;
-    if (!outage || !answered || this.isFailing) return;
+    if (!outage || !gotResponse || this.isFailing) return;
     this.#outage = undefined;
     const message = `contact is back after ${formatDuration(this.#clock.now() - outage.since)}`;
     if (outage.announced) this.#onChange({ lost: false, since: outage.since, message });

@@ -7,19 +7,19 @@ export class IdleTimeoutError extends NetworkError {
 }
 
 /**
- * The body's chunks. Throws `IdleTimeoutError` once `isTooLong` says so of a wait for the next one; the caller then aborts the
- * request. Time that the caller spends on a chunk does not count, since a slow reader is not an idle link.
+ * Yields the body's chunks. While it waits for one, it asks `isTimedOut` every second, and throws `IdleTimeoutError` on
+ * true; the caller must then abort the request. Time that the caller spends on a chunk is not idle time.
  */
 export async function* chunksOf(
   reply: HttpReply,
-  isTooLong: (silentMs: number) => boolean,
+  isTimedOut: (idleMs: number) => boolean,
 ): AsyncGenerator<Buffer, void> {
   const TICK_MS = 1000;
   const chunks = reply.body[Symbol.asyncIterator]();
   let waiting: { ticks: number; fail: (error: Error) => void } | undefined;
-  // Counting ticks, not the clock, keeps a stopped process from taking its own pause for silence.
+  // Count ticks instead of reading the clock, so that time spent suspended (Ctrl-Z) does not count as idle.
   const timer = setInterval(() => {
-    if (waiting && isTooLong(waiting.ticks++ * TICK_MS)) waiting.fail(new IdleTimeoutError());
+    if (waiting && isTimedOut(waiting.ticks++ * TICK_MS)) waiting.fail(new IdleTimeoutError());
   }, TICK_MS);
   try {
     for (;;) {
@@ -36,8 +36,8 @@ export async function* chunksOf(
   }
 }
 
-export async function wholeBody(reply: HttpReply, mostSilenceMs: number): Promise<Buffer> {
+export async function readBody(reply: HttpReply, idleTimeoutMs: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  for await (const chunk of chunksOf(reply, (silentMs) => silentMs >= mostSilenceMs)) chunks.push(chunk);
+  for await (const chunk of chunksOf(reply, (idleMs) => idleMs >= idleTimeoutMs)) chunks.push(chunk);
   return Buffer.concat(chunks);
 }

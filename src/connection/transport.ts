@@ -1,12 +1,11 @@
-/** One HTTP exchange with the API server, credentials included. Retries are the client's business. */
+/** Sends authenticated HTTP requests to the API server. Retries are left to `Client`. */
 export type Transport = {
   /**
-   * Resolves once the headers are in, whatever the status. After a 401 it has fetched credentials again and tried
-   * once more. Rejects with a `NetworkError` where another try may help, a `UserError` where it cannot, or the
-   * signal's reason.
+   * Resolves when the response headers arrive, whatever the status. After a 401 it refreshes the credentials and tries
+   * once more. Rejects with a `NetworkError` if a retry may help, a `UserError` if not, or the signal's reason.
    */
   send(request: HttpRequest): Promise<HttpReply>;
-  /** Ends every connection. */
+  /** Closes every connection. */
   close(): void;
 };
 
@@ -17,12 +16,12 @@ export type HttpRequest = {
   headers?: Record<string, string>;
   body?: Buffer;
   /**
-   * Logs get connections of their own, so that a blocked reader never delays a verdict. Where no verdict is awaited, the
-   * first few `logs-only` spare that handshake.
+   * Which connections to use. `logs` have their own, so that a blocked log reader never delays a watch. `logs-only` is
+   * for a command that watches nothing: its first few logs share the `control` connection, which saves a TLS handshake.
    */
   lane: 'control' | 'logs' | 'logs-only';
   /** Limit for connecting and getting the headers. Time spent in a credential plugin does not count. */
-  answerWithinMs: number;
+  responseTimeoutMs: number;
   /** Also ends the reply's body, which then throws the signal's reason. */
   signal: AbortSignal;
 };
@@ -31,18 +30,18 @@ export type HttpReply = {
   status: number;
   /** Lower-case names; a repeated header is joined with `, `. */
   headers: Record<string, string | undefined>;
-  /** True on HTTP/2, where pings notice a silent link. Otherwise the caller needs idle timers. */
+  /** True on HTTP/2, where pings detect a dead connection. Otherwise the caller needs an idle timeout. */
   pinged: boolean;
   /**
-   * Decompressed, and pulled no faster than it is read. It ends cleanly only if the server ended it so, and
-   * throws a `NetworkError` otherwise. Leaving the loop early cancels the exchange.
+   * Decompressed, with backpressure. A truncated body throws a `NetworkError`. Leaving the loop early cancels the
+   * request.
    */
   body: AsyncIterable<Buffer>;
 };
 
 export class NetworkError extends Error {
   override readonly name = 'NetworkError';
-  /** False only where the request certainly never left this machine. */
+  /** False only if the request certainly never left this machine. */
   readonly mayHaveArrived: boolean;
 
   constructor(message: string, options: { mayHaveArrived: boolean; cause?: unknown }) {

@@ -19,7 +19,7 @@ test.for([
   ['HTTP/2', 'https'],
   ['HTTP/1.1', 'socks5'],
 ])(
-  '%s, proxy %s: under cuts and aborts at any moment, a reply is whole or an error',
+  '%s, proxy %s: with resets and aborts at any moment, a response is complete or an error',
   async ([version, scheme], { sandbox }) => {
     const handle = async (request, response) => {
       request.on('error', () => {}).resume();

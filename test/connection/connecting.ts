@@ -1,4 +1,5 @@
 import { connect } from '../../src/connection/connect.ts';
+import { Clock } from '../../src/support/clock.ts';
 import { loopbackCertificate, loopbackKubeconfig } from '../support/loopback.ts';
 
 export const NO_FLAGS = { 'as-group': [], 'as-user-extra': [] };
@@ -14,7 +15,7 @@ export async function connectFrom(sandbox, flags = {}, options = {}) {
   const connection = await connect(
     { ...NO_FLAGS, ...flags },
     {
-      host: { env: sandbox.env, platform: 'linux', stdin: { isTTY: false } },
+      host: { env: sandbox.env, platform: 'linux', stdin: { isTTY: false }, clock: new Clock() },
       withTerminal: (use) => use(),
       stdinTaken: false,
       userAgent: 'test',
@@ -23,7 +24,7 @@ export async function connectFrom(sandbox, flags = {}, options = {}) {
     },
   );
   sandbox.onClose(() => connection.transport.close());
-  const defaults = { method: 'GET', lane: 'control', answerWithinMs: 30_000, signal: new AbortController().signal };
+  const defaults = { method: 'GET', lane: 'control', responseTimeoutMs: 30_000, signal: new AbortController().signal };
   const send = (path = '/', parts = {}) => connection.transport.send({ ...defaults, path, ...parts });
   return { ...connection, warnings, send, text: async (path, parts) => textOf(await send(path, parts)) };
 }

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { expect, vi } from 'vitest';
+import { onIgnoredError } from '../../src/support/debug.ts';
 import { explain } from '../../src/support/errors.ts';
 import { test } from '../support/fixtures.ts';
 import { range, until } from '../support/until.ts';
@@ -37,6 +38,14 @@ test('a token file is read again after a 401 and after a minute, and may be miss
   rmSync(file);
   advanceClock(sandbox, 61_000);
   expect(await text()).toBe('Bearer three');
+});
+
+test('a token file that cannot be read is reported under -v, when the token stands in for it', async ({ sandbox }) => {
+  const ignored = [];
+  sandbox.onClose(onIgnoredError((message) => ignored.push(message)));
+  const { text } = await start(sandbox, { tokenFile: 'absent', token: 'inline' });
+  expect(await text()).toBe('Bearer inline');
+  expect(ignored).toContainEqual(expect.stringMatching(/^could not use tokenFile: .*absent: it does not exist/));
 });
 
 test('a 401 is tried once more, and no more', async ({ sandbox }) => {
@@ -77,7 +86,7 @@ test("a plugin's new certificate gets new connections, while open streams finish
   await until(() => server.sockets[0].destroyed, 20);
 });
 
-test('a plugin that fails after it has worked is worth another try', async ({ sandbox }) => {
+test('a plugin that fails after it has worked is retried', async ({ sandbox }) => {
   const { text, refused } = await start(sandbox, pluginUser(sandbox, { script: '[ $RUN = 2 ] && exit 7' }));
   await text();
   refused.add('Bearer t1');
@@ -85,11 +94,13 @@ test('a plugin that fails after it has worked is worth another try', async ({ sa
   expect(await text()).toBe('Bearer t3');
 });
 
-test("a plugin's time is not the server's, and it runs while the view steps aside", async ({ sandbox }) => {
+test("a plugin's run time does not count towards the response timeout, and it gets the terminal", async ({
+  sandbox,
+}) => {
   const runs = [];
   const withTerminal = (use) => (runs.push(pluginRuns(sandbox)), use().finally(() => runs.push(pluginRuns(sandbox))));
   const { text } = await start(sandbox, pluginUser(sandbox, { script: 'sleep 2.5' }), { withTerminal });
-  expect([await text('/', { answerWithinMs: 2000 }), runs]).toEqual(['Bearer t1', [0, 1]]);
+  expect([await text('/', { responseTimeoutMs: 2000 }), runs]).toEqual(['Bearer t1', [0, 1]]);
 });
 
 test('closing ends a plugin that hangs', async ({ sandbox }) => {
@@ -106,10 +117,10 @@ test.for([
   [{ script: 'exit 3' }, 'failed with exit code 3'],
   [{ script: 'echo "SECRET: ["; exit' }, 'printed no ExecCredential'],
   [{ script: 'exec yes SECRET 2>/dev/null' }, 'printed more than 4 MiB'],
-  [{ status: '{}' }, 'gave neither a token nor a certificate'],
-  [{ status: '{\\"clientKeyData\\":\\"SECRET\\"}' }, 'gave only one of'],
+  [{ status: '{}' }, 'returned neither a token nor a certificate'],
+  [{ status: '{\\"clientKeyData\\":\\"SECRET\\"}' }, 'returned only one of'],
   [{ status: '{\\"token\\":\\"SECRET\\\\nx\\"}' }, 'holds a line break'],
-  [{ apiVersion: `${EXEC_API}beta1` }, `speaks ${EXEC_API}, but`],
+  [{ apiVersion: `${EXEC_API}beta1` }, `returned apiVersion ${EXEC_API}, but`],
   [{ apiVersion: `${EXEC_API}alpha1` }, 'the unknown apiVersion'],
   [{ interactiveMode: 'Always' }, 'must prompt, but stdin is not a terminal'],
   [{ command: 'no-such-login', installHint: 'Get it\x1b[2J\nhere.' }, 'was not found. Get it here.'],

@@ -64,7 +64,7 @@ test('after a GOAWAY, open streams go on and new requests take a new connection'
 });
 
 test.for(['open', 'draining'])(
-  'a quiet %s link lives on, and a silent one fails within 20 s',
+  'an idle %s connection stays open, and a dead one fails within 20 s',
   async (state, { sandbox }) => {
     const pass = fakeSeconds(sandbox);
     const { send, text, relay } = await start(sandbox, ({ url, stream }, response) => {
@@ -84,7 +84,7 @@ test.for(['open', 'draining'])(
   },
 );
 
-test('streams that nobody reads hold little, block no other and raise no alarm', async ({ sandbox }) => {
+test('streams that nobody reads use little memory, block no other stream and do not time out', async ({ sandbox }) => {
   const pass = fakeSeconds(sandbox);
   const chunk = Buffer.alloc(4096, 'x');
   let written = 0;

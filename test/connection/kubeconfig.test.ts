@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
-import { findPodAccount } from '../../src/connection/kubeconfig/in-cluster.ts';
+import { loadInClusterConfig } from '../../src/connection/kubeconfig/in-cluster.ts';
 import { loadKubeconfig } from '../../src/connection/kubeconfig/load.ts';
-import { selectTarget } from '../../src/connection/kubeconfig/select.ts';
+import { selectContext } from '../../src/connection/kubeconfig/select.ts';
 import { explain, UserError } from '../../src/support/errors.ts';
 import { toYaml } from '../../src/yaml/write.ts';
 import { test } from '../support/fixtures.ts';
@@ -10,28 +10,31 @@ import { loopbackKubeconfig } from '../support/loopback.ts';
 import { connectFrom, NO_FLAGS, writeKubeconfig } from './connecting.ts';
 
 const select = (env, flags = {}, pod = undefined) =>
-  selectTarget(loadKubeconfig(flags.kubeconfig, { env, platform: 'linux' }), { ...NO_FLAGS, ...flags }, pod);
+  selectContext(loadKubeconfig(flags.kubeconfig, { env, platform: 'linux' }), { ...NO_FLAGS, ...flags }, pod);
 
 const name = fc.constantFrom('a', 'b');
 const some = (fields) => fc.record(fields, { requiredKeys: [] });
-const word = fc.nat(999).map((number) => `w${number}`);
+const randomName = fc.nat(999).map((number) => `w${number}`);
 const named = (key, entry) =>
   fc.uniqueArray(fc.record({ name, [key]: entry }), { selector: (one) => one.name, maxLength: 2 });
 const kubeconfigFile = fc.record({
   'current-context': fc.constantFrom('a', 'b', ''),
-  contexts: named('context', fc.record({ cluster: name, user: name, namespace: fc.option(word, { freq: 2 }) })),
+  contexts: named('context', fc.record({ cluster: name, user: name, namespace: fc.option(randomName, { freq: 2 }) })),
   clusters: named(
     'cluster',
     fc.record(
       {
-        server: word.map((host) => `https://${host}.test`),
-        'tls-server-name': word,
+        server: randomName.map((host) => `https://${host}.test`),
+        'tls-server-name': randomName,
         'disable-compression': fc.boolean(),
       },
       { requiredKeys: ['server'] },
     ),
   ),
-  users: named('user', some({ token: word, as: word, 'as-groups': fc.array(word, { maxLength: 2 }) })),
+  users: named(
+    'user',
+    some({ token: randomName, as: randomName, 'as-groups': fc.array(randomName, { maxLength: 2 }) }),
+  ),
 });
 const fileSet = fc.record({
   files: fc.array(fc.option(kubeconfigFile, { freq: 6 }), { minLength: 2, maxLength: 4 }),
@@ -98,9 +101,9 @@ test('--kubeconfig wins over KUBECONFIG, and that over the home folder', ({ sand
   expect(chosen.map(({ namespace }) => namespace)).toEqual(['flag', 'env', 'home']);
 });
 
-test("a pod's account serves only where nothing else names a server", ({ sandbox }) => {
+test('the in-cluster config is used only when nothing else names a server', ({ sandbox }) => {
   for (const file of ['token', 'ca.crt', 'namespace']) sandbox.write(file, 'own\n');
-  const pod = findPodAccount({ KUBERNETES_SERVICE_HOST: '::1', KUBERNETES_SERVICE_PORT: '8443' }, sandbox.dir);
+  const pod = loadInClusterConfig({ KUBERNETES_SERVICE_HOST: '::1', KUBERNETES_SERVICE_PORT: '8443' }, sandbox.dir);
   expect(select(sandbox.env, { as: 'me' }, pod)).toMatchObject({
     namespace: 'own',
     cluster: { server: 'https://[::1]:8443', authority: { file: `${sandbox.dir}/ca.crt` } },
@@ -109,7 +112,7 @@ test("a pod's account serves only where nothing else names a server", ({ sandbox
   expect(select(sandbox.env, { server: 'https://other.test' }, pod).user.tokenFile).toBeUndefined();
   writeKubeconfig(sandbox, 1);
   expect(select(sandbox.env, {}, pod)).toMatchObject({ namespace: 'own', cluster: { server: 'https://127.0.0.1:1' } });
-  expect(findPodAccount({}, sandbox.dir)).toBeUndefined();
+  expect(loadInClusterConfig({}, sandbox.dir)).toBeUndefined();
 });
 
 test.for([
@@ -122,7 +125,7 @@ test.for([
   [{}, { 'as-group': ['g'] }, /Add --as USER/],
   [{}, { as: 'me', 'as-user-extra': ['k'] }, /"k" is not a pair/],
   [{}, { 'request-timeout': 'soon' }, /"soon" is not a duration/],
-  [{ namespace: 2026 }, {}, /contexts\[0\].context.namespace has the wrong type. Write it as text in quotes/],
+  [{ namespace: 2026 }, {}, /contexts\[0\].context.namespace has the wrong type. Write it as a quoted string/],
   [{ cluster: { server: '' } }, {}, /cluster "test" has no server/],
   [{ cluster: { 'insecure-skip-tls-verify': 'false' } }, {}, /true or false/],
   [{ cluster: { 'insecure-skip-tls-verify': true } }, {}, /authority is given together with insecure/],
@@ -147,7 +150,7 @@ test.for([
   expect(await connectFrom(sandbox).catch(explain)).toMatch(message);
 });
 
-test('any value in any field gives a target or a UserError', async ({ sandbox }) => {
+test('any value in any field gives a connection or a UserError', async ({ sandbox }) => {
   const fields = ['server', 'extensions', 'exec', 'auth-provider', 'as-user-extra', 'as-groups', 'token', 'proxy-url'];
   const odd = fc.dictionary(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2 });
   const property = fc.asyncProperty(odd, odd, async (cluster, user) => {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect } from 'vitest';
+import { onIgnoredError } from '../../src/support/debug.ts';
 import { explain } from '../../src/support/errors.ts';
 import { test } from '../support/fixtures.ts';
 import { connectFrom, writeKubeconfig } from './connecting.ts';
@@ -51,7 +52,15 @@ test('after a 401, tokens that kubectl has saved come before a refresh', async (
   expect(await text()).toBe(issuer.issued[0]);
 });
 
-test('tokens that cannot be saved still serve, with a warning', async ({ sandbox }) => {
+test('an unreadable id-token is refreshed, and reported under -v without its value', async ({ sandbox }) => {
+  const ignored = [];
+  sandbox.onClose(onIgnoredError((message) => ignored.push(message)));
+  const { text, issuer } = await start(sandbox, { 'id-token': `e30.${btoa('SECRET')}.signature` });
+  expect(await text()).toBe(issuer.issued[0]);
+  expect(ignored).toEqual(['could not read the expiry of the id-token: it is not a JWT']);
+});
+
+test('tokens that cannot be saved are still used, with a warning', async ({ sandbox }) => {
   sandbox.write('kubeconfig.lock', '');
   const { text, issuer, refused, warnings } = await start(sandbox, {});
   refused.add(await text());

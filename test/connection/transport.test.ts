@@ -63,7 +63,7 @@ describe.each(['HTTP/2', 'HTTP/1.1'])('%s', (version) => {
     expect(requests).toHaveLength(2);
   });
 
-  test('an abort or a loop left early cancels the exchange at the server', async ({ sandbox }) => {
+  test('an abort or a loop left early cancels the request at the server', async ({ sandbox }) => {
     let closed = 0;
     const { send, requests } = await start(sandbox, ({ url }, response) => {
       response.on('close', () => closed++);
@@ -79,7 +79,7 @@ describe.each(['HTTP/2', 'HTTP/1.1'])('%s', (version) => {
     await until(() => closed === 3, 20);
   });
 
-  test('after a request times out, no connection of before is used again', async ({ sandbox }) => {
+  test('after a request times out, no earlier connection is reused', async ({ sandbox }) => {
     let dead = [];
     const { text, sockets } = await start(sandbox, ({ socket }, response) => {
       if (!dead.includes(socket.remotePort)) response.end('ok');
@@ -87,11 +87,13 @@ describe.each(['HTTP/2', 'HTTP/1.1'])('%s', (version) => {
     await Promise.all([text(), text(), text()]);
     await text();
     dead = sockets.map((socket) => socket.remotePort);
-    await expect(text('/', { answerWithinMs: 200 })).rejects.toThrow('no answer within 200ms');
+    await expect(text('/', { responseTimeoutMs: 200 })).rejects.toThrow('no answer within 200ms');
     expect(await text()).toBe('ok');
   });
 
-  test('gzip is asked for on far servers only, never on streams, and is checked to its end', async ({ sandbox }) => {
+  test('gzip is requested from remote servers only, never for streams, and truncation is detected', async ({
+    sandbox,
+  }) => {
     const packed = gzipSync('packed');
     const { text, port, requests } = await start(sandbox, ({ url }, response) =>
       response.writeHead(200, { 'content-encoding': 'gzip' }).end(url === '/cut' ? packed.subarray(0, -4) : packed),
@@ -118,11 +120,11 @@ describe.each(['HTTP/2', 'HTTP/1.1'])('%s', (version) => {
   });
 });
 
-test('a request that found no server never left', async ({ sandbox }) => {
+test('a request that could not connect is known not to have arrived', async ({ sandbox }) => {
   const { port, server } = await serve(sandbox, net.createServer());
   writeKubeconfig(sandbox, port);
   const { send } = await connectFrom(sandbox);
-  await expect(send('/', { answerWithinMs: 100 })).rejects.toMatchObject(lost(false));
+  await expect(send('/', { responseTimeoutMs: 100 })).rejects.toMatchObject(lost(false));
   server.close();
   await until(() => send().catch((error) => error.message === 'connection refused' && !error.mayHaveArrived), 20);
 });

@@ -1,34 +1,35 @@
 import { decodeText } from '../../support/decode-text.ts';
 import { UserError } from '../../support/errors.ts';
 import { parseDocuments } from '../../yaml/read.ts';
-import type { Cluster, ExecPlugin } from '../kubeconfig/entries.ts';
-import { Fields } from '../kubeconfig/fields.ts';
+import type { ClusterConfig, ExecPlugin } from '../kubeconfig/entries.ts';
+import { ConfigFields } from '../kubeconfig/fields.ts';
 import { readPem } from '../kubeconfig/files.ts';
 import type { Credentials } from './cache.ts';
 import { bearer } from './header-values.ts';
 
 /** The value of KUBERNETES_EXEC_INFO. */
-export function execInfo(plugin: ExecPlugin, cluster: Cluster, interactive: boolean): string {
+export function execInfo(plugin: ExecPlugin, cluster: ClusterConfig, interactive: boolean): string {
   const spec = { cluster: plugin.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive };
   return `${JSON.stringify({ kind: 'ExecCredential', apiVersion: plugin.apiVersion, spec })}\n`;
 }
 
-/** No error quotes the output, which holds secrets. */
+/** Errors never quote the output, because it holds secrets. */
 export function readExecCredential(output: Buffer, plugin: ExecPlugin): Credentials {
   const name = `the credential plugin ${plugin.command}`;
-  const refuse = (fault: string): never => {
-    throw new UserError(`${name} ${fault}`, { nextStep: 'Run it by hand to see what it prints, or update it.' });
+  const fail = (problem: string): never => {
+    throw new UserError(`${name} ${problem}`, { nextStep: 'Run it by hand to see what it prints, or update it.' });
   };
-  const reply = parseReply(output, `the output of ${name}`) ?? refuse('printed no ExecCredential');
-  const apiVersion = reply.text('apiVersion') ?? plugin.apiVersion;
-  if (apiVersion !== plugin.apiVersion) refuse(`speaks ${apiVersion}, but the kubeconfig says ${plugin.apiVersion}`);
-  const status = reply.child('status');
+  const credential = parseOutput(output, `the output of ${name}`) ?? fail('printed no ExecCredential');
+  const apiVersion = credential.text('apiVersion') ?? plugin.apiVersion;
+  if (apiVersion !== plugin.apiVersion)
+    fail(`returned apiVersion ${apiVersion}, but the kubeconfig says ${plugin.apiVersion}`);
+  const status = credential.child('status');
   const [token, cert, key] = ['token', 'clientCertificateData', 'clientKeyData'].map((field) => status.text(field));
-  if (!cert !== !key) refuse('gave only one of a certificate and its key');
-  if (!token && !cert) refuse('gave neither a token nor a certificate');
+  if (!cert !== !key) fail('returned only one of clientCertificateData and clientKeyData');
+  if (!token && !cert) fail('returned neither a token nor a certificate');
   const expiry = status.text('expirationTimestamp');
   const expiresAt = expiry ? Date.parse(expiry) : Infinity;
-  if (Number.isNaN(expiresAt)) refuse('gave an expirationTimestamp that is not a time');
+  if (Number.isNaN(expiresAt)) fail('returned an expirationTimestamp that is not a time');
   return {
     authorization: token && bearer(token, `the token from ${name}`),
     certificate: cert && key ? { cert, key } : undefined,
@@ -36,22 +37,23 @@ export function readExecCredential(output: Buffer, plugin: ExecPlugin): Credenti
   };
 }
 
-function parseReply(output: Buffer, name: string): Fields | undefined {
+function parseOutput(output: Buffer, name: string): ConfigFields | undefined {
   try {
-    const reply = new Fields(parseDocuments(decodeText(output, name), name)[0]?.value, name);
-    return reply.raw('status') ? reply : undefined;
+    const credential = new ConfigFields(parseDocuments(decodeText(output, name), name)[0]?.value, name);
+    return credential.raw('status') ? credential : undefined;
   } catch {
+    // The parser's message can quote a secret, so the caller reports this in its own words.
     return undefined;
   }
 }
 
-function clusterInfo(cluster: Cluster): object {
-  const authority = readPem(cluster.authority ?? {}, 'certificate-authority');
+function clusterInfo(cluster: ClusterConfig): object {
+  const ca = readPem(cluster.authority ?? {}, 'certificate-authority');
   return {
     server: cluster.server,
     'tls-server-name': cluster.tlsServerName,
     'insecure-skip-tls-verify': cluster.insecure || undefined,
-    'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
     'proxy-url': cluster.proxyUrl,
     'disable-compression': cluster.disableCompression || undefined,
     config: cluster.pluginConfig ?? null,

@@ -1,36 +1,40 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { UserError } from '../../support/errors.ts';
 import { listed, printable } from '../../support/text.ts';
-import type { ConnectOptions } from '../connect.ts';
-import type { Cluster, ExecPlugin } from '../kubeconfig/entries.ts';
+import type { ConnectOptions } from '../connect-options.ts';
+import type { ClusterConfig, ExecPlugin } from '../kubeconfig/entries.ts';
 import type { CredentialSource } from './cache.ts';
 import { execInfo, readExecCredential } from './exec-credential.ts';
 
 const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
-const MODES = ['Never', 'IfAvailable', 'Always'];
+const INTERACTIVE_MODES = ['Never', 'IfAvailable', 'Always'];
 const MAX_OUTPUT_BYTES = 4 * 2 ** 20;
-/** A plugin that nobody can answer may hang on a dead link. A sign-in by device code fits within this. */
-const UNATTENDED_LIMIT_MS = 10 * 60_000;
+/** A non-interactive plugin can hang on a dead connection. This is long enough for a device-code login. */
+const NON_INTERACTIVE_TIMEOUT_MS = 10 * 60_000;
 
-export function execPluginSource(plugin: ExecPlugin, cluster: Cluster, options: ConnectOptions): CredentialSource {
+export function execPluginSource(
+  plugin: ExecPlugin,
+  cluster: ClusterConfig,
+  options: ConnectOptions,
+): CredentialSource {
   const { host, trace, withTerminal } = options;
   const { command } = plugin;
   if (!command) throw new UserError("the kubeconfig's exec has no command", { nextStep: 'Add one.' });
   requireOneOf('apiVersion', plugin.apiVersion, API_VERSIONS);
-  requireOneOf('interactiveMode', plugin.interactiveMode ?? 'IfAvailable', MODES);
+  requireOneOf('interactiveMode', plugin.interactiveMode ?? 'IfAvailable', INTERACTIVE_MODES);
 
   return async ({ signal }) => {
     const interactive = mayPrompt(plugin, options);
     // On Windows many plugins are .cmd files, which Node does not start by itself.
     const start = host.platform === 'win32' ? (await import('cross-spawn')).default : spawn;
-    const how: SpawnOptions = {
+    const spawnOptions: SpawnOptions = {
       env: { ...host.env, ...plugin.env, KUBERNETES_EXEC_INFO: execInfo(plugin, cluster, interactive) },
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
     };
     trace?.(`running the credential plugin ${command}`);
     const output = await withTerminal(async () => {
       signal.throwIfAborted();
-      return outputOf(start(command, plugin.args, how), plugin, interactive, signal);
+      return collectOutput(start(command, plugin.args, spawnOptions), plugin, interactive, signal);
     });
     return readExecCredential(output, plugin);
   };
@@ -47,24 +51,29 @@ function mayPrompt({ command, interactiveMode }: ExecPlugin, { host, stdinTaken 
   if (interactiveMode === 'Never') return false;
   const isAvailable = !stdinTaken && host.stdin.isTTY === true;
   if (isAvailable || interactiveMode !== 'Always') return isAvailable;
-  const obstacle = stdinTaken ? 'carries the manifest' : 'is not a terminal';
-  throw new UserError(`the credential plugin ${command} must prompt, but stdin ${obstacle}`, {
+  const reason = stdinTaken ? 'carries the manifest' : 'is not a terminal';
+  throw new UserError(`the credential plugin ${command} must prompt, but stdin ${reason}`, {
     nextStep: stdinTaken ? 'Pass the manifest as a file.' : 'Run this in a terminal.',
   });
 }
 
-function outputOf(child: ChildProcess, plugin: ExecPlugin, interactive: boolean, signal: AbortSignal): Promise<Buffer> {
+function collectOutput(
+  child: ChildProcess,
+  plugin: ExecPlugin,
+  interactive: boolean,
+  signal: AbortSignal,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const fail = (fault: string, nextStep = 'Sign in again, or run it by hand to see why.'): void => {
-      release();
+    const fail = (problem: string, nextStep = 'Sign in again, or run it by hand to see why.'): void => {
+      cleanUp();
       child.kill();
       child.stdout?.destroy();
       child.unref();
-      reject(new UserError(`the credential plugin ${plugin.command} ${fault}`, { nextStep }));
+      reject(new UserError(`the credential plugin ${plugin.command} ${problem}`, { nextStep }));
     };
     const stop = (): void => fail('did not finish');
-    const timer = interactive ? undefined : setTimeout(stop, UNATTENDED_LIMIT_MS);
-    const release = (): void => {
+    const timer = interactive ? undefined : setTimeout(stop, NON_INTERACTIVE_TIMEOUT_MS);
+    const cleanUp = (): void => {
       clearTimeout(timer);
       signal.removeEventListener('abort', stop);
     };
@@ -78,11 +87,11 @@ function outputOf(child: ChildProcess, plugin: ExecPlugin, interactive: boolean,
     });
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (code !== 'ENOENT') return fail(`cannot be started (${code})`, 'Check that it is an executable file.');
-      fail('was not found', printable(plugin.installHint ?? 'Install it, or mend its path in the kubeconfig.').trim());
+      fail('was not found', printable(plugin.installHint ?? 'Install it, or fix its path in the kubeconfig.').trim());
     });
-    child.on('close', (code, killer) => {
-      if (code !== 0) return fail(killer ? `was ended by ${killer}` : `failed with exit code ${code}`);
-      release();
+    child.on('close', (code, exitSignal) => {
+      if (code !== 0) return fail(exitSignal ? `was killed by ${exitSignal}` : `failed with exit code ${code}`);
+      cleanUp();
       resolve(Buffer.concat(chunks));
     });
   });

@@ -1,20 +1,21 @@
 // client-node's provider omits the client secret, misreads the expiry and saves nothing, so it is not used.
+import { noteIgnored } from '../../support/debug.ts';
 import { UserError, explain } from '../../support/errors.ts';
-import type { ConnectOptions } from '../connect.ts';
+import type { ConnectOptions } from '../connect-options.ts';
 import type { AuthProvider } from '../kubeconfig/entries.ts';
-import type { Fields } from '../kubeconfig/fields.ts';
+import type { ConfigFields } from '../kubeconfig/fields.ts';
 import { rereadProviderConfig, saveProviderConfig } from '../kubeconfig/provider-config.ts';
 import type { CredentialSource, Credentials } from './cache.ts';
 import { bearer } from './header-values.ts';
-import { refreshTokens, type Tokens } from './oidc-refresh.ts';
+import { refreshTokens, type OidcTokens } from './oidc-refresh.ts';
 
 const EXPIRY_MARGIN_MS = 10_000;
-const SUCCESSORS: Record<string, string> = { gcp: 'gke-gcloud-auth-plugin', azure: 'kubelogin' };
+const REPLACEMENT_PLUGINS: Record<string, string> = { gcp: 'gke-gcloud-auth-plugin', azure: 'kubelogin' };
 
 export function oidcSource(provider: AuthProvider, userName: string, options: ConnectOptions): CredentialSource {
   if (provider.name !== 'oidc') {
     throw new UserError(`kubectl and kjob have no auth-provider "${provider.name ?? ''}"`, {
-      nextStep: `Use ${SUCCESSORS[provider.name ?? ''] ?? 'a credential plugin'} instead.`,
+      nextStep: `Use ${REPLACEMENT_PLUGINS[provider.name ?? ''] ?? 'a credential plugin'} instead.`,
     });
   }
   const { file } = provider.config;
@@ -22,12 +23,12 @@ export function oidcSource(provider: AuthProvider, userName: string, options: Co
   let tokens = onDisk;
 
   return async ({ rejected, signal }) => {
-    // Refresh tokens often work once only, and kubectl may have used ours meanwhile.
+    // A refresh token is often single-use, and kubectl may have used ours since it was read.
     const reread = tokensOf(rereadProviderConfig(file, userName) ?? provider.config);
     if (reread['id-token'] !== onDisk['id-token']) tokens = onDisk = reread;
-    const held = credentialsOf(tokens);
-    const isRejected = held.authorization === rejected?.authorization && tokens['refresh-token'] !== undefined;
-    if (Date.now() < held.expiresAt && !isRejected) return held;
+    const current = credentialsOf(tokens);
+    const isRejected = current.authorization === rejected?.authorization && tokens['refresh-token'] !== undefined;
+    if (options.host.clock.now() < current.expiresAt && !isRejected) return current;
 
     tokens = await refreshTokens(provider.config, tokens['refresh-token'], options, signal);
     try {
@@ -40,11 +41,11 @@ export function oidcSource(provider: AuthProvider, userName: string, options: Co
   };
 }
 
-function tokensOf(config: Fields): Tokens {
+function tokensOf(config: ConfigFields): OidcTokens {
   return { 'id-token': config.text('id-token'), 'refresh-token': config.text('refresh-token') };
 }
 
-function credentialsOf({ 'id-token': token = '' }: Tokens): Credentials & { expiresAt: number } {
+function credentialsOf({ 'id-token': token = '' }: OidcTokens): Credentials & { expiresAt: number } {
   return { authorization: bearer(token, 'the id-token'), expiresAt: expiryOf(token) - EXPIRY_MARGIN_MS };
 }
 
@@ -54,6 +55,8 @@ function expiryOf(token: string): number {
     const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as { exp?: unknown };
     return Number(claims.exp) * 1000 || 0;
   } catch {
+    // The parser's message can quote the token.
+    if (token) noteIgnored('read the expiry of the id-token', 'it is not a JWT');
     return 0;
   }
 }

@@ -1,62 +1,73 @@
+import type { Clock } from '../../support/clock.ts';
+import { noteIgnored } from '../../support/debug.ts';
 import { UserError } from '../../support/errors.ts';
-import type { ConnectOptions } from '../connect.ts';
-import { loginHeader, type Endpoint } from '../http/endpoint.ts';
-import type { User } from '../kubeconfig/entries.ts';
+import type { ConnectOptions } from '../connect-options.ts';
+import { basicAuthOf, type Endpoint } from '../http/endpoint.ts';
+import type { UserConfig } from '../kubeconfig/entries.ts';
 import { readPem, readTextFile } from '../kubeconfig/files.ts';
-import type { Target } from '../kubeconfig/select.ts';
+import type { SelectedContext } from '../kubeconfig/select.ts';
 import type { ClientCertificate, CredentialSource, Credentials } from './cache.ts';
 import { basic, bearer } from './header-values.ts';
 
 /** The kubelet replaces a token minutes before it expires. */
-const REREAD_FILES_MS = 60_000;
+const RELOAD_INTERVAL_MS = 60_000;
 
-/** Picks among a user's ways to sign in as client-go does. What is written down is checked at once. */
+/**
+ * Chooses an authentication method in client-go's order. Tokens and certificates in the kubeconfig are validated at
+ * once.
+ */
 export async function credentialSource(
-  target: Target,
+  selected: SelectedContext,
   endpoint: Endpoint,
   options: ConnectOptions,
 ): Promise<CredentialSource> {
   // Like kubectl, send none of a user's credentials over plain HTTP.
-  const user = endpoint.tls ? target.user : {};
-  refuseRivals(user);
-  const written = readCredentials(user);
-  if (user.exec && !written.authorization && !written.certificate) {
+  const user = endpoint.tls ? selected.user : {};
+  checkConflicts(user);
+  const configured = readCredentials(user);
+  if (user.exec && !configured.authorization && !configured.certificate) {
     const { execPluginSource } = await import('./exec-plugin.ts');
-    return execPluginSource(user.exec, target.cluster, options);
+    return execPluginSource(user.exec, selected.cluster, options);
   }
-  if (user.authProvider && !written.authorization) {
+  if (user.authProvider && !configured.authorization) {
     const { oidcSource } = await import('./oidc.ts');
-    const source = oidcSource(user.authProvider, target.userName ?? '', options);
-    return async (call) => ({ ...(await source(call)), certificate: written.certificate });
+    const source = oidcSource(user.authProvider, selected.userName ?? '', options);
+    return async (request) => ({ ...(await source(request)), certificate: configured.certificate });
   }
-  return rereading(user, written, loginHeader(endpoint.url));
+  return reloadingSource(user, configured, basicAuthOf(endpoint.url), options.host.clock);
 }
 
-function rereading(user: User, first: Credentials, fallback: string | undefined): CredentialSource {
+function reloadingSource(
+  user: UserConfig,
+  initial: Credentials,
+  fallback: string | undefined,
+  clock: Clock,
+): CredentialSource {
   let latest: Credentials | undefined;
   return () => {
     try {
-      latest = latest ? readCredentials(user) : first;
-    } catch {
-      // A file that is being replaced can be missing or empty for a moment. The last good one may still serve.
+      latest = latest ? readCredentials(user) : initial;
+    } catch (error) {
+      // A file that is being rotated can be missing or empty for a moment, so keep the last good credentials.
+      noteIgnored('reload the credentials', error);
     }
     const authorization = latest?.authorization ?? fallback;
-    return Promise.resolve({ ...latest, authorization, expiresAt: Date.now() + REREAD_FILES_MS });
+    return Promise.resolve({ ...latest, authorization, expiresAt: clock.now() + RELOAD_INTERVAL_MS });
   };
 }
 
-function refuseRivals(user: User): void {
-  const rivals =
+function checkConflicts(user: UserConfig): void {
+  const conflict =
     ((user.token || user.tokenFile) && (user.username || user.password) && 'a token and a password') ||
     (user.exec && user.authProvider && 'exec and auth-provider');
-  if (rivals) throw new UserError(`the kubeconfig's user has both ${rivals}`, { nextStep: 'Remove one of them.' });
+  if (conflict) throw new UserError(`the kubeconfig's user has both ${conflict}`, { nextStep: 'Remove one of them.' });
 }
 
-function readCredentials(user: User): Credentials {
+function readCredentials(user: UserConfig): Credentials {
   return { authorization: readAuthorization(user), certificate: readCertificate(user) };
 }
 
-function readAuthorization({ token, tokenFile, username, password }: User): string | undefined {
+function readAuthorization({ token, tokenFile, username, password }: UserConfig): string | undefined {
   if (tokenFile) {
     try {
       const text = readTextFile(tokenFile, 'token file');
@@ -64,13 +75,14 @@ function readAuthorization({ token, tokenFile, username, password }: User): stri
       throw new UserError(`the token file ${tokenFile} is empty`, { nextStep: 'Sign in again.' });
     } catch (error) {
       if (!token) throw error;
+      noteIgnored('use tokenFile', error);
     }
   }
   if (token) return bearer(token, 'the token');
   return username ? basic(username, password ?? '') : undefined;
 }
 
-function readCertificate(user: User): ClientCertificate | undefined {
+function readCertificate(user: UserConfig): ClientCertificate | undefined {
   const cert = readPem(user.certificate ?? {}, 'client-certificate');
   if (!cert) return undefined;
   const key = readPem(user.key ?? {}, 'client-key');

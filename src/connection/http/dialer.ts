@@ -2,14 +2,14 @@ import { connect, type Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import type { ClientCertificate } from '../credentials/cache.ts';
 import type { Endpoint } from './endpoint.ts';
-import { describeFailure, noAnswer, startDeadline } from './failures.ts';
+import { describeFailure, timeoutError, startDeadline } from './errors.ts';
 import { hostOf, isSocks, portOf } from './proxy.ts';
-import { proxyContext, secure, secureContext } from './secure.ts';
+import { proxySecureContext, startTls, secureContextFor } from './tls.ts';
 
-/** Load balancers forget a quiet connection after a minute or so. */
+/** Load balancers drop an idle connection after about a minute. */
 const TCP_KEEP_ALIVE_MS = 15_000;
-/** Node's quarter of a second gives up on a good address over a slow link. */
-const NEXT_ADDRESS_AFTER_MS = 2000;
+/** Node's default of 250 ms gives up on a working address when latency is high. */
+const ADDRESS_ATTEMPT_TIMEOUT_MS = 2000;
 
 /** Opens sockets to one server, through any proxy, with one client certificate. */
 export class Dialer {
@@ -24,7 +24,7 @@ export class Dialer {
     this.#certificate = certificate;
   }
 
-  /** An HTTP proxy is handed plain requests whole, and not asked for a tunnel. */
+  /** Plain HTTP requests are forwarded by an HTTP proxy, without a CONNECT tunnel. */
   get forwardingProxy(): URL | undefined {
     const { proxy, tls } = this.endpoint;
     return proxy && !tls && !isSocks(proxy) ? proxy : undefined;
@@ -34,30 +34,30 @@ export class Dialer {
     return this.#sockets.size > 0;
   }
 
-  async dial(protocols: string[], withinMs: number): Promise<Socket> {
+  async dial(protocols: string[], timeoutMs: number): Promise<Socket> {
     if (this.#isClosed) throw new Error('the connection was closed');
     const { url, proxy } = this.endpoint;
-    const hop = proxy ?? url;
+    const firstHop = proxy ?? url;
     const tcp = connect({
-      host: hostOf(hop),
-      port: portOf(hop),
+      host: hostOf(firstHop),
+      port: portOf(firstHop),
       noDelay: true,
       keepAlive: true,
       keepAliveInitialDelay: TCP_KEEP_ALIVE_MS,
-      autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
+      autoSelectFamilyAttemptTimeout: ADDRESS_ATTEMPT_TIMEOUT_MS,
     });
     this.#sockets.add(tcp);
     tcp.once('close', () => this.#sockets.delete(tcp));
-    let isLate = false;
-    const cancelDeadline = startDeadline(withinMs, () => {
-      isLate = true;
+    let timedOut = false;
+    const cancelDeadline = startDeadline(timeoutMs, () => {
+      timedOut = true;
       tcp.destroy();
     });
     try {
-      return await Promise.race([this.#shakeHands(tcp, protocols), closed(tcp)]);
+      return await Promise.race([this.#handshake(tcp, protocols), rejectOnClose(tcp)]);
     } catch (error) {
       tcp.destroy();
-      throw isLate ? noAnswer(withinMs) : error;
+      throw timedOut ? timeoutError(timeoutMs) : error;
     } finally {
       cancelDeadline();
     }
@@ -68,27 +68,27 @@ export class Dialer {
     for (const socket of this.#sockets) socket.destroy();
   }
 
-  async #shakeHands(tcp: Socket, protocols: string[]): Promise<Socket> {
+  async #handshake(tcp: Socket, protocols: string[]): Promise<Socket> {
     const { proxy, tls } = this.endpoint;
-    await connected(tcp, proxy);
-    const link = proxy ? await this.#throughProxy(tcp, proxy) : tcp;
-    if (!tls) return link;
-    return secure(link, tls, (this.#context ??= secureContext(tls, this.#certificate)), protocols);
+    await waitForConnect(tcp, proxy);
+    const socket = proxy ? await this.#throughProxy(tcp, proxy) : tcp;
+    if (!tls) return socket;
+    return startTls(socket, tls, (this.#context ??= secureContextFor(tls, this.#certificate)), protocols);
   }
 
   async #throughProxy(tcp: Socket, proxy: URL): Promise<Socket> {
     const { url, tls } = this.endpoint;
-    const trust = { authority: tls?.authority, serverName: hostOf(proxy), onUnverified: tls?.onUnverified };
-    const link = proxy.protocol === 'https:' ? await secure(tcp, trust, proxyContext(trust), []) : tcp;
-    if (this.forwardingProxy) return link;
+    const proxyTls = { authority: tls?.authority, serverName: hostOf(proxy), onUnverified: tls?.onUnverified };
+    const socket = proxy.protocol === 'https:' ? await startTls(tcp, proxyTls, proxySecureContext(proxyTls), []) : tcp;
+    if (this.forwardingProxy) return socket;
     const { tunnel } = await import('./tunnel.ts');
-    await tunnel(link, proxy, url);
-    return link;
+    await tunnel(socket, proxy, url);
+    return socket;
   }
 }
 
-/** The listener for errors stays, so that none is ever uncaught. */
-function connected(socket: Socket, proxy: URL | undefined): Promise<void> {
+/** The error listener is never removed, so that no later socket error is uncaught. */
+function waitForConnect(socket: Socket, proxy: URL | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
     socket.on('error', (error) =>
       reject(proxy ? new Error(`the proxy ${proxy.host}: ${describeFailure(error)}`) : error),
@@ -97,8 +97,8 @@ function connected(socket: Socket, proxy: URL | undefined): Promise<void> {
   });
 }
 
-/** A step that starts on a closed socket would wait for ever. One that saw it close gets to say why first. */
-function closed(socket: Socket): Promise<never> {
+/** A handshake on a closed socket would hang. `setImmediate` lets a more specific error reject first. */
+function rejectOnClose(socket: Socket): Promise<never> {
   return new Promise((_, reject) => {
     socket.once('close', () => setImmediate(() => reject(new Error('the connection was closed'))));
   });

@@ -2,30 +2,30 @@ import { unescape } from 'node:querystring';
 import { UserError } from '../../support/errors.ts';
 import type { Host } from '../../support/host.ts';
 import { basic } from '../credentials/header-values.ts';
-import type { Cluster } from '../kubeconfig/entries.ts';
+import type { ClusterConfig } from '../kubeconfig/entries.ts';
 import { readPem } from '../kubeconfig/files.ts';
 import { hostOf, isLoopback, proxyFor } from './proxy.ts';
 
-export type Trust = {
-  /** PEM. Without it, the system's authorities count. */
+export type TlsConfig = {
+  /** The CA bundle, as PEM. Defaults to the system's. */
   authority: string | undefined;
   serverName: string;
-  /** Set where any certificate is accepted, and called for one that does not verify. */
+  /** Set under insecure-skip-tls-verify, and called for a certificate that does not verify. */
   onUnverified: (() => void) | undefined;
 };
 
 export type Endpoint = {
   url: URL;
-  /** The URL as it may be shown, without a password. */
+  /** The URL without user and password, safe to print. */
   address: string;
   basePath: string;
   proxy: URL | undefined;
-  tls: Trust | undefined;
+  tls: TlsConfig | undefined;
   wantsCompression: boolean;
 };
 
 export function endpointOf(
-  cluster: Cluster & { server: string },
+  cluster: ClusterConfig & { server: string },
   env: Host['env'],
   warn: (message: string) => void,
 ): Endpoint {
@@ -37,18 +37,18 @@ export function endpointOf(
     address: url.origin + basePath,
     basePath,
     proxy,
-    tls: url.protocol === 'https:' ? trustOf(cluster, url, warn) : undefined,
+    tls: url.protocol === 'https:' ? tlsConfigOf(cluster, url, warn) : undefined,
     wantsCompression: !cluster.disableCompression && (proxy !== undefined || !isLoopback(url)),
   };
 }
 
-export function loginOf({ username, password }: URL): { username: string; password: string } | undefined {
+export function userInfoOf({ username, password }: URL): { username: string; password: string } | undefined {
   return username || password ? { username: unescape(username), password: unescape(password) } : undefined;
 }
 
-export function loginHeader(url: URL): string | undefined {
-  const login = loginOf(url);
-  return login && basic(login.username, login.password);
+export function basicAuthOf(url: URL): string | undefined {
+  const userInfo = userInfoOf(url);
+  return userInfo && basic(userInfo.username, userInfo.password);
 }
 
 /** To kubectl a bare `host:port` is plain HTTP. */
@@ -60,7 +60,7 @@ function parseServer(server: string): URL {
   });
 }
 
-function trustOf(cluster: Cluster, url: URL, warn: (message: string) => void): Trust {
+function tlsConfigOf(cluster: ClusterConfig, url: URL, warn: (message: string) => void): TlsConfig {
   const authority = readPem(cluster.authority ?? {}, 'certificate-authority');
   if (authority && cluster.insecure) {
     throw new UserError('a certificate authority is given together with insecure-skip-tls-verify', {

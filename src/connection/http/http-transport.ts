@@ -1,108 +1,115 @@
 import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../support/abort.ts';
+import { noteIgnored } from '../../support/debug.ts';
 import { UserError, explain } from '../../support/errors.ts';
 import type { ClientCertificate, CredentialCache, Credentials } from '../credentials/cache.ts';
 import { NetworkError, type HttpReply, type HttpRequest, type Transport } from '../transport.ts';
 import { Dialer } from './dialer.ts';
 import type { Endpoint } from './endpoint.ts';
-import { type Exchange, type Headers, type RawReply } from './exchange.ts';
-import { Replayable, describeFailure, noAnswer, startDeadline } from './failures.ts';
+import { type OutgoingRequest, type RequestHeaders, type RawReply } from './outgoing-request.ts';
+import { ReplayableError, describeFailure, timeoutError, startDeadline } from './errors.ts';
 import { Pool } from './pool.ts';
 import { replyOf } from './reply.ts';
 
 const MAX_REPLAYS = 3;
 const WATCH = /[?&]watch=/;
 
-type Settings = {
+type HttpTransportOptions = {
   endpoint: Endpoint;
   credentials: CredentialCache;
-  headers: Headers;
+  headers: RequestHeaders;
   trace: ((line: string) => void) | undefined;
 };
 
 export class HttpTransport implements Transport {
-  readonly #settings: Settings;
+  readonly #options: HttpTransportOptions;
   #current: { pool: Pool; certificate: ClientCertificate | undefined } | undefined;
   #retired: Pool[] = [];
-  #hasWorked = false;
+  #hasAuthenticated = false;
   #isClosed = false;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
+  constructor(options: HttpTransportOptions) {
+    this.#options = options;
   }
 
   async send(request: HttpRequest): Promise<HttpReply> {
     setMaxListeners(0, request.signal);
-    for (let isLastTry = false; ; isLastTry = true) {
+    for (let isRetry = false; ; isRetry = true) {
       const credentials = await this.#credentials(request.signal);
-      const raw = await this.#exchange(request, credentials);
-      if (raw.status !== 401) this.#hasWorked = true;
-      if (raw.status !== 401 || isLastTry) return replyOf(raw, request.signal);
+      const raw = await this.#roundTrip(request, credentials);
+      if (raw.status !== 401) this.#hasAuthenticated = true;
+      if (raw.status !== 401 || isRetry) return replyOf(raw, request.signal);
       raw.cancel();
-      this.#settings.credentials.reject(credentials);
+      this.#options.credentials.reject(credentials);
     }
   }
 
   close(): void {
     this.#isClosed = true;
-    this.#settings.credentials.close();
+    this.#options.credentials.close();
     for (const pool of [this.#current?.pool, ...this.#retired]) pool?.close();
   }
 
   async #credentials(signal: AbortSignal): Promise<Credentials> {
     try {
       signal.throwIfAborted();
-      return await untilAborted(this.#settings.credentials.get(), signal);
+      return await untilAborted(this.#options.credentials.get(), signal);
     } catch (error) {
       signal.throwIfAborted();
-      throw this.#failure(error, false);
+      throw this.#classifyError(error, false);
     }
   }
 
-  async #exchange(request: HttpRequest, credentials: Credentials): Promise<RawReply> {
-    const { endpoint, trace } = this.#settings;
-    const started = Date.now();
-    const note = (outcome: string): void =>
-      trace?.(`${request.method} ${endpoint.address}${request.path} ${outcome} in ${Date.now() - started}ms`);
-    const waiting = new AbortController();
-    const giveUp = (): void => waiting.abort(request.signal.reason);
-    request.signal.addEventListener('abort', giveUp);
-    const cancelDeadline = startDeadline(request.answerWithinMs, () => waiting.abort(noAnswer(request.answerWithinMs)));
-    const exchange: Exchange = {
-      ...request,
+  async #roundTrip(request: HttpRequest, credentials: Credentials): Promise<RawReply> {
+    const { endpoint, trace } = this.#options;
+    const startedAt = Date.now();
+    const traceResult = (result: string): void =>
+      trace?.(`${request.method} ${endpoint.address}${request.path} ${result} in ${Date.now() - startedAt}ms`);
+    const controller = new AbortController();
+    const onAbort = (): void => controller.abort(request.signal.reason);
+    request.signal.addEventListener('abort', onAbort);
+    const cancelDeadline = startDeadline(request.responseTimeoutMs, () =>
+      controller.abort(timeoutError(request.responseTimeoutMs)),
+    );
+    let mayHaveArrived = false;
+    const outgoing: OutgoingRequest = {
+      method: request.method,
+      body: request.body,
+      lane: request.lane,
+      responseTimeoutMs: request.responseTimeoutMs,
       path: endpoint.basePath + request.path,
       headers: this.#headers(request, credentials),
-      signal: waiting.signal,
-      isSent: false,
+      signal: controller.signal,
+      onSent: (sent) => (mayHaveArrived = sent),
     };
     try {
       request.signal.throwIfAborted();
-      const raw = await untilAborted(sendReplaying(this.#poolFor(credentials), exchange), waiting.signal);
-      note(`${raw.status} (${raw.version})`);
+      const raw = await untilAborted(sendWithReplay(this.#poolFor(credentials), outgoing), controller.signal);
+      traceResult(`${raw.status} (${raw.version})`);
       return raw;
     } catch (error) {
       request.signal.throwIfAborted();
-      note(`failed (${describeFailure(error)})`);
-      throw this.#failure(error, exchange.isSent);
+      traceResult(`failed (${describeFailure(error)})`);
+      throw this.#classifyError(error, mayHaveArrived);
     } finally {
       cancelDeadline();
-      request.signal.removeEventListener('abort', giveUp);
+      request.signal.removeEventListener('abort', onAbort);
     }
   }
 
-  #headers({ headers, body, lane, path }: HttpRequest, { authorization }: Credentials): Headers {
-    // Compression would hold back the lines of a stream.
-    const compresses = this.#settings.endpoint.wantsCompression && lane === 'control' && !WATCH.test(path);
+  #headers({ headers, body, lane, path }: HttpRequest, { authorization }: Credentials): RequestHeaders {
+    // gzip would buffer the lines of a watch or a log.
+    const useGzip = this.#options.endpoint.wantsCompression && lane === 'control' && !WATCH.test(path);
     return {
-      ...this.#settings.headers,
+      ...this.#options.headers,
       ...headers,
       ...(authorization && { authorization }),
       ...(body && { 'content-length': String(body.length) }),
-      ...(compresses && { 'accept-encoding': 'gzip' }),
+      ...(useGzip && { 'accept-encoding': 'gzip' }),
     };
   }
 
-  /** A certificate is shown in the handshake only, so a new one needs new connections. */
+  /** A client certificate is presented only in the TLS handshake, so a new one needs new connections. */
   #poolFor({ certificate }: Credentials): Pool {
     if (this.#isClosed) throw new Error('the connection was closed');
     const current = this.#current;
@@ -112,24 +119,28 @@ export class HttpTransport implements Transport {
       current.pool.retire();
       this.#retired = [...this.#retired.filter(({ dialer }) => dialer.hasSockets), current.pool];
     }
-    this.#current = { pool: new Pool(new Dialer(this.#settings.endpoint, certificate)), certificate };
+    this.#current = { pool: new Pool(new Dialer(this.#options.endpoint, certificate)), certificate };
     return this.#current.pool;
   }
 
-  /** Once it has worked, a failing plugin or a strange certificate is likelier a hotel's Wi-Fi than a mistake. */
-  #failure(error: unknown, mayHaveArrived: boolean): Error {
-    if (error instanceof UserError && !this.#hasWorked) return error;
+  /**
+   * After a first success, a failing plugin or an untrusted certificate is more likely a network problem, such as a
+   * captive portal, than bad configuration. So it becomes retryable.
+   */
+  #classifyError(error: unknown, mayHaveArrived: boolean): Error {
+    if (error instanceof UserError && !this.#hasAuthenticated) return error;
     const message = error instanceof UserError ? explain(error).replace(/\.$/, '') : describeFailure(error);
     return new NetworkError(message, { mayHaveArrived, cause: error });
   }
 }
 
-async function sendReplaying(pool: Pool, exchange: Exchange): Promise<RawReply> {
+async function sendWithReplay(pool: Pool, outgoing: OutgoingRequest): Promise<RawReply> {
   for (let replays = 0; ; replays++) {
     try {
-      return await pool.send(exchange);
+      return await pool.send(outgoing);
     } catch (error) {
-      if (!(error instanceof Replayable) || replays === MAX_REPLAYS) throw error;
+      if (!(error instanceof ReplayableError) || replays === MAX_REPLAYS) throw error;
+      noteIgnored(`send ${outgoing.method} ${outgoing.path}`, error);
     }
   }
 }

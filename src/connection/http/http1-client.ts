@@ -2,88 +2,93 @@ import { Agent, request, type ClientRequestArgs } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Dialer } from './dialer.ts';
-import { loginHeader } from './endpoint.ts';
-import type { Exchange, RawReply } from './exchange.ts';
-import { Replayable } from './failures.ts';
+import { basicAuthOf } from './endpoint.ts';
+import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
+import { ReplayableError } from './errors.ts';
 
-/** Below the minute after which many load balancers drop a connection without a word. */
-const IDLE_MS = 30_000;
+/** Many load balancers silently drop a connection that has been idle for a minute. */
+const IDLE_TIMEOUT_MS = 30_000;
 
-type Options = ClientRequestArgs & { exchange?: Exchange };
+type ConnectionArgs = ClientRequestArgs & { outgoing?: OutgoingRequest };
 
 /** HTTP/1.1 with keep-alive, one connection for each request in flight. */
 export class Http1Client extends Agent {
   readonly #dialer: Dialer;
-  readonly #spares = new Set<Socket>();
+  readonly #adopted = new Set<Socket>();
 
   constructor(dialer: Dialer) {
-    super({ keepAlive: true, timeout: IDLE_MS });
+    super({ keepAlive: true, timeout: IDLE_TIMEOUT_MS });
     this.#dialer = dialer;
   }
 
-  /** Takes over a socket that was opened in the hope of HTTP/2. */
+  /** Takes over a socket that was opened for HTTP/2, but on which the server chose HTTP/1.1. */
   adopt(socket: Socket): void {
-    this.#spares.add(socket);
-    socket.once('close', () => this.#spares.delete(socket));
+    this.#adopted.add(socket);
+    socket.once('close', () => this.#adopted.delete(socket));
   }
 
-  send(exchange: Exchange): Promise<RawReply> {
+  send(outgoing: OutgoingRequest): Promise<RawReply> {
     return new Promise((resolve, reject) => {
-      const outgoing = request(this.#optionsFor(exchange));
-      const abandon = (): void => {
-        outgoing.destroy();
+      let isSent = false;
+      const clientRequest = request(this.#optionsFor(outgoing));
+      const abort = (): void => {
+        clientRequest.destroy();
         this.dropIdle();
       };
-      exchange.signal.addEventListener('abort', abandon);
-      outgoing.once('socket', () => (exchange.isSent = true));
-      outgoing.on('error', (error: NodeJS.ErrnoException) => {
-        if (exchange.isSent) this.dropIdle();
-        // A server may close an idle connection just as it is used again.
-        const isStale = outgoing.reusedSocket && exchange.method === 'GET' && error.code === 'ECONNRESET';
-        reject(isStale ? new Replayable('connection reset') : error);
+      outgoing.signal.addEventListener('abort', abort);
+      clientRequest.once('socket', () => {
+        isSent = true;
+        outgoing.onSent(true);
       });
-      outgoing.once('response', (stream) => {
+      clientRequest.on('error', (error: NodeJS.ErrnoException) => {
+        if (isSent) this.dropIdle();
+        // A server may close an idle connection just as it is used again.
+        const isStale = clientRequest.reusedSocket && outgoing.method === 'GET' && error.code === 'ECONNRESET';
+        reject(isStale ? new ReplayableError('connection reset') : error);
+      });
+      clientRequest.once('response', (stream) => {
+        // The body's reader gets the error. This listener only keeps it from being uncaught before then.
         stream.on('error', () => {}).once('close', () => stream.complete || this.dropIdle());
-        const cancel = (): void => (stream.complete ? void stream.destroy() : abandon());
+        const cancel = (): void => (stream.complete ? void stream.destroy() : abort());
         const { statusCode: status = 0, headers } = stream;
         resolve({ status, headers, version: 'HTTP/1.1', body: stream, cancel });
       });
-      outgoing.end(exchange.body);
+      clientRequest.end(outgoing.body);
     });
   }
 
-  /** Whatever silenced one connection has probably taken the idle ones too. */
+  /** Whatever broke one connection has probably broken the idle ones too. */
   dropIdle(): void {
-    for (const socket of [...this.#spares, ...Object.values(this.freeSockets).flat()]) socket?.destroy();
-    this.#spares.clear();
+    for (const socket of [...this.#adopted, ...Object.values(this.freeSockets).flat()]) socket?.destroy();
+    this.#adopted.clear();
   }
 
   override createConnection(
-    { exchange }: Options,
+    { outgoing }: ConnectionArgs,
     done?: (error: Error | null, socket: Duplex) => void,
   ): Duplex | undefined {
-    const [spare] = this.#spares;
-    if (spare) {
-      this.#spares.delete(spare);
-      return spare;
+    const [adopted] = this.#adopted;
+    if (adopted) {
+      this.#adopted.delete(adopted);
+      return adopted;
     }
-    this.#dialer.dial(['http/1.1'], exchange?.answerWithinMs ?? IDLE_MS).then(
+    this.#dialer.dial(['http/1.1'], outgoing?.responseTimeoutMs ?? IDLE_TIMEOUT_MS).then(
       (socket) => done?.(null, socket),
       (error: Error) => (done as (error: Error) => void)(error),
     );
     return undefined;
   }
 
-  #optionsFor(exchange: Exchange): Options {
+  #optionsFor(outgoing: OutgoingRequest): ConnectionArgs {
     const { url } = this.#dialer.endpoint;
     const proxy = this.#dialer.forwardingProxy;
-    const login = proxy && loginHeader(proxy);
+    const proxyAuth = proxy && basicAuthOf(proxy);
     return {
       agent: this,
-      exchange,
-      method: exchange.method,
-      path: proxy ? url.origin + exchange.path : exchange.path,
-      headers: { host: url.host, ...exchange.headers, ...(login && { 'proxy-authorization': login }) },
+      outgoing,
+      method: outgoing.method,
+      path: proxy ? url.origin + outgoing.path : outgoing.path,
+      headers: { host: url.host, ...outgoing.headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
     };
   }
 }

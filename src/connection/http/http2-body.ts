@@ -1,79 +1,81 @@
 import type { ClientHttp2Stream } from 'node:http2';
 import { Readable } from 'node:stream';
 
-/** A buffer weighs several times a log line, and a kubelet sends one frame a line. */
+/**
+ * The kubelet sends one frame per log line, and a Buffer's overhead is several times a line, so small ones are joined.
+ */
 const JOIN_EVERY = 16;
-const SMALL_CHUNK = 1024;
+const SMALL_CHUNK_BYTES = 1024;
 /** Each chunk is copied twice on its way out, and large ones fragment the heap. */
-const LARGEST_CHUNK = 64 * 1024;
+const MAX_CHUNK_BYTES = 64 * 1024;
 
 /**
- * The body of an HTTP/2 reply, in place of the stream's own buffer. That one ends cleanly after a reset, holds 64 KiB
- * on top of the window, and keeps every frame apart.
+ * The body of an HTTP/2 response. It intercepts the stream's `push`, because Node's own buffer ends without an error
+ * after a reset, holds 64 KiB on top of the flow-control window, and keeps one Buffer per frame.
  */
 export class Http2Body extends Readable {
   readonly #stream: ClientHttp2Stream;
-  readonly #mark: number;
-  readonly #held: Buffer[] = [];
-  #heldBytes = 0;
-  #smallInARow = 0;
-  #isWanted = false;
-  #ending: 'whole' | Error | undefined;
+  readonly #highWaterMark: number;
+  readonly #chunks: Buffer[] = [];
+  #bufferedBytes = 0;
+  #consecutiveSmall = 0;
+  #isReading = false;
+  #end: 'complete' | Error | undefined;
 
-  /** Once `mark` bytes wait here, the server gets no more window. */
-  constructor(stream: ClientHttp2Stream, mark: number) {
+  /** Once `highWaterMark` bytes are buffered, the server gets no more flow-control window. */
+  constructor(stream: ClientHttp2Stream, highWaterMark: number) {
     super({ highWaterMark: 0 });
     this.#stream = stream;
-    this.#mark = mark;
-    const end = stream.push.bind(stream);
+    this.#highWaterMark = highWaterMark;
+    const originalPush = stream.push.bind(stream);
     stream.push = (chunk: Buffer | null) => {
-      if (chunk) this.#hold(chunk);
+      if (chunk) this.#buffer(chunk);
       // Only END_STREAM ends a stream that is still open.
-      else if (!stream.closed && !stream.destroyed) this.#ending = 'whole';
+      else if (!stream.closed && !stream.destroyed) this.#end = 'complete';
       this.#deliver();
-      return chunk ? this.#heldBytes < mark : end(null);
+      return chunk ? this.#bufferedBytes < highWaterMark : originalPush(null);
     };
   }
 
-  get isWhole(): boolean {
-    return this.#ending === 'whole';
+  get isComplete(): boolean {
+    return this.#end === 'complete';
   }
 
-  /** Takes effect after what has arrived, and not at all if that is everything. */
-  cutShort(cause: Error): void {
-    this.#ending ??= cause;
+  /** Fails the body after the buffered data has been read. Does nothing if the body is complete. */
+  truncate(cause: Error): void {
+    this.#end ??= cause;
     this.#deliver();
   }
 
   override _read(): void {
-    this.#isWanted = true;
+    this.#isReading = true;
     this.#deliver();
-    if (!this.#stream.destroyed && !this.#ending && this.#heldBytes < this.#mark) this.#stream._read(0);
+    if (!this.#stream.destroyed && !this.#end && this.#bufferedBytes < this.#highWaterMark) this.#stream._read(0);
   }
 
-  #hold(chunk: Buffer): void {
-    this.#held.push(chunk);
-    this.#heldBytes += chunk.length;
-    this.#smallInARow = chunk.length < SMALL_CHUNK ? this.#smallInARow + 1 : 0;
-    if (this.#smallInARow < JOIN_EVERY) return;
-    this.#held.push(Buffer.concat(this.#held.splice(-JOIN_EVERY)));
-    this.#smallInARow = 0;
+  #buffer(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#bufferedBytes += chunk.length;
+    this.#consecutiveSmall = chunk.length < SMALL_CHUNK_BYTES ? this.#consecutiveSmall + 1 : 0;
+    if (this.#consecutiveSmall < JOIN_EVERY) return;
+    this.#chunks.push(Buffer.concat(this.#chunks.splice(-JOIN_EVERY)));
+    this.#consecutiveSmall = 0;
   }
 
   #deliver(): void {
-    if (!this.#isWanted || (this.#heldBytes === 0 && !this.#ending)) return;
-    this.#isWanted = false;
-    if (this.#heldBytes > 0) {
+    if (!this.#isReading || (this.#bufferedBytes === 0 && !this.#end)) return;
+    this.#isReading = false;
+    if (this.#bufferedBytes > 0) {
       let size = 0;
-      const taken = this.#held.splice(
+      const taken = this.#chunks.splice(
         0,
-        this.#held.findIndex(({ length }) => (size += length) >= LARGEST_CHUNK) + 1 || Infinity,
+        this.#chunks.findIndex(({ length }) => (size += length) >= MAX_CHUNK_BYTES) + 1 || Infinity,
       );
       const bytes = taken.length === 1 ? taken[0] : Buffer.concat(taken);
-      this.#heldBytes -= size;
-      this.#smallInARow = 0;
+      this.#bufferedBytes -= size;
+      this.#consecutiveSmall = 0;
       this.push(bytes);
-    } else if (this.#ending instanceof Error) this.destroy(this.#ending);
+    } else if (this.#end instanceof Error) this.destroy(this.#end);
     else this.push(null);
   }
 }

@@ -1,29 +1,29 @@
 import { connect, constants, type ClientHttp2Session, type Settings } from 'node:http2';
 import type { Socket } from 'node:net';
-import type { Exchange, RawReply } from './exchange.ts';
-import { Replayable } from './failures.ts';
+import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
+import { ReplayableError } from './errors.ts';
 import { Http2Body } from './http2-body.ts';
 import { watchLiveness } from './liveness.ts';
 
-/** The streams' windows bound memory. A limit on the connection would let unread streams block the others. */
+/** Per-stream windows bound memory. A tight connection window would let unread streams block the others. */
 const CONNECTION_WINDOW = 2 ** 30;
 const SESSION_MEMORY_MB = 1024;
 
 /** One HTTP/2 connection. */
 export class Http2Session {
   /** Resolves once the server's stream limit is known, and rejects if the connection ends before that. */
-  readonly settled: Promise<void>;
+  readonly ready: Promise<void>;
   readonly #session: ClientHttp2Session;
   readonly #socket: Socket;
   readonly #window: number;
-  #limit: number;
-  #isSettled = false;
+  #maxStreams: number;
+  #isReady = false;
   #streams = 0;
   #isRetired = false;
   #failure: Error | undefined;
 
-  constructor(socket: Socket, origin: string, window: number, assumedLimit: number) {
-    this.#limit = assumedLimit;
+  constructor(socket: Socket, origin: string, window: number, assumedMaxStreams: number) {
+    this.#maxStreams = assumedMaxStreams;
     this.#socket = socket;
     this.#window = window;
     const session = (this.#session = connect(origin, {
@@ -38,36 +38,37 @@ export class Http2Session {
     );
     session.on('error', (error: Error) => (this.#failure ??= error));
     session.once('connect', () => session.destroyed || session.setLocalWindowSize(CONNECTION_WINDOW));
-    this.settled = new Promise((resolve, reject) => {
+    this.ready = new Promise((resolve, reject) => {
       session.on('remoteSettings', ({ maxConcurrentStreams }: Settings) => {
-        this.#limit = Math.max(maxConcurrentStreams ?? Infinity, 1);
-        this.#isSettled = true;
+        this.#maxStreams = Math.max(maxConcurrentStreams ?? Infinity, 1);
+        this.#isReady = true;
         resolve();
       });
-      socket.once('close', () => reject(this.#whyEnded()));
+      socket.once('close', () => reject(this.#closeReason()));
     });
-    this.settled.catch(() => {});
+    // Avoids an unhandled rejection while nobody waits. The streams report the same error.
+    this.ready.catch(() => {});
   }
 
   get isUsable(): boolean {
     return !this.#isRetired && !this.#session.closed && !this.#session.destroyed && !this.#socket.destroyed;
   }
 
-  get isSettled(): boolean {
-    return this.#isSettled;
+  get isReady(): boolean {
+    return this.#isReady;
   }
 
-  get hasRoom(): boolean {
-    return this.#streams < this.#limit;
+  get hasCapacity(): boolean {
+    return this.#streams < this.#maxStreams;
   }
 
-  send(exchange: Exchange): Promise<RawReply> {
+  send(outgoing: OutgoingRequest): Promise<RawReply> {
     const stream = this.#session.request(
-      { ...exchange.headers, ':method': exchange.method, ':path': exchange.path },
-      { endStream: !exchange.body },
+      { ...outgoing.headers, ':method': outgoing.method, ':path': outgoing.path },
+      { endStream: !outgoing.body },
     );
     this.#streams++;
-    exchange.isSent = true;
+    outgoing.onSent(true);
     const body = new Http2Body(stream, this.#window / 4);
     const cancel = (): void => {
       stream.close(constants.NGHTTP2_CANCEL);
@@ -75,55 +76,57 @@ export class Http2Session {
       body.destroy();
     };
     const bytesBefore = this.#socket.bytesRead;
-    const abandon = (): void => {
-      // Not a byte since the request left: the next try should not wait on this link as well.
+    const abort = (): void => {
+      // Nothing has arrived since the request was sent, so the retry should use a new connection.
       if (this.#socket.bytesRead === bytesBefore) this.retire();
       cancel();
     };
-    exchange.signal.addEventListener('abort', abandon);
+    outgoing.signal.addEventListener('abort', abort);
     return new Promise((resolve, reject) => {
       let failure: Error | undefined;
       stream.on('error', (error: Error) => (failure = error));
-      let isAnswered = false;
+      let hasResponse = false;
       stream.once('response', (headers) => {
-        isAnswered = true;
+        hasResponse = true;
         resolve({ status: headers[':status'] ?? 0, headers, version: 'HTTP/2', body, cancel });
       });
       stream.once('close', () => {
         if (--this.#streams === 0 && this.#isRetired) this.destroy();
-        // An error costs its stack, which shows in a hundred short logs.
-        if (body.isWhole && isAnswered) return;
+        // Return before creating an Error: capturing stack traces is measurable over a hundred short logs.
+        if (body.isComplete && hasResponse) return;
         const isRefused = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
-        if (isRefused) exchange.isSent = false;
-        const cause = isRefused ? new Replayable('the server refused the request') : (failure ?? this.#whyEnded());
-        body.cutShort(cause);
+        if (isRefused) outgoing.onSent(false);
+        const cause = isRefused
+          ? new ReplayableError('the server refused the request')
+          : (failure ?? this.#closeReason());
+        body.truncate(cause);
         reject(cause);
       });
-      if (exchange.body) stream.end(exchange.body);
+      if (outgoing.body) stream.end(outgoing.body);
     });
   }
 
-  /** Takes no more requests, and ends with its last stream. */
+  /** Accepts no more requests, and closes after its last stream. */
   retire(): void {
     this.#isRetired = true;
     if (this.#streams === 0) this.destroy();
   }
 
-  /** The session alone would wait for the other end to close. */
+  /** Destroys the socket too, since the session would wait for the peer to close it. */
   destroy(cause?: Error): void {
     this.#failure ??= cause;
     this.#session.destroy(cause);
     this.#socket.destroy();
   }
 
-  /** After a GOAWAY Node sends no PING, though streams may run for hours. SETTINGS are answered too. */
+  /** After a GOAWAY Node sends no PING, though streams may run for hours. A SETTINGS frame is acknowledged too. */
   #probe(): void {
     if (this.#session.destroyed) return;
     if (this.#session.closed) this.#session.settings({});
     else this.#session.ping(() => {});
   }
 
-  #whyEnded(): Error {
+  #closeReason(): Error {
     return this.#failure ?? new Error('the connection was closed');
   }
 }

@@ -1,19 +1,19 @@
 import type { TLSSocket } from 'node:tls';
 import type { Dialer } from './dialer.ts';
-import type { Exchange, RawReply } from './exchange.ts';
+import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
 import { Http1Client } from './http1-client.ts';
 import { Http2Session } from './http2-session.ts';
 
 const KIB = 1024;
-const WIDE_LOGS = 4;
+const LARGE_WINDOW_STREAMS = 4;
 /** Waiting for the server's own limit would cost the first requests a round trip. */
 const STREAMS_BEFORE_SETTINGS = 8;
 
-/** Streams that share connections, and the bytes that each may have in flight or unread. */
-type Tier = {
+/** Connections whose streams have the same flow-control window: the bytes that each may have in flight or unread. */
+type ConnectionTier = {
   readonly window: number;
-  readonly places: number;
-  taken: number;
+  readonly maxStreams: number;
+  activeStreams: number;
   sessions: Http2Session[];
   opening?: Promise<void>;
 };
@@ -21,10 +21,10 @@ type Tier = {
 /** All connections that are made with one client certificate. */
 export class Pool {
   readonly dialer: Dialer;
-  readonly #control = tier(4096 * KIB, Infinity);
-  /** A window is fixed for a whole connection. So the first logs get wide ones, and a thousand still fit in 40 MiB. */
-  readonly #logs = [tier(2048 * KIB, WIDE_LOGS), tier(64 * KIB, 100)];
-  readonly #furtherLogs = tier(16 * KIB, Infinity);
+  readonly #control = createTier(4096 * KIB, Infinity);
+  /** The window is set per connection. The first logs get large ones for speed, and 1,000 logs still fit in 40 MiB. */
+  readonly #logs = [createTier(2048 * KIB, LARGE_WINDOW_STREAMS), createTier(64 * KIB, 100)];
+  readonly #overflowLogs = createTier(16 * KIB, Infinity);
   #http1: Http1Client | undefined;
 
   constructor(dialer: Dialer) {
@@ -32,20 +32,20 @@ export class Pool {
     if (!dialer.endpoint.tls) this.#http1 = new Http1Client(dialer);
   }
 
-  async send(exchange: Exchange): Promise<RawReply> {
-    const chosen = this.#tierFor(exchange);
-    chosen.taken++;
+  async send(outgoing: OutgoingRequest): Promise<RawReply> {
+    const tier = this.#tierFor(outgoing);
+    tier.activeStreams++;
     try {
-      const reply = await this.#sendIn(chosen, exchange);
-      reply.body.once('close', () => chosen.taken--);
+      const reply = await this.#sendIn(tier, outgoing);
+      reply.body.once('close', () => tier.activeStreams--);
       return reply;
     } catch (error) {
-      chosen.taken--;
+      tier.activeStreams--;
       throw error;
     }
   }
 
-  /** Lets running exchanges finish. */
+  /** Closes connections as they become idle, so requests in flight finish. */
   retire(): void {
     for (const session of this.#sessions) session.retire();
     this.#http1?.dropIdle();
@@ -58,37 +58,37 @@ export class Pool {
   }
 
   get #sessions(): Http2Session[] {
-    return [this.#control, ...this.#logs, this.#furtherLogs].flatMap(({ sessions }) => sessions);
+    return [this.#control, ...this.#logs, this.#overflowLogs].flatMap(({ sessions }) => sessions);
   }
 
-  #tierFor({ lane }: Exchange): Tier {
+  #tierFor({ lane }: OutgoingRequest): ConnectionTier {
     if (lane === 'control') return this.#control;
     const tiers = lane === 'logs' ? this.#logs : this.#logs.slice(1);
-    if (lane === 'logs-only' && this.#control.taken < WIDE_LOGS) return this.#control;
-    return tiers.find(({ taken, places }) => taken < places) ?? this.#furtherLogs;
+    if (lane === 'logs-only' && this.#control.activeStreams < LARGE_WINDOW_STREAMS) return this.#control;
+    return tiers.find(({ activeStreams, maxStreams }) => activeStreams < maxStreams) ?? this.#overflowLogs;
   }
 
-  async #sendIn(chosen: Tier, exchange: Exchange): Promise<RawReply> {
+  async #sendIn(tier: ConnectionTier, outgoing: OutgoingRequest): Promise<RawReply> {
     for (let waits = 0; ; waits++) {
-      exchange.signal.throwIfAborted();
-      if (this.#http1) return this.#http1.send(exchange);
-      const usable = (chosen.sessions = chosen.sessions.filter((session) => session.isUsable));
-      const free = usable.find((session) => session.hasRoom);
-      if (free) return free.send(exchange);
+      outgoing.signal.throwIfAborted();
+      if (this.#http1) return this.#http1.send(outgoing);
+      const usable = (tier.sessions = tier.sessions.filter((session) => session.isUsable));
+      const free = usable.find((session) => session.hasCapacity);
+      if (free) return free.send(outgoing);
       if (waits > 0 && usable.length === 0) throw new Error('the connection was closed');
-      await (usable.find((session) => !session.isSettled)?.settled ??
-        (chosen.opening ??= this.#open(chosen, exchange.answerWithinMs).finally(() => (chosen.opening = undefined))));
+      await (usable.find((session) => !session.isReady)?.ready ??
+        (tier.opening ??= this.#open(tier, outgoing.responseTimeoutMs).finally(() => (tier.opening = undefined))));
     }
   }
 
-  async #open(chosen: Tier, withinMs: number): Promise<void> {
-    const socket = (await this.dialer.dial(['h2', 'http/1.1'], withinMs)) as TLSSocket;
+  async #open(tier: ConnectionTier, timeoutMs: number): Promise<void> {
+    const socket = (await this.dialer.dial(['h2', 'http/1.1'], timeoutMs)) as TLSSocket;
     if (socket.alpnProtocol !== 'h2') return (this.#http1 ??= new Http1Client(this.dialer)).adopt(socket);
-    const assumedLimit = chosen.sessions.length === 0 ? STREAMS_BEFORE_SETTINGS : 0;
-    chosen.sessions.push(new Http2Session(socket, this.dialer.endpoint.url.origin, chosen.window, assumedLimit));
+    const assumedMaxStreams = tier.sessions.length === 0 ? STREAMS_BEFORE_SETTINGS : 0;
+    tier.sessions.push(new Http2Session(socket, this.dialer.endpoint.url.origin, tier.window, assumedMaxStreams));
   }
 }
 
-function tier(window: number, places: number): Tier {
-  return { window, places, taken: 0, sessions: [] };
+function createTier(window: number, maxStreams: number): ConnectionTier {
+  return { window, maxStreams, activeStreams: 0, sessions: [] };
 }

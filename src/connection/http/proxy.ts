@@ -2,19 +2,19 @@ import { BlockList, isIP } from 'node:net';
 import { UserError } from '../../support/errors.ts';
 import type { Host } from '../../support/host.ts';
 
-export const CHECK_LOGIN = { nextStep: "Check the user and password in the proxy's URL." };
+export const CHECK_PROXY_AUTH = { nextStep: "Check the user and password in the proxy's URL." };
 
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080, 'socks5h:': 1080 };
 
-/** `proxy-url` always counts. The environment is read as Go reads it, and never applies to loopback. */
+/** `proxy-url` always applies. The proxy variables are read as Go reads them, and never apply to loopback. */
 export function proxyFor(url: URL, proxyUrl: string | undefined, env: Host['env']): URL | undefined {
   if (proxyUrl) return parseProxy(proxyUrl, 'proxy-url');
   const read = (name: string): string => env[name] || env[name.toLowerCase()] || '';
   const name = url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const proxy = read(name);
   if (!proxy || isLoopback(url)) return undefined;
-  const exemptions = read('NO_PROXY').toLowerCase().split(',');
-  if (exemptions.some((rule) => exempts(rule.trim(), url))) return undefined;
+  const noProxyRules = read('NO_PROXY').toLowerCase().split(',');
+  if (noProxyRules.some((rule) => matchesNoProxy(rule.trim(), url))) return undefined;
   return parseProxy(proxy.includes('://') ? proxy : `http://${proxy}`, name);
 }
 
@@ -42,7 +42,7 @@ function parseProxy(text: string, source: string): URL {
   throw new UserError(`${source} is not an http, https or socks5 URL`, { nextStep: 'Write it like http://HOST:3128.' });
 }
 
-function exempts(rule: string, url: URL): boolean {
+function matchesNoProxy(rule: string, url: URL): boolean {
   if (rule === '*') return true;
   const host = hostOf(url);
   const [, network, bits] = /^(.+)\/(\d+)$/.exec(rule) ?? [];

@@ -1,7 +1,7 @@
 import { pipeline, type Readable } from 'node:stream';
 import { NetworkError, type HttpReply } from '../transport.ts';
-import type { RawReply } from './exchange.ts';
-import { describeFailure } from './failures.ts';
+import type { RawReply } from './outgoing-request.ts';
+import { describeFailure } from './errors.ts';
 
 export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
   const cancel = (): void => raw.cancel();
@@ -17,7 +17,7 @@ export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
 
 async function* bodyOf(raw: RawReply, signal: AbortSignal): AsyncGenerator<Buffer> {
   try {
-    const source = raw.headers['content-encoding'] === 'gzip' ? await gunzipped(raw.body) : raw.body;
+    const source = raw.headers['content-encoding'] === 'gzip' ? await gunzip(raw.body) : raw.body;
     for await (const chunk of source.iterator({ destroyOnReturn: false })) {
       signal.throwIfAborted();
       yield chunk as Buffer;
@@ -30,7 +30,8 @@ async function* bodyOf(raw: RawReply, signal: AbortSignal): AsyncGenerator<Buffe
   }
 }
 
-async function gunzipped(stream: Readable): Promise<Readable> {
+async function gunzip(stream: Readable): Promise<Readable> {
   const { createGunzip } = await import('node:zlib');
+  // An error also destroys the returned stream, so its reader reports it.
   return pipeline(stream, createGunzip(), () => {});
 }

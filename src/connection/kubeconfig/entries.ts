@@ -1,21 +1,21 @@
 import { sep } from 'node:path';
-import type { Fields } from './fields.ts';
+import type { ConfigFields } from './fields.ts';
 import type { PemSource } from './files.ts';
 
-export type Context = { cluster?: string; user?: string; namespace?: string };
+export type ContextConfig = { cluster?: string; user?: string; namespace?: string };
 
-export type Cluster = {
+export type ClusterConfig = {
   server?: string;
   authority?: PemSource;
   tlsServerName?: string;
   insecure?: boolean;
   proxyUrl?: string;
   disableCompression?: boolean;
-  /** What the cluster has to tell a credential plugin. */
+  /** The cluster's `client.authentication.k8s.io/exec` extension, which is passed to a credential plugin. */
   pluginConfig?: unknown;
 };
 
-export type User = {
+export type UserConfig = {
   token?: string;
   tokenFile?: string;
   username?: string;
@@ -40,20 +40,20 @@ export type ExecPlugin = {
   interactiveMode: string | undefined;
 };
 
-export type AuthProvider = { name: string | undefined; config: Fields };
+export type AuthProvider = { name: string | undefined; config: ConfigFields };
 
-export function readContext(fields: Fields): Context {
+export function readContext(fields: ConfigFields): ContextConfig {
   return { cluster: fields.text('cluster'), user: fields.text('user'), namespace: fields.text('namespace') };
 }
 
-export function readCluster(fields: Fields): Cluster {
+export function readCluster(fields: ConfigFields): ClusterConfig {
   return {
     server: fields.text('server'),
     authority: readPemSource(fields, 'certificate-authority'),
     tlsServerName: fields.text('tls-server-name'),
-    insecure: fields.isOn('insecure-skip-tls-verify'),
+    insecure: fields.boolean('insecure-skip-tls-verify'),
     proxyUrl: fields.text('proxy-url'),
-    disableCompression: fields.isOn('disable-compression'),
+    disableCompression: fields.boolean('disable-compression'),
     pluginConfig: fields
       .children('extensions')
       .find((extension) => extension.text('name') === 'client.authentication.k8s.io/exec')
@@ -61,7 +61,7 @@ export function readCluster(fields: Fields): Cluster {
   };
 }
 
-export function readUser(fields: Fields): User {
+export function readUser(fields: ConfigFields): UserConfig {
   const extra = fields.child('as-user-extra');
   const provider = fields.child('auth-provider');
   return {
@@ -73,8 +73,8 @@ export function readUser(fields: Fields): User {
     key: readPemSource(fields, 'client-key'),
     as: fields.text('as'),
     asUid: fields.text('as-uid'),
-    asGroups: fields.texts('as-groups'),
-    asExtra: new Map(extra.keys.map((key) => [key, extra.texts(key)])),
+    asGroups: fields.strings('as-groups'),
+    asExtra: new Map(extra.keys.map((key) => [key, extra.strings(key)])),
     exec: fields.raw('exec') ? readExecPlugin(fields.child('exec')) : undefined,
     authProvider: fields.raw('auth-provider')
       ? { name: provider.text('name'), config: provider.child('config') }
@@ -82,22 +82,24 @@ export function readUser(fields: Fields): User {
   };
 }
 
-export function readPemSource(fields: Fields, key: string): PemSource | undefined {
+export function readPemSource(fields: ConfigFields, key: string): PemSource | undefined {
   const file = fields.path(key);
   const data = fields.text(`${key}-data`);
   return file || data ? { file, data } : undefined;
 }
 
-function readExecPlugin(fields: Fields): ExecPlugin {
+function readExecPlugin(fields: ConfigFields): ExecPlugin {
   const command = fields.text('command');
   return {
     apiVersion: fields.text('apiVersion'),
     // A bare name is looked up on PATH.
     command: command?.includes(sep) ? fields.path('command') : command,
-    args: fields.texts('args'),
-    env: Object.fromEntries(fields.children('env').map((one) => [one.text('name') ?? '', one.text('value') ?? ''])),
+    args: fields.strings('args'),
+    env: Object.fromEntries(
+      fields.children('env').map((variable) => [variable.text('name') ?? '', variable.text('value') ?? '']),
+    ),
     installHint: fields.text('installHint'),
-    provideClusterInfo: fields.isOn('provideClusterInfo'),
+    provideClusterInfo: fields.boolean('provideClusterInfo'),
     interactiveMode: fields.text('interactiveMode'),
   };
 }

@@ -1,16 +1,16 @@
 import { dirname, resolve } from 'node:path';
 import { UserError } from '../../support/errors.ts';
 
-/** A mapping of a kubeconfig, whose fields are checked as they are read. Null and empty mean absent, as in Go. */
-export class Fields {
+/** One mapping in a kubeconfig. Fields are type-checked as they are read. Null and empty mean unset, as in Go. */
+export class ConfigFields {
   readonly file: string;
-  readonly #place: string;
+  readonly #fieldPath: string;
   readonly #values: Record<string, unknown>;
 
-  constructor(value: unknown, file: string, place = '') {
+  constructor(value: unknown, file: string, fieldPath = '') {
     this.file = file;
-    this.#place = place;
-    if (typeof (value ?? {}) !== 'object' || Array.isArray(value)) this.#refuse('', 'a mapping');
+    this.#fieldPath = fieldPath;
+    if (typeof (value ?? {}) !== 'object' || Array.isArray(value)) this.#throwWrongType('', 'a mapping');
     this.#values = (value ?? {}) as Record<string, unknown>;
   }
 
@@ -26,46 +26,48 @@ export class Fields {
     return this.#text(this.raw(key), key) || undefined;
   }
 
-  /** Relative to the folder of the file that names it. */
+  /** Resolves a relative path against the kubeconfig's own directory. */
   path(key: string): string | undefined {
     const path = this.text(key);
     return path && resolve(dirname(this.file), path);
   }
 
-  isOn(key: string): boolean {
+  boolean(key: string): boolean {
     const value = this.raw(key) ?? false;
-    return typeof value === 'boolean' ? value : this.#refuse(key, 'true or false, without quotes');
+    return typeof value === 'boolean' ? value : this.#throwWrongType(key, 'true or false, without quotes');
   }
 
-  texts(key: string): string[] {
+  strings(key: string): string[] {
     return this.#list(key).map((item, index) => this.#text(item, `${key}[${index}]`));
   }
 
-  child(key: string): Fields {
-    return new Fields(this.raw(key), this.file, this.#placeOf(key));
+  child(key: string): ConfigFields {
+    return new ConfigFields(this.raw(key), this.file, this.#fieldPathOf(key));
   }
 
-  children(key: string): Fields[] {
-    return this.#list(key).map((item, index) => new Fields(item, this.file, this.#placeOf(`${key}[${index}]`)));
+  children(key: string): ConfigFields[] {
+    return this.#list(key).map(
+      (item, index) => new ConfigFields(item, this.file, this.#fieldPathOf(`${key}[${index}]`)),
+    );
   }
 
   #list(key: string): unknown[] {
     const value = this.raw(key) ?? [];
-    return Array.isArray(value) ? value : this.#refuse(key, 'a list');
+    return Array.isArray(value) ? value : this.#throwWrongType(key, 'a list');
   }
 
   #text(value: unknown, key: string): string {
     const text = value ?? '';
-    return typeof text === 'string' ? text : this.#refuse(key, 'text in quotes');
+    return typeof text === 'string' ? text : this.#throwWrongType(key, 'a quoted string');
   }
 
-  #placeOf(key: string): string {
-    return [this.#place, key].filter(Boolean).join('.');
+  #fieldPathOf(key: string): string {
+    return [this.#fieldPath, key].filter(Boolean).join('.');
   }
 
-  #refuse(key: string, expected: string): never {
-    const place = this.#placeOf(key);
-    if (!place) throw new UserError(`${this.file} is not a kubeconfig`, { nextStep: 'Check the path.' });
-    throw new UserError(`${this.file}: ${place} has the wrong type`, { nextStep: `Write it as ${expected}.` });
+  #throwWrongType(key: string, expected: string): never {
+    const fieldPath = this.#fieldPathOf(key);
+    if (!fieldPath) throw new UserError(`${this.file} is not a kubeconfig`, { nextStep: 'Check the path.' });
+    throw new UserError(`${this.file}: ${fieldPath} has the wrong type`, { nextStep: `Write it as ${expected}.` });
   }
 }

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import type { Host } from '../../support/host.ts';
-import type { Cluster, User } from './entries.ts';
+import type { ClusterConfig, UserConfig } from './entries.ts';
 import { readTextFile } from './files.ts';
 
-const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-export type PodAccount = { cluster: Cluster; user: User; namespace: string | undefined };
+export type InClusterConfig = { cluster: ClusterConfig; user: UserConfig; namespace: string | undefined };
 
-/** The service account that the kubelet mounts, where this runs in a pod. */
-export function findPodAccount(env: Host['env'], folder = ACCOUNT_FOLDER): PodAccount | undefined {
+/** The service account that the kubelet mounts into a pod. Undefined outside a pod. */
+export function loadInClusterConfig(env: Host['env'], dir = SERVICE_ACCOUNT_DIR): InClusterConfig | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  const mounted = (name: string): string | undefined => [`${folder}/${name}`].find((path) => existsSync(path));
+  const mounted = (name: string): string | undefined => [`${dir}/${name}`].find((path) => existsSync(path));
   const tokenFile = host && port && mounted('token');
   if (!tokenFile) return undefined;
   const namespaceFile = mounted('namespace');

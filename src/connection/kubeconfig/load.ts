@@ -1,26 +1,27 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { noteIgnored } from '../../support/debug.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Host } from '../../support/host.ts';
 import { parseDocuments } from '../../yaml/read.ts';
-import { Fields } from './fields.ts';
+import { ConfigFields } from './fields.ts';
 import { isMissingFile, readTextFile } from './files.ts';
 
-/** Entries are read once chosen, so that a fault in an unused one harms nothing. */
+/** An entry is validated only when it is selected, so a mistake in an unused one does no harm. */
 export type Kubeconfig = {
-  /** Where it was looked for, and which of those files exist. */
+  /** The paths that were searched, and those among them that exist. */
   searched: string[];
   found: string[];
   currentContext: string | undefined;
-  context: Map<string, Fields>;
-  cluster: Map<string, Fields>;
-  user: Map<string, Fields>;
+  context: Map<string, ConfigFields>;
+  cluster: Map<string, ConfigFields>;
+  user: Map<string, ConfigFields>;
 };
 
-type Surroundings = Pick<Host, 'env' | 'platform'>;
+type HostEnvironment = Pick<Host, 'env' | 'platform'>;
 
-/** Merges as client-go does: the first file to set the current context or to use a name wins, whole. */
-export function loadKubeconfig(explicitPath: string | undefined, host: Surroundings): Kubeconfig {
+/** Merges as client-go does: the first file to set current-context or to define a name wins, with its whole entry. */
+export function loadKubeconfig(explicitPath: string | undefined, host: HostEnvironment): Kubeconfig {
   const merged: Kubeconfig = {
     searched: explicitPath ? [explicitPath] : defaultPaths(host),
     found: [],
@@ -31,9 +32,10 @@ export function loadKubeconfig(explicitPath: string | undefined, host: Surroundi
   };
   for (const path of merged.searched) {
     try {
-      mergeInto(merged, new Fields(readKubeconfigFile(path), path));
+      mergeInto(merged, new ConfigFields(readKubeconfigFile(path), path));
     } catch (error) {
       if (explicitPath || !isMissingFile(error)) throw error;
+      noteIgnored(`load ${path}`, 'it does not exist');
     }
   }
   return merged;
@@ -44,7 +46,7 @@ export function readKubeconfigFile(path: string): unknown {
   return parseDocuments(readTextFile(path, 'kubeconfig'), path)[0]?.value;
 }
 
-function mergeInto(merged: Kubeconfig, root: Fields): void {
+function mergeInto(merged: Kubeconfig, root: ConfigFields): void {
   const kind = root.text('kind') ?? 'Config';
   if (kind !== 'Config') {
     throw new UserError(`${root.file} holds a ${kind}, not a kubeconfig`, { nextStep: 'Check the path.' });
@@ -64,11 +66,11 @@ function mergeInto(merged: Kubeconfig, root: Fields): void {
   }
 }
 
-function defaultPaths({ env, platform }: Surroundings): string[] {
+function defaultPaths({ env, platform }: HostEnvironment): string[] {
   const isWindows = platform === 'win32';
   if (env.KUBECONFIG) return [...new Set(env.KUBECONFIG.split(isWindows ? ';' : ':'))].filter(Boolean);
-  const onDrive = env.HOMEDRIVE && env.HOMEPATH && env.HOMEDRIVE + env.HOMEPATH;
-  const homes = isWindows ? [env.HOME, onDrive, env.USERPROFILE].filter(Boolean) : [env.HOME];
+  const homeOnDrive = env.HOMEDRIVE && env.HOMEPATH && env.HOMEDRIVE + env.HOMEPATH;
+  const homes = isWindows ? [env.HOME, homeOnDrive, env.USERPROFILE].filter(Boolean) : [env.HOME];
   const paths = homes.map((home) => join(home ?? '', '.kube', 'config'));
   return [paths.find((path) => existsSync(path)) ?? paths.at(-1) ?? join('.kube', 'config')];
 }

@@ -1,49 +1,53 @@
 import { UserError } from '../../support/errors.ts';
 import { listed } from '../../support/text.ts';
 import type { ConnectionFlags } from '../flags.ts';
-import { readCluster, readContext, readUser, type Cluster, type User } from './entries.ts';
-import { Fields } from './fields.ts';
-import type { PodAccount } from './in-cluster.ts';
+import { readCluster, readContext, readUser, type ClusterConfig, type UserConfig } from './entries.ts';
+import { ConfigFields } from './fields.ts';
+import type { InClusterConfig } from './in-cluster.ts';
 import type { Kubeconfig } from './load.ts';
 
-export type Target = {
+export type SelectedContext = {
   contextName: string | undefined;
   userName: string | undefined;
   namespace: string;
-  cluster: Cluster & { server: string };
-  user: User;
+  cluster: ClusterConfig & { server: string };
+  user: UserConfig;
 };
 
-/** The context, cluster and user that kubectl would use, with the flags laid over them. */
-export function selectTarget(config: Kubeconfig, flags: ConnectionFlags, pod: PodAccount | undefined): Target {
+/** The context, cluster and user that kubectl would use, with the flags applied as overrides. */
+export function selectContext(
+  config: Kubeconfig,
+  flags: ConnectionFlags,
+  inCluster: InClusterConfig | undefined,
+): SelectedContext {
   const contextName = flags.context || config.currentContext;
-  const context = readContext(entry(config, 'context', contextName, true));
+  const context = readContext(findEntry(config, 'context', contextName, true));
   const clusterName = flags.cluster || context.cluster;
   const userName = flags.user || context.user;
-  const namespace = flags.namespace || context.namespace || pod?.namespace || 'default';
-  const cluster = readCluster(entry(config, 'cluster', clusterName, Boolean(flags.cluster) || !flags.server));
-  const user = readUser(entry(config, 'user', userName, Boolean(flags.user)));
+  const namespace = flags.namespace || context.namespace || inCluster?.namespace || 'default';
+  const cluster = readCluster(findEntry(config, 'cluster', clusterName, Boolean(flags.cluster) || !flags.server));
+  const user = readUser(findEntry(config, 'user', userName, Boolean(flags.user)));
 
-  const account = clusterName || flags.server || cluster.server ? undefined : pod;
-  const { server, ...rest } = overrideCluster(account?.cluster ?? cluster, flags);
+  const fallback = clusterName || flags.server || cluster.server ? undefined : inCluster;
+  const { server, ...rest } = overrideCluster(fallback?.cluster ?? cluster, flags);
   if (!server) throw noServer(config, contextName, clusterName);
   return {
     contextName,
-    userName: account ? undefined : userName,
+    userName: fallback ? undefined : userName,
     namespace,
     cluster: { server, ...rest },
-    user: overrideUser(account?.user ?? user, flags),
+    user: overrideUser(fallback?.user ?? user, flags),
   };
 }
 
-function entry(
+function findEntry(
   config: Kubeconfig,
   section: 'context' | 'cluster' | 'user',
   name: string | undefined,
   isRequired: boolean,
-): Fields {
+): ConfigFields {
   const found = config[section].get(name ?? '');
-  if (found || !name || !isRequired) return found ?? new Fields({}, '');
+  if (found || !name || !isRequired) return found ?? new ConfigFields({}, '');
   if (config.found.length === 0) throw noKubeconfig(config);
   const names = [...config[section].keys()];
   throw new UserError(`${section} "${name}" does not exist in ${listed(config.found)}`, {
@@ -51,12 +55,12 @@ function entry(
   });
 }
 
-function overrideCluster(cluster: Cluster, flags: ConnectionFlags): Cluster {
+function overrideCluster(cluster: ClusterConfig, flags: ConnectionFlags): ClusterConfig {
   const file = flags['certificate-authority'];
   const insecure = flags['insecure-skip-tls-verify'];
   return {
     ...cluster,
-    // Either flag replaces all that the kubeconfig says about trust.
+    // Either flag overrides both certificate-authority and insecure-skip-tls-verify of the kubeconfig.
     ...((file || insecure) && { insecure, authority: file ? { file } : undefined }),
     server: flags.server || cluster.server,
     tlsServerName: flags['tls-server-name'] || (flags.server ? undefined : cluster.tlsServerName),
@@ -64,7 +68,7 @@ function overrideCluster(cluster: Cluster, flags: ConnectionFlags): Cluster {
   };
 }
 
-function overrideUser(user: User, flags: ConnectionFlags): User {
+function overrideUser(user: UserConfig, flags: ConnectionFlags): UserConfig {
   return {
     ...user,
     ...(flags.token && { token: flags.token, tokenFile: undefined }),
@@ -92,8 +96,8 @@ function noServer(config: Kubeconfig, contextName: string | undefined, clusterNa
   if (config.found.length === 0) return noKubeconfig(config);
   const files = listed(config.found);
   if (clusterName || contextName) {
-    const lack = clusterName ? `cluster "${clusterName}" has no server` : `context "${contextName}" has no cluster`;
-    return new UserError(`${lack} in ${files}`, { nextStep: 'Add one, or pick another --context.' });
+    const problem = clusterName ? `cluster "${clusterName}" has no server` : `context "${contextName}" has no cluster`;
+    return new UserError(`${problem} in ${files}`, { nextStep: 'Add one, or pick another --context.' });
   }
   const names = [...config.context.keys()];
   return new UserError(`the kubeconfig ${files} has no current context`, {
@@ -104,7 +108,10 @@ function noServer(config: Kubeconfig, contextName: string | undefined, clusterNa
 export class NoKubeconfig extends UserError {}
 
 function noKubeconfig({ searched }: Kubeconfig): UserError {
-  return new NoKubeconfig(`found no kubeconfig at ${listed(searched) || 'KUBECONFIG'}, and no in-cluster account`, {
-    nextStep: 'Set KUBECONFIG, or pass --kubeconfig.',
-  });
+  return new NoKubeconfig(
+    `found no kubeconfig at ${listed(searched) || 'KUBECONFIG'}, and no in-cluster service account`,
+    {
+      nextStep: 'Set KUBECONFIG, or pass --kubeconfig.',
+    },
+  );
 }
