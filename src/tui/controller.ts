@@ -5,139 +5,139 @@ import { frame } from './frames/frame.ts';
 import { savedLogs, writeNewLogFile } from './scrollback/save.ts';
 import { Scrollback } from './scrollback/scrollback.ts';
 import { handleInput } from './model/handle-key.ts';
-import { settle } from './model/settle.ts';
-import { type Message, Store } from './model/store.ts';
-import type { Effect, JobUi, Question, Title, Ui, World } from './model/ui.ts';
+import { reconcile } from './model/reconcile.ts';
+import { type StatusMessage, Store } from './model/store.ts';
+import type { ViewEffect, JobUi, Confirmation, ViewTitle, Ui, ViewContext } from './model/ui.ts';
 import { refOf } from '../events/job-ref.ts';
-import type { Input } from './terminal/keys.ts';
-import type { Row, Size } from './text/row.ts';
+import type { KeyInput } from './terminal/keys.ts';
+import type { ScreenRow, Size } from './text/row.ts';
 
-export type Surroundings = {
+export type ControllerOptions = {
   source: LiveSource;
-  title: Title;
+  title: ViewTitle;
   /** Where logs are saved. */
-  folder: string;
+  saveDir: string;
   size(): Size;
-  /** Something happened that may change the frame. */
-  changed(): void;
+  /** Called when the next frame may differ from the last. */
+  onChange(): void;
   onTerminalEffect(type: 'quit' | 'stop' | 'repaint'): void;
 };
 
-const WORDS = {
+const ACTION_VERBS = {
   suspend: ['Suspending', 'Suspended'],
   resume: ['Resuming', 'Resumed'],
   delete: ['Deleting', 'Deleted'],
   runAgain: ['Copying', 'Created'],
 } as const;
 
-/** Joins the engine to the pure model: it keeps the state, reads the open Job's logs and carries out effects. */
+/** Connects the event source to the pure model: it holds the state, reads the open Job's logs and runs effects. */
 export class Controller {
-  readonly #around: Surroundings;
+  readonly #options: ControllerOptions;
   readonly #store = new Store();
   #ui: Ui;
   #logs = new Scrollback();
-  #reading: { uid: string; stop: AbortController } | undefined;
+  #logReader: { uid: string; stop: AbortController } | undefined;
   #unsubscribe: (() => void) | undefined;
 
-  constructor(ui: Ui, around: Surroundings) {
+  constructor(ui: Ui, options: ControllerOptions) {
     this.#ui = ui;
-    this.#around = around;
+    this.#options = options;
   }
 
   start(): void {
-    this.#unsubscribe = this.#around.source.subscribe((event) => this.#take(event));
+    this.#unsubscribe = this.#options.source.subscribe((event) => this.#onEvent(event));
   }
 
   stop(): void {
     this.#unsubscribe?.();
-    this.#reading?.stop.abort();
+    this.#logReader?.stop.abort();
   }
 
-  frame(): Row[] {
-    const world = this.#settle();
-    return frame(this.#ui, world);
+  frame(): ScreenRow[] {
+    const context = this.#reconcile();
+    return frame(this.#ui, context);
   }
 
-  press(input: Input): void {
-    const world = this.#settle();
-    const { ui, effect } = handleInput(this.#ui, input, world);
+  press(input: KeyInput): void {
+    const context = this.#reconcile();
+    const { ui, effect } = handleInput(this.#ui, input, context);
     this.#ui = ui;
-    if (effect) this.#carryOut(effect).catch((error: unknown) => this.#say('error', explain(error)));
+    if (effect) this.#runEffect(effect).catch((error: unknown) => this.#showMessage('error', explain(error)));
   }
 
-  #take(event: JobEvent): void {
-    // The last report of an open Job can be followed by its removal before any frame has seen it.
-    if (event.type === 'removed' && (this.#ui.awaited || event.job.uid === this.#reading?.uid)) this.#settle();
-    this.#store.take(event, this.#around.source.now());
-    this.#around.changed();
+  #onEvent(event: JobEvent): void {
+    // A Job can be removed right after its last report, before any frame was drawn. Keep that report for the open Job.
+    if (event.type === 'removed' && (this.#ui.pendingJob || event.job.uid === this.#logReader?.uid)) this.#reconcile();
+    this.#store.apply(event, this.#options.source.now());
+    this.#options.onChange();
   }
 
-  #settle(): World {
-    const { source, title } = this.#around;
-    const world = { store: this.#store, logs: this.#logs, title, size: this.#around.size(), now: source.now() };
-    this.#ui = settle(this.#ui, world);
+  #reconcile(): ViewContext {
+    const { source, title } = this.#options;
+    const context = { store: this.#store, logs: this.#logs, title, size: this.#options.size(), now: source.now() };
+    this.#ui = reconcile(this.#ui, context);
     this.#readLogsOf(this.#ui.job);
-    return { ...world, logs: this.#logs };
+    return { ...context, logs: this.#logs };
   }
 
   #readLogsOf(job: JobUi | undefined): void {
-    if (job?.report.uid === this.#reading?.uid) return;
-    this.#reading?.stop.abort();
-    this.#reading = job && { uid: job.report.uid, stop: new AbortController() };
+    if (job?.report.uid === this.#logReader?.uid) return;
+    this.#logReader?.stop.abort();
+    this.#logReader = job && { uid: job.report.uid, stop: new AbortController() };
     const logs = (this.#logs = new Scrollback());
-    if (!job || !this.#reading) return;
+    if (!job || !this.#logReader) return;
     const sink = (event: JobEvent): void => {
-      logs.take(event);
-      this.#take(event);
+      logs.apply(event);
+      this.#onEvent(event);
     };
-    this.#around.source.readLogs(refOf(job.report), sink, this.#reading.stop.signal);
+    this.#options.source.readLogs(refOf(job.report), sink, this.#logReader.stop.signal);
   }
 
-  async #carryOut(effect: Effect): Promise<void> {
+  async #runEffect(effect: ViewEffect): Promise<void> {
     switch (effect.type) {
-      case 'say':
-        return this.#say('info', effect.text);
+      case 'message':
+        return this.#showMessage('info', effect.text);
       case 'act':
-        return this.#act(effect.question);
+        return this.#runAction(effect.confirmation);
       case 'save':
         return this.#save(effect.job);
       case 'fetch':
         return this.#fetch(effect);
       default:
-        return this.#around.onTerminalEffect(effect.type);
+        return this.#options.onTerminalEffect(effect.type);
     }
   }
 
-  async #act({ action, job }: Question): Promise<void> {
-    const [doing, done] = WORDS[action];
-    this.#say('info', `${doing} job/${job.name}…`);
-    const copy = await this.#around.source[action](job);
+  async #runAction({ action, job }: Confirmation): Promise<void> {
+    const [inProgress, done] = ACTION_VERBS[action];
+    this.#showMessage('info', `${inProgress} job/${job.name}…`);
+    const copy = await this.#options.source[action](job);
     const { list, job: open } = this.#ui;
-    // The view goes to the copy only if the user has not moved on meanwhile.
+    // Switch to the copy only if the user is still on the original.
     if (copy && (open?.report.uid ?? list.selected) === job.uid) {
-      this.#ui = { ...this.#ui, awaited: { ...copy, open: open !== undefined } };
+      this.#ui = { ...this.#ui, pendingJob: { ...copy, open: open !== undefined } };
     }
-    this.#say('info', `${done} job/${(copy ?? job).name}`);
+    this.#showMessage('info', `${done} job/${(copy ?? job).name}`);
   }
 
   async #save(job: JobUi): Promise<void> {
     const { bytes, lines } = savedLogs(this.#logs, job);
-    if (lines === 0) return this.#say('info', 'There are no logs to save');
+    if (lines === 0) return this.#showMessage('info', 'There are no logs to save');
     const dropped = this.#logs.first > 0 ? '. Older ones had been dropped; kubectl kjob logs prints more.' : '';
-    const path = await writeNewLogFile(this.#around.folder, job.pod ?? job.report.name, bytes);
-    this.#say('info', `Saved ${counted(lines, 'line')} to ${path}${dropped}`);
+    const path = await writeNewLogFile(this.#options.saveDir, job.pod ?? job.report.name, bytes);
+    this.#showMessage('info', `Saved ${counted(lines, 'line')} to ${path}${dropped}`);
   }
 
-  async #fetch({ kind, report }: Extract<Effect, { type: 'fetch' }>): Promise<void> {
-    const text = await this.#around.source[kind](refOf(report)).catch((error: unknown) => `Error: ${explain(error)}`);
+  async #fetch({ kind, report }: Extract<ViewEffect, { type: 'fetch' }>): Promise<void> {
+    const text = await this.#options.source[kind](refOf(report)).catch((error: unknown) => `Error: ${explain(error)}`);
     const { page } = this.#ui;
     if (page?.kind !== kind || page.report.uid !== report.uid) return;
     this.#ui = { ...this.#ui, page: { ...page, lines: text.trimEnd().split('\n') } };
-    this.#around.changed();
+    this.#options.onChange();
   }
 
-  #say(tone: Message['tone'], text: string): void {
-    this.#store.say({ tone, text, time: this.#around.source.now() });
-    this.#around.changed();
+  #showMessage(tone: StatusMessage['tone'], text: string): void {
+    this.#store.addMessage({ tone, text, time: this.#options.source.now() });
+    this.#options.onChange();
   }
 }

@@ -2,56 +2,59 @@ import type { LiveSource } from '../events/events.ts';
 import type { Host } from '../support/host.ts';
 import { Controller } from './controller.ts';
 import { paintRow } from './frames/frame.ts';
-import { initialUi, type Title } from './model/ui.ts';
-import { Pacer } from './terminal/pacer.ts';
+import { initialUi, type ViewTitle } from './model/ui.ts';
+import { FrameScheduler } from './terminal/frame-scheduler.ts';
 import { Terminal } from './terminal/terminal.ts';
 
 export type ViewOptions = {
   source: LiveSource;
   host: Host;
   color: boolean;
-  /** An undefined namespace stands for all of them. */
-  title: Title;
-  /** Opens on this Job instead of the list, once its report comes. Esc goes to the list. */
+  /** An undefined namespace means all namespaces. */
+  title: ViewTitle;
+  /** Starts on this Job instead of the list, once its first report arrives. Esc goes to the list. */
   open: { namespace: string; name: string } | undefined;
 };
 
 export type View = {
-  /** Resolves on quitting or on the host's signal, and rejects if rendering throws, once the terminal is restored. */
+  /**
+   * Resolves when the user quits or the host's signal aborts; rejects if rendering throws. The terminal is restored
+   * first.
+   */
   closed: Promise<void>;
   close(): void;
-  /** Gives the normal screen and cooked stdin to a credential plugin's prompt, then comes back. */
+  /** Restores the normal screen and line-buffered stdin while `use` runs, so that a credential plugin can prompt. */
   withTerminal<T>(use: () => Promise<T>): Promise<T>;
 };
 
 /** Takes over the terminal with the live view. */
 export function openView({ source, host, color, title, open }: ViewOptions): View {
   let isOpen = true;
-  let outcome: { resolve(): void; reject(error: unknown): void };
-  const closed = new Promise<void>((resolve, reject) => (outcome = { resolve, reject }));
+  let deferred: { resolve(): void; reject(error: unknown): void };
+  const closed = new Promise<void>((resolve, reject) => (deferred = { resolve, reject }));
 
-  const pacer = new Pacer(() =>
-    guarded(() => terminal.screen?.draw(controller.frame().map((row) => paintRow(row, color)))),
+  const scheduler = new FrameScheduler(() =>
+    runGuarded(() => terminal.screen?.draw(controller.frame().map((row) => paintRow(row, color)))),
   );
   const terminal: Terminal = new Terminal(host, {
     onInputs(inputs) {
-      for (const input of inputs) guarded(() => controller.press(input));
-      pacer.now();
+      for (const input of inputs) runGuarded(() => controller.press(input));
+      scheduler.drawNow();
     },
-    redraw: () => pacer.now(),
+    redraw: () => scheduler.drawNow(),
     onError: fail,
   });
   const controller: Controller = new Controller(initialUi(open), {
     source,
     title,
-    folder: '.',
+    saveDir: '.',
     size: () => terminal.size,
-    changed: () => pacer.soon(),
+    onChange: () => scheduler.drawSoon(),
     onTerminalEffect: (type) => ({ quit: close, stop, repaint: () => terminal.screen?.clear() })[type](),
   });
-  const withdrawStop = host.onStopRequest(stop);
+  const removeStopListener = host.onStopRequest(stop);
 
-  function guarded(step: () => void): void {
+  function runGuarded(step: () => void): void {
     try {
       if (isOpen) step();
     } catch (error) {
@@ -61,11 +64,11 @@ export function openView({ source, host, color, title, open }: ViewOptions): Vie
 
   function stop(): void {
     // Windows has no job control.
-    if (host.platform !== 'win32') terminal.lend(() => host.stopUntilContinued()).catch(fail);
+    if (host.platform !== 'win32') terminal.whileReleased(() => host.stopUntilContinued()).catch(fail);
   }
 
   function fail(error: unknown): void {
-    outcome.reject(error);
+    deferred.reject(error);
     close();
   }
 
@@ -73,16 +76,16 @@ export function openView({ source, host, color, title, open }: ViewOptions): Vie
     if (!isOpen) return;
     isOpen = false;
     host.signal.removeEventListener('abort', close);
-    withdrawStop();
-    pacer.stop();
+    removeStopListener();
+    scheduler.stop();
     controller.stop();
     terminal.close();
-    outcome.resolve();
+    deferred.resolve();
   }
 
   host.signal.addEventListener('abort', close);
   if (host.signal.aborted) close();
-  guarded(() => controller.start());
-  guarded(() => terminal.take());
-  return { closed, close, withTerminal: (use) => terminal.lend(use) };
+  runGuarded(() => controller.start());
+  runGuarded(() => terminal.acquire());
+  return { closed, close, withTerminal: (use) => terminal.whileReleased(use) };
 }

@@ -4,7 +4,7 @@ import { UserError } from '../../src/support/errors.ts';
 import { aReport, aView } from './builders.ts';
 import { stuck } from './examples.ts';
 
-const settled = () => new Promise(setImmediate);
+const flushPromises = () => new Promise(setImmediate);
 
 test.each([
   ['S', {}, 'Suspend job/train in ml?', 'suspend uid-train'],
@@ -21,7 +21,7 @@ test.each([
   expect(view.source.calls).toEqual([call]);
 });
 
-test.each(['n', '\r', '\x1b', ' ', '\x04', 'q', '\x03', '\x1b[200~y\x1b[201~'])('%j is no yes', (answer) => {
+test.each(['n', '\r', '\x1b', ' ', '\x04', 'q', '\x03', '\x1b[200~y\x1b[201~'])('%j does not confirm', (answer) => {
   const view = aView([aReport('train')]);
   view.type(`\x04${answer}`);
   expect(view.source.calls).toEqual([]);
@@ -42,7 +42,7 @@ test('the answer is about the Job that was asked about, whatever the list did me
   const view = aView([train, aReport('zzz')]);
   view.type('\x04');
   view.source.remove(train);
-  view.source.report({ ...train, uid: 'namesake' });
+  view.source.report({ ...train, uid: 'same-name' });
   view.type('y');
   expect(view.source.calls).toEqual(['delete uid-train']);
 });
@@ -57,14 +57,14 @@ test('a refusal shows with its next step', async () => {
   const view = aView([aReport('train')]);
   view.source.delete = () => Promise.reject(new UserError('may not delete Jobs', { nextStep: 'Ask for it.' }));
   view.type('\x04y');
-  await settled();
+  await flushPromises();
   expect(view.text()).toContain('Error: may not delete Jobs. Ask for it.');
 });
 
 test('running the open Job again opens the copy', async () => {
   const view = aView([aReport('train')], { open: 'train' });
   view.type('Ry');
-  await settled();
+  await flushPromises();
   view.source.report(aReport('train-2'));
   expect(view.lines()[0]).toContain(' train-2 ');
   expect(view.source.reads.at(-1).job.name).toBe('train-2');

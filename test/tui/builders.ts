@@ -75,7 +75,7 @@ export function logEvent(lines, { concurrent = false, ...origin } = {}) {
   return { type: 'log', job: null, origin: anOrigin(origin), concurrent, lines: { bytes, stamped: true } };
 }
 
-/** A `LiveSource` that sends what it is told to, and notes what it is asked. */
+/** A `LiveSource` that emits events on demand, and records the calls to it. */
 export class FakeSource {
   time = NOW;
   calls = [];
@@ -116,9 +116,9 @@ export function aView(reports, { width = 80, height = 24, open, folder, title } 
   const controller = new Controller(initialUi(open && { namespace: 'ml', name: open }), {
     source,
     title: { context: 'prod', namespace: 'ml', selector: undefined, ...title },
-    folder,
+    saveDir: folder,
     size: () => size,
-    changed() {},
+    onChange() {},
     onTerminalEffect: (type) => effects.push(type),
   });
   controller.start();

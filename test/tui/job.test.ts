@@ -3,7 +3,7 @@ import { aPod, aQueue, aReport, aView, logEvent } from './builders.ts';
 import { array, point, queued, stuck, training } from './examples.ts';
 
 const opened = (report, options) => aView([report], { open: report.name, ...options });
-const settled = () => new Promise(setImmediate);
+const flushPromises = () => new Promise(setImmediate);
 
 test('shows a preempted Job with its timeline, admission, pods and logs', () => {
   const view = opened(training, { width: 110 });
@@ -127,7 +127,7 @@ test.each([
   ['logs', '', /No permission to read logs/],
   ['workloads', '', /queue gpu · no permission to read Workloads/],
   ['events', 'e', /No permission to list events/],
-])('unreadable %s cost their own panel', (source, keys, expected) => {
+])('unreadable %s affect only their own panel', (source, keys, expected) => {
   const view = opened(training);
   view.source.sink({ type: 'access', source, readable: false });
   expect(view.text()).toContain('Timeline');
@@ -149,7 +149,7 @@ test('a page wraps between words, under its label, and is searched with its labe
   const view = opened(training, { width: 30 });
   view.source.describe = async () => 'Job:  train\nWhy:  the image cannot be pulled from there';
   view.type('d');
-  await settled();
+  await flushPromises();
   view.type('&why\r');
   expect(view.lines().slice(2, 5)).toEqual([' Why:  the image cannot be', '       pulled from there', '']);
 });
@@ -158,10 +158,10 @@ test('d and y show their text, or why there is none', async () => {
   const view = opened(training);
   view.source.describe = () => Promise.reject(new Error('refused'));
   view.type('dy');
-  await settled();
+  await flushPromises();
   expect(view.text()).toMatch(/─ yaml.*\n metadata:\n {3}name: train-7b\n/);
   view.type('d');
-  await settled();
+  await flushPromises();
   expect(view.text()).toMatch(/─ describe.*\n Error: refused/);
   view.type('\x1b');
   expect(view.text()).toContain('─ logs');

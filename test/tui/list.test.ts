@@ -44,7 +44,7 @@ test('names the namespaces when it shows all, and filters by them only then', ()
   expect(names(single)).toEqual(['ml-a']);
 });
 
-test('puts first what needs attention, and an old failure below the Jobs at work', () => {
+test('puts first what needs attention, and an old failure below active Jobs', () => {
   const view = aView([
     aReport('done', { state: 'succeeded' }),
     aReport('old-failure', { state: 'failed', finishedAt: ago(7200) }),
@@ -111,7 +111,7 @@ test('the filter takes every word, in any column, and Esc clears it', () => {
   expect(names(view)).toHaveLength(3);
 });
 
-test('a lost connection shows with the age of the data, until it heals', () => {
+test('a lost connection shows with the age of the data, until it is back', () => {
   const view = aView([training]);
   view.source.sink({ type: 'contact', lost: true, since: view.source.time - 72_000, message: 'reset' });
   expect(view.lines()[0]).toBe(' Connection lost, retrying. This data is 1m12s old. reset');

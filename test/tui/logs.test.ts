@@ -87,7 +87,7 @@ test('keeps each attempt under a heading, with its gaps, and Tab shows one', () 
   expect(view.after('\t')).toHaveLength(4);
 });
 
-test('tells of pods that were never seen', () => {
+test('reports pods that were never seen', () => {
   const view = logView();
   view.source.log({ type: 'gap', origin: null, message: '2 pods are gone' });
   expect(view.after('\t')).toEqual(['! 2 pods are gone']);

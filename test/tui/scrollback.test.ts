@@ -6,7 +6,7 @@ import { logEvent } from './builders.ts';
 
 function kept(events, limits) {
   const logs = new Scrollback(limits);
-  for (const event of events) logs.take(event);
+  for (const event of events) logs.apply(event);
   return Array.from({ length: logs.end - logs.first }, (_, at) => paintRow(styledLine(logs.at(logs.first + at)), true));
 }
 
@@ -53,7 +53,7 @@ test('a line of 40 MB pushes no other out, and a progress bar of that length sho
 test('keeps its own copy of the bytes', () => {
   const event = logEvent(['a']);
   const logs = new Scrollback();
-  logs.take(event);
+  logs.apply(event);
   event.lines.bytes.fill('z');
   expect(paintRow(styledLine(logs.at(0)), true)).toBe('a');
 });

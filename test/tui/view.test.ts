@@ -4,7 +4,7 @@ import { openView } from '../../src/tui/view.ts';
 import { FakeSource } from './builders.ts';
 import { training } from './examples.ts';
 
-/** The view on streams that pass for a terminal. */
+/** Opens the view on fake TTY streams. */
 function opened(reports = [training]) {
   const stdin = Object.assign(new PassThrough(), {
     isTTY: true,
@@ -36,7 +36,7 @@ test.each([
   ['q', ({ stdin }) => stdin.write('jq')],
   ['a signal', ({ interruption }) => interruption.abort()],
   ['close', ({ view }) => view.close()],
-])('%s gives the terminal back and leaves nothing behind', async (_, end) => {
+])('%s restores the terminal and leaves nothing behind', async (_, end) => {
   const scene = opened();
   await scene.expectHeld(true);
   end(scene);
@@ -45,7 +45,7 @@ test.each([
   expect([scene.hooks.size, scene.source.sink, scene.stdin.listenerCount('data')]).toEqual([0, undefined, 0]);
 });
 
-test('a frame that throws gives the terminal back, then rejects', async () => {
+test('a frame that throws restores the terminal, then rejects', async () => {
   const { view, source, expectHeld } = opened();
   source.report({ ...training, counts: undefined });
   await expect(view.closed).rejects.toThrow(TypeError);
@@ -59,7 +59,7 @@ test('keys after q in the same chunk do nothing', async () => {
   expect(source.calls).toEqual([]);
 });
 
-test('the terminal is lent until the last borrower is done, whether or not it fails', async () => {
+test('the terminal stays released until the last prompt is done, whether or not it fails', async () => {
   const { view, expectHeld, written } = opened();
   let finish;
   const slow = view.withTerminal(() => new Promise((resolve) => (finish = resolve)));
@@ -72,7 +72,7 @@ test('the terminal is lent until the last borrower is done, whether or not it fa
   view.close();
 });
 
-test('a view that is closed while the terminal is lent does not take it again', async () => {
+test('a view that is closed while the terminal is released does not acquire it again', async () => {
   const { view, expectHeld } = opened();
   await view.withTerminal(async () => view.close());
   await expectHeld(false);

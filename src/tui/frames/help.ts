@@ -1,10 +1,10 @@
-import { filled, padded, type Row, span } from '../text/row.ts';
+import { filled, padded, type ScreenRow, span } from '../text/row.ts';
 import { BOLD } from '../text/style.ts';
-import { ACCENT } from './look.ts';
+import { ACCENT } from './theme.ts';
 
-type Section = [title: string, keys: Record<string, string>];
+type HelpSection = [title: string, keys: Record<string, string>];
 
-const LEFT: Section[] = [
+const LEFT: HelpSection[] = [
   [
     'Moving',
     {
@@ -19,7 +19,7 @@ const LEFT: Section[] = [
   ['The list', { '/': 'filter by any column', o: 'change the order' }],
   ['Changes, which ask first', { S: 'suspend or resume', R: 'run again', 'Ctrl-D': 'delete' }],
 ];
-const RIGHT: Section[] = [
+const RIGHT: HelpSection[] = [
   [
     'Logs',
     {
@@ -40,14 +40,17 @@ const RIGHT: Section[] = [
 const COLUMN_WIDTH = 39;
 
 /** In two columns where they fit. */
-export function helpRows(width: number): Row[] {
+export function helpRows(width: number): ScreenRow[] {
   const [left, right] = [LEFT.flatMap(sectionRows), RIGHT.flatMap(sectionRows)];
   if (width < 2 * COLUMN_WIDTH) return [...left, ...right];
   const height = Math.max(left.length, right.length);
-  return filled(left, height).map((row, at) => [...padded(row, COLUMN_WIDTH), ...(right[at] ?? [])]);
+  return filled(left, height).map((row, index) => [...padded(row, COLUMN_WIDTH), ...(right[index] ?? [])]);
 }
 
-function sectionRows([title, keys]: Section): Row[] {
-  const rows = Object.entries(keys).map(([key, what]) => [span(` ${key.padEnd(11)}`, ACCENT), span(what)]);
+function sectionRows([title, keys]: HelpSection): ScreenRow[] {
+  const rows = Object.entries(keys).map(([key, description]) => [
+    span(` ${key.padEnd(11)}`, ACCENT),
+    span(description),
+  ]);
   return [[], [span(title, BOLD)], ...rows];
 }

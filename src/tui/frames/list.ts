@@ -1,95 +1,109 @@
 import type { State } from '../../state/report.ts';
-import { CELLS, type Cells, resultOf } from '../model/job-words.ts';
-import type { Entry, Listing } from '../model/listing.ts';
-import type { Title, Ui, World } from '../model/ui.ts';
-import { filled, joined, padded, paragraph, restyled, type Row, rowWidth, spaces, span, spread } from '../text/row.ts';
+import { CELLS, type JobCells, resultOf } from '../model/job-cells.ts';
+import type { ListEntry, JobListing } from '../model/listing.ts';
+import type { ViewTitle, Ui, ViewContext } from '../model/ui.ts';
+import {
+  filled,
+  joined,
+  padded,
+  paragraph,
+  restyled,
+  type ScreenRow,
+  rowWidth,
+  spaces,
+  span,
+  justified,
+} from '../text/row.ts';
 import { BOLD, DIM, PLAIN, type Style } from '../text/style.ts';
-import { type Column, fitColumns, tableHeading, tableRow } from '../text/table.ts';
-import { instant, roughDuration } from '../text/time.ts';
-import { chrome } from './chrome.ts';
-import { ACCENT, BAD, LOOK, rule, stateLabel } from './look.ts';
+import { type TableColumn, fitColumns, tableHeading, tableRow } from '../text/table.ts';
+import { parseTime, formatCoarseDuration } from '../text/time.ts';
+import { windowLayout } from './layout.ts';
+import { ACCENT, BAD, STATE_THEME, titledRule, stateLabel } from './theme.ts';
 
-const COUNTED: State[] = ['running', 'starting', 'queued', 'suspended', 'stuck', 'failed', 'succeeded'];
+const COUNTED_STATES: State[] = ['running', 'starting', 'queued', 'suspended', 'stuck', 'failed', 'succeeded'];
 const MARGIN = 3;
-/** In a narrower window, the reason why is the better use of its columns. */
-const ROOM_FOR_DURATION = 130;
-const ROWS_ABOVE = 2;
+/** In a narrower window, the WHY column needs the space more. */
+const MIN_WIDTH_FOR_DURATION = 130;
+const HEADER_ROWS = 2;
 
 /** How many Jobs fit. */
-export function listHeight(ui: Ui, world: World): number {
-  const { bodyHeight } = chrome(ui, world);
-  return Math.max(0, bodyHeight - ROWS_ABOVE - detailHeight(bodyHeight));
+export function listHeight(ui: Ui, context: ViewContext): number {
+  const { bodyHeight } = windowLayout(ui, context);
+  return Math.max(0, bodyHeight - HEADER_ROWS - detailHeight(bodyHeight));
 }
 
-export function listRows(ui: Ui, world: World): Row[] {
+export function listRows(ui: Ui, context: ViewContext): ScreenRow[] {
   const { list } = ui;
-  const { width } = world.size;
-  const listing = world.store.listing(list.order, list.filter, world.now);
-  const title = titleRow(world.title, listing, width);
-  if (listing.entries.length === 0) return [title, [], ...emptyRows(ui, world)];
+  const { width } = context.size;
+  const listing = context.store.listing(list.order, list.filter, context.now);
+  const title = titleRow(context.title, listing, width);
+  if (listing.entries.length === 0) return [title, [], ...emptyRows(ui, context)];
 
-  const height = listHeight(ui, world);
-  const columns = columnsOf(listing, world.title, width);
+  const height = listHeight(ui, context);
+  const columns = columnsOf(listing, context.title, width);
   const widths = fitColumns(columns, width - MARGIN - 1);
   const rows = listing.entries.slice(list.top, list.top + height).map((entry) => {
-    const row = tableRow(cellRows(entry, world.now), widths);
+    const row = tableRow(cellRows(entry, context.now), widths);
     if (entry.report.uid !== list.selected) return [spaces(MARGIN), ...row];
-    return restyled(padded([span(' ▸ '), ...row], width), { ...selectionOf(entry), inverse: true, bold: true });
+    return restyled(padded([span(' ▸ '), ...row], width), { ...selectionStyle(entry), inverse: true, bold: true });
   });
   const heading = [spaces(MARGIN), ...tableHeading(columns, widths)];
-  return [title, heading, ...filled(rows, height), ...detailRows(listing, ui, world)];
+  return [title, heading, ...filled(rows, height), ...detailRows(listing, ui, context)];
 }
 
-/** The bar hides the row's own colours, and red is the one that must not be missed. */
-const selectionOf = (entry: Entry): Style => (needsHelp(entry) ? BAD : PLAIN);
+/** The selection's inverse video replaces the row's colours, except red, which must not be missed. */
+const selectionStyle = (entry: ListEntry): Style => (needsAttention(entry) ? BAD : PLAIN);
 
-const needsHelp = ({ report: { state }, hasStuckPod }: Entry): boolean =>
+const needsAttention = ({ report: { state }, hasStuckPod }: ListEntry): boolean =>
   state === 'stuck' || state === 'failed' || (state === 'running' && hasStuckPod);
 
 const detailHeight = (bodyHeight: number): number => (bodyHeight >= 16 ? 4 : bodyHeight >= 8 ? 1 : 0);
 
-function titleRow({ context, namespace, selector }: Title, { counts }: Listing, width: number): Row {
+function titleRow({ context, namespace, selector }: ViewTitle, { counts }: JobListing, width: number): ScreenRow {
   const name = [span(' kjob  ', { ...ACCENT, bold: true })];
   const scope = [span(namespace ?? 'all namespaces', BOLD), span(selector ? `  ${selector}` : '')];
   const titles = [
     [...name, span(context ? `${context} / ` : ''), ...scope],
     [...name, ...scope],
   ];
-  const tally = (word: (state: State) => string): Row => {
-    const parts = COUNTED.filter((state) => counts[state]);
+  const tally = (labelOf: (state: State) => string): ScreenRow => {
+    const parts = COUNTED_STATES.filter((state) => counts[state]);
     return joined(
-      parts.map((state) => [span(`${counts[state]} ${word(state)}`, LOOK[state].style)]),
+      parts.map((state) => [span(`${counts[state]} ${labelOf(state)}`, STATE_THEME[state].style)]),
       spaces(2),
     );
   };
-  const tallies = [tally((state) => (state === 'succeeded' ? 'done' : state)), tally((state) => LOOK[state].mark)];
-  // Which cluster this is matters more than the words of the counts.
+  const tallies = [
+    tally((state) => (state === 'succeeded' ? 'done' : state)),
+    tally((state) => STATE_THEME[state].mark),
+  ];
+  // If space is short, abbreviate the counts before dropping the context's name.
   for (const left of titles) {
     const right = tallies.find((row) => rowWidth(left) + rowWidth(row) + 3 <= width);
-    if (right) return spread(left, right, width - 1);
+    if (right) return justified(left, right, width - 1);
   }
   return [...name, ...scope];
 }
 
-function columnsOf({ widths, entries }: Listing, title: Title, room: number): Column[] {
+function columnsOf({ widths, entries }: JobListing, title: ViewTitle, windowWidth: number): TableColumn[] {
   const hasResults = entries.some(({ report }) => report.result !== null);
-  const of = (name: keyof Cells): number => widths[CELLS.indexOf(name)] ?? 0;
+  const widthOf = (name: keyof JobCells): number => widths[CELLS.indexOf(name)] ?? 0;
   return [
-    { title: 'NAMESPACE', width: title.namespace === undefined ? of('namespace') : 0, least: 10 },
-    { title: 'NAME', width: of('name'), least: 20 },
-    { title: 'STATE', width: of('state') + 2 },
-    { title: 'QUEUE', width: of('queue'), least: 14, spare: 3 },
-    { title: 'PODS', width: of('pods'), spare: 4 },
-    { title: 'DONE', width: of('done'), spare: 5 },
-    { title: 'AGE', width: 5, spare: 2 },
-    { title: 'DURATION', width: room >= ROOM_FOR_DURATION ? 8 : 0, spare: 6 },
-    { title: 'PARAMS', width: Math.min(40, of('params')), least: 16, spare: 1 },
+    { title: 'NAMESPACE', width: title.namespace === undefined ? widthOf('namespace') : 0, minWidth: 10 },
+    { title: 'NAME', width: widthOf('name'), minWidth: 20 },
+    { title: 'STATE', width: widthOf('state') + 2 },
+    { title: 'QUEUE', width: widthOf('queue'), minWidth: 14, dropOrder: 3 },
+    { title: 'PODS', width: widthOf('pods'), dropOrder: 4 },
+    { title: 'DONE', width: widthOf('done'), dropOrder: 5 },
+    { title: 'AGE', width: 5, dropOrder: 2 },
+    { title: 'DURATION', width: windowWidth >= MIN_WIDTH_FOR_DURATION ? 8 : 0, dropOrder: 6 },
+    { title: 'PARAMS', width: Math.min(40, widthOf('params')), minWidth: 16, dropOrder: 1 },
 
-    { title: hasResults ? 'RESULT OR WHY' : 'WHY', width: Math.max(1, of('why')), least: 24 },
+    { title: hasResults ? 'RESULT OR WHY' : 'WHY', width: Math.max(1, widthOf('why')), minWidth: 24 },
   ];
 }
 
-function cellRows(entry: Entry, now: number): Row[] {
+function cellRows(entry: ListEntry, now: number): ScreenRow[] {
   const { report, cells, created, finished } = entry;
   const isOver = report.state === 'succeeded' || report.state === 'deleted';
 
@@ -101,36 +115,36 @@ function cellRows(entry: Entry, now: number): Row[] {
     span(cells.queue, style),
     span(cells.pods, style),
     span(cells.done, style),
-    span(created ? roughDuration(now - created) : '', style),
-    span(roughDuration((finished || now) - instant(report.startedAt)), style),
+    span(created ? formatCoarseDuration(now - created) : '', style),
+    span(formatCoarseDuration((finished || now) - parseTime(report.startedAt)), style),
     span(cells.params),
 
-    span(cells.why, needsHelp(entry) ? BAD : report.result === null ? style : PLAIN),
+    span(cells.why, needsAttention(entry) ? BAD : report.result === null ? style : PLAIN),
   ].map((cell) => [cell]);
 }
 
-/** What the selected row had no room for. */
-function detailRows({ entries }: Listing, ui: Ui, world: World): Row[] {
+/** The details of the selected Job that do not fit in its row. */
+function detailRows({ entries }: JobListing, ui: Ui, context: ViewContext): ScreenRow[] {
   const { list } = ui;
-  const { width } = world.size;
+  const { width } = context.size;
   const entry = entries[list.index];
   if (!entry) return [];
   const { report, cells } = entry;
   const filter = list.filter === '' ? [] : [[span(`/${list.filter}`, ACCENT)]];
-  const place = joined([...filter, [span(`${list.index + 1} of ${entries.length}, by ${list.order}`, DIM)]]);
+  const position = joined([...filter, [span(`${list.index + 1} of ${entries.length}, by ${list.order}`, DIM)]]);
   const point = [cells.params, report.result && `result ${resultOf(report)}`].filter(Boolean).join(' · ');
   const others = [point && [span(point)], report.nextStep && [span('→ ', ACCENT), span(report.nextStep)]];
   const lastRows = others.flatMap((row) => (row ? paragraph(row, width - 2, 1) : []));
   const why = report.message === '' ? [] : paragraph([span(report.message)], width - 2, 3 - lastRows.length);
   const text = [...why, ...lastRows].map((row) => [spaces(1), ...row]);
-  const rows = [rule([span(report.name, BOLD)], place, width), ...text];
-  return rows.slice(0, detailHeight(chrome(ui, world).bodyHeight));
+  const rows = [titledRule([span(report.name, BOLD)], position, width), ...text];
+  return rows.slice(0, detailHeight(windowLayout(ui, context).bodyHeight));
 }
 
-function emptyRows({ list }: Ui, { store }: World): Row[] {
+function emptyRows({ list }: Ui, { store }: ViewContext): ScreenRow[] {
   const lines =
     store.jobs.size > 0
       ? [`No Job matches "${list.filter}".`, 'Esc clears the filter.']
       : ['No Jobs here yet. They show up as they are created.', 'kubectl kjob run --image IMAGE -- COMMAND'];
-  return lines.map((line, at) => [spaces(MARGIN), span(line, at === 0 ? PLAIN : DIM)]);
+  return lines.map((line, index) => [spaces(MARGIN), span(line, index === 0 ? PLAIN : DIM)]);
 }

@@ -1,50 +1,54 @@
 import { isEnd, type JobReport, type TimelineSpan as Period } from '../../state/report.ts';
-import { joined, type Row, rowWidth, spaces, span } from '../text/row.ts';
+import { joined, type ScreenRow, rowWidth, spaces, span } from '../text/row.ts';
 import { DIM } from '../text/style.ts';
-import { instant, roughDuration } from '../text/time.ts';
-import { LOOK, PREEMPTED, shares } from './look.ts';
+import { parseTime, formatCoarseDuration } from '../text/time.ts';
+import { STATE_THEME, PREEMPTED, apportion } from './theme.ts';
 
-const NARROWEST_BAR = 16;
+const MIN_BAR_WIDTH = 16;
 
-/** The Job's life as a bar, and its latest periods in words. */
-export function timelineRows({ timeline }: JobReport, now: number, width: number): Row[] {
+/** The Job's history as a bar, followed by labels for its latest periods. */
+export function timelineRows({ timeline }: JobReport, now: number, width: number): ScreenRow[] {
   const periods = timeline
     .filter(({ state }) => !isEnd(state))
-    .map((period) => ({ ...period, ms: (period.to === null ? now : instant(period.to)) - instant(period.from) }))
-    // The cluster's times have whole seconds, so a step that took none is not worth a word.
+    .map((period) => ({ ...period, ms: (period.to === null ? now : parseTime(period.to)) - parseTime(period.from) }))
+    // Kubernetes timestamps have a resolution of one second, so a period of zero length is left out.
     .filter(({ ms, to, state }) => ms >= 1000 || (!Number.isNaN(ms) && (to === null || state === 'running')));
   if (periods.length === 0) return [];
 
-  const barWidth = Math.min(width, Math.max(NARROWEST_BAR, Math.floor(width * 0.35)));
-  const cells = shares(
+  const barWidth = Math.min(width, Math.max(MIN_BAR_WIDTH, Math.floor(width * 0.35)));
+  const cells = apportion(
     periods.map(({ ms }) => Math.max(1, ms)),
     barWidth,
   );
-  const bar = periods.map((period, at) => span(lookOf(period).bar.repeat(cells[at] ?? 0), lookOf(period).style));
-  const words = periods.map((period) => [
-    span(wordFor(period), lookOf(period).style),
-    span(` ${roughDuration(period.ms)}`),
+  const bar = periods.map((period, index) =>
+    span(themeOf(period).bar.repeat(cells[index] ?? 0), themeOf(period).style),
+  );
+  const labels = periods.map((period) => [
+    span(labelOf(period), themeOf(period).style),
+    span(` ${formatCoarseDuration(period.ms)}`),
   ]);
-  const room = width - barWidth - 2;
-  const mainWords = words.filter((_, at) => periods[at]?.state !== 'starting' || at === periods.length - 1);
-  return [[...bar, spaces(2), ...latest(rowWidth(joined(words)) <= room ? words : mainWords, room)]];
+  const labelsWidth = width - barWidth - 2;
+  const mainLabels = labels.filter((_, index) => periods[index]?.state !== 'starting' || index === periods.length - 1);
+  return [
+    [...bar, spaces(2), ...lastThatFit(rowWidth(joined(labels)) <= labelsWidth ? labels : mainLabels, labelsWidth)],
+  ];
 }
 
 const isPreempted = ({ state, reason }: Period): boolean => state === 'queued' && reason === 'Preempted';
 
-function lookOf(period: Period): (typeof LOOK)['queued'] {
-  return isPreempted(period) ? { ...LOOK.queued, style: PREEMPTED } : LOOK[period.state];
+function themeOf(period: Period): (typeof STATE_THEME)['queued'] {
+  return isPreempted(period) ? { ...STATE_THEME.queued, style: PREEMPTED } : STATE_THEME[period.state];
 }
 
-function wordFor(period: Period): string {
+function labelOf(period: Period): string {
   if (isPreempted(period)) return 'preempted';
   return period.state === 'running' && period.to !== null ? 'ran' : period.state;
 }
 
-function latest(words: Row[], width: number): Row {
-  let row = joined(words.slice(-1));
-  for (let count = 2; count <= words.length; count++) {
-    const longer = [span(count < words.length ? '… ' : '', DIM), ...joined(words.slice(-count))];
+function lastThatFit(labels: ScreenRow[], width: number): ScreenRow {
+  let row = joined(labels.slice(-1));
+  for (let count = 2; count <= labels.length; count++) {
+    const longer = [span(count < labels.length ? '… ' : '', DIM), ...joined(labels.slice(-count))];
     if (rowWidth(longer) > width) break;
     row = longer;
   }

@@ -1,12 +1,12 @@
 import { jobLayout } from '../frames/job.ts';
 import { pageViewport } from '../frames/page.ts';
 import type { Pane, Viewport } from './pane.ts';
-import type { Ui, World } from './ui.ts';
+import type { Ui, ViewContext } from './ui.ts';
 
-/** The page or the logs that keys scroll and search. Undefined in the list. */
-export function focusedViewport(ui: Ui, world: World): Viewport | undefined {
-  if (ui.page) return pageViewport(ui.page, ui, world);
-  return ui.job && jobLayout(ui.job, ui, world).viewport;
+/** The pane that keys scroll and search: the page, or else the logs. Undefined in the Job list. */
+export function focusedViewport(ui: Ui, context: ViewContext): Viewport | undefined {
+  if (ui.page) return pageViewport(ui.page, ui, context);
+  return ui.job && jobLayout(ui.job, ui, context).viewport;
 }
 
 export function withPane(ui: Ui, pane: Pane): Ui {
@@ -14,7 +14,7 @@ export function withPane(ui: Ui, pane: Pane): Ui {
   return ui.job ? { ...ui, job: { ...ui.job, pane } } : ui;
 }
 
-/** Sets the focused pane's search, or the list's filter. Other lines are hidden only as long as there is a search. */
+/** Sets the focused pane's search, or the list's filter. Clearing the search also turns `onlyMatches` off. */
 export function withQuery(ui: Ui, query: string): Ui {
   const pane = (ui.page ?? ui.job)?.pane;
   if (pane) {

@@ -1,18 +1,18 @@
 import type { JobReport, State } from '../../state/report.ts';
 import { printable } from '../../support/text.ts';
-import { isIn, searchPattern } from '../text/search.ts';
-import { instant } from '../text/time.ts';
+import { hasMatch, searchPattern } from '../text/search.ts';
+import { parseTime } from '../text/time.ts';
 import { textWidth } from '../text/width.ts';
-import { CELLS, type Cells, cellsOf } from './job-words.ts';
+import { CELLS, type JobCells, cellsOf } from './job-cells.ts';
 
-export const ORDERS = ['attention', 'newest', 'name', 'queue'] as const;
-export type Order = (typeof ORDERS)[number];
+export const SORT_ORDERS = ['attention', 'newest', 'name', 'queue'] as const;
+export type SortOrder = (typeof SORT_ORDERS)[number];
 
-export type Entry = {
+export type ListEntry = {
   report: JobReport;
-  cells: Cells;
+  cells: JobCells;
   widths: number[];
-  searched: string;
+  searchText: string;
   created: number;
   finished: number;
   /** Sorts `run-2` before `run-10`. */
@@ -20,43 +20,43 @@ export type Entry = {
   hasStuckPod: boolean;
 };
 
-export type Listing = {
-  entries: Entry[];
+export type JobListing = {
+  entries: ListEntry[];
   /** The widest cell of each of `CELLS`. */
   widths: number[];
-  /** Of all Jobs, whatever the filter. */
+  /** Counts all Jobs, including those that the filter hides. */
   counts: Partial<Record<State, number>>;
 };
 
-const BY_ATTENTION = ['stuck', 'newly failed', 'running', 'starting', 'queued', 'suspended', 'failed', 'succeeded'];
-/** After this a failure goes below the Jobs at work, which a week of failures would push off the screen. */
-const FAILURE_IS_NEWS_MS = 3_600_000;
+const BY_ATTENTION = ['stuck', 'recently failed', 'running', 'starting', 'queued', 'suspended', 'failed', 'succeeded'];
+/** Older failures sort below active Jobs, which a week of failures would otherwise push off the screen. */
+const RECENT_FAILURE_MS = 3_600_000;
 const LAST = Number.MAX_SAFE_INTEGER;
 
-const entries = new WeakMap<JobReport, Entry>();
+const entryCache = new WeakMap<JobReport, ListEntry>();
 
-/** The Jobs that hold every word of the filter, in order. */
-export function listJobs(reports: Iterable<JobReport>, order: Order, filter: string, now: number): Listing {
+/** The Jobs that match every word of the filter, sorted. */
+export function listJobs(reports: Iterable<JobReport>, order: SortOrder, filter: string, now: number): JobListing {
   const all = Array.from(reports, entryOf);
-  const counts: Listing['counts'] = {};
+  const counts: JobListing['counts'] = {};
   for (const { report } of all) counts[report.state] = (counts[report.state] ?? 0) + 1;
   const patterns = filter.split(' ').filter(Boolean).map(searchPattern);
-  // A namespace that all share would match all.
+  // With a single namespace, matching on it would match every Job.
   const manyNamespaces = all.some(({ report }) => report.namespace !== all[0]?.report.namespace);
-  const holds = ({ searched, report }: Entry, pattern: RegExp): boolean =>
-    isIn(searched, pattern) || (manyNamespaces && isIn(report.namespace, pattern));
-  const kept = all.filter((entry) => patterns.every((pattern) => holds(entry, pattern)));
-  const widths = CELLS.map((_, at) => kept.reduce((most, entry) => Math.max(most, entry.widths[at] ?? 0), 0));
-  return { entries: sorted(kept, order, now), widths, counts };
+  const matches = ({ searchText, report }: ListEntry, pattern: RegExp): boolean =>
+    hasMatch(searchText, pattern) || (manyNamespaces && hasMatch(report.namespace, pattern));
+  const matching = all.filter((entry) => patterns.every((pattern) => matches(entry, pattern)));
+  const widths = CELLS.map((_, column) => matching.reduce((max, entry) => Math.max(max, entry.widths[column] ?? 0), 0));
+  return { entries: sorted(matching, order, now), widths, counts };
 }
 
-function sorted(kept: Entry[], order: Order, now: number): Entry[] {
-  // The points of a sweep stay together and in order, as if all were made with the first.
+function sorted(matching: ListEntry[], order: SortOrder, now: number): ListEntry[] {
+  // A sweep's Jobs stay together and in order, by sorting them all at the creation time of the first.
   const sweeps = new Map<string, number>();
-  for (const { report, created } of kept) {
+  for (const { report, created } of matching) {
     if (report.sweep) sweeps.set(report.sweep.name, Math.min(created, sweeps.get(report.sweep.name) ?? created));
   }
-  const keyed = kept.map((entry) => {
+  const keyed = matching.map((entry) => {
     const { queue, sweep } = entry.report;
     const byState = order === 'attention' || order === 'queue';
     return {
@@ -80,28 +80,28 @@ function sorted(kept: Entry[], order: Order, now: number): Entry[] {
 
 const compare = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
 
-function rankOf({ report: { state }, hasStuckPod, finished }: Entry, now: number): number {
+function rankOf({ report: { state }, hasStuckPod, finished }: ListEntry, now: number): number {
   if (state === 'running' && hasStuckPod) return 0;
-  const isNews = state === 'failed' && !(now - finished > FAILURE_IS_NEWS_MS);
-  const rank = BY_ATTENTION.indexOf(isNews ? 'newly failed' : state);
+  const isRecentFailure = state === 'failed' && !(now - finished > RECENT_FAILURE_MS);
+  const rank = BY_ATTENTION.indexOf(isRecentFailure ? 'recently failed' : state);
   return rank < 0 ? BY_ATTENTION.length : rank;
 }
 
-function entryOf(report: JobReport): Entry {
-  const known = entries.get(report);
-  if (known) return known;
+function entryOf(report: JobReport): ListEntry {
+  const cached = entryCache.get(report);
+  if (cached) return cached;
   const cells = cellsOf(report);
   const texts = CELLS.map((name) => printable(cells[name]));
   const entry = {
     report,
     cells,
     widths: texts.map(textWidth),
-    searched: texts.filter((_, at) => CELLS[at] !== 'namespace').join(' '),
-    created: instant(report.createdAt) || 0,
-    finished: instant(report.finishedAt),
+    searchText: texts.filter((_, column) => CELLS[column] !== 'namespace').join(' '),
+    created: parseTime(report.createdAt) || 0,
+    finished: parseTime(report.finishedAt),
     sortName: `${report.namespace} ${report.name.replace(/\d+/g, (digits) => digits.padStart(12, '0'))}`,
     hasStuckPod: report.pods.some(({ stuck }) => stuck),
   };
-  entries.set(report, entry);
+  entryCache.set(report, entry);
   return entry;
 }

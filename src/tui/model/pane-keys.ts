@@ -1,7 +1,7 @@
 import type { Key } from '../terminal/keys.ts';
 import { type Pane, Viewport } from './pane.ts';
 
-const SIDEWAYS = 20;
+const HORIZONTAL_STEP = 20;
 
 /** How many rows a key moves, in a list or a pane that is `height` rows high. */
 export function movement(key: Key, height: number): number | undefined {
@@ -17,7 +17,7 @@ export function movement(key: Key, height: number): number | undefined {
   return moves.find(([keys]) => keys.includes(key))?.[1];
 }
 
-/** Undefined for a key that means nothing to a pane. */
+/** Undefined if the key is not bound in a pane. */
 export function paneAfterKey(viewport: Viewport, key: Key): Pane | undefined {
   const { pane, document, size } = viewport;
   const rows = movement(key, size.height);
@@ -27,10 +27,10 @@ export function paneAfterKey(viewport: Viewport, key: Key): Pane | undefined {
   switch (key) {
     case 'left':
     case 'h':
-      return { ...pane, left: Math.max(0, pane.left - SIDEWAYS) };
+      return { ...pane, left: Math.max(0, pane.left - HORIZONTAL_STEP) };
     case 'right':
     case 'l':
-      return pane.wrap ? pane : { ...pane, left: pane.left + SIDEWAYS };
+      return pane.wrap ? pane : { ...pane, left: pane.left + HORIZONTAL_STEP };
     case 'w':
       return { ...pane, wrap: !pane.wrap, left: 0 };
     case 'f':
@@ -43,7 +43,7 @@ export function paneAfterKey(viewport: Viewport, key: Key): Pane | undefined {
   }
 }
 
-/** Goes to the first match of a new query: the latest where the pane follows, else the next one down. */
+/** Jumps to the first match of a new query: the last in the document while following, otherwise the next one down. */
 export function atFirstMatch(viewport: Viewport): Pane {
   const { pane, document } = viewport;
   if (pane.query === '' || pane.onlyMatches) return pane;

@@ -1,25 +1,28 @@
-import { clipped, type Row, rowWidth, type Size, spaces, split, wrapped } from '../text/row.ts';
+import { clipped, type ScreenRow, rowWidth, type Size, spaces, split, wrapped } from '../text/row.ts';
 import { highlighted, type Search, searchPattern } from '../text/search.ts';
 import type { Style } from '../text/style.ts';
 
-/** Numbered lines, each read only when it is needed. */
-export type Document = {
+/** The gutter holds a label or a timestamp, and does not scroll sideways. */
+export type DocumentLine = { gutter: ScreenRow; content: ScreenRow };
+
+/** The content of a pane: numbered lines, each rendered on demand. */
+export type PaneDocument = {
   first: number;
   end: number;
   /** Prose wraps between words. */
   isProse: boolean;
   has(number: number): boolean;
   matches(number: number, search: Search): boolean;
-  line(number: number): { gutter: Row; content: Row };
+  line(number: number): DocumentLine;
 };
 
-/** A row of a line, which has several when it wraps. */
-export type Position = { line: number; row: number };
+/** A wrapped line has several rows. */
+export type PanePosition = { line: number; row: number };
 
-/** How a document is looked at. */
+/** The scroll, wrap and search state of a document. */
 export type Pane = {
   /** Undefined while it follows the end. */
-  top: Position | undefined;
+  top: PanePosition | undefined;
   left: number;
   wrap: boolean;
   query: string;
@@ -33,14 +36,14 @@ export const NEW_PANE: Pane = { top: undefined, left: 0, wrap: false, query: '',
 const MATCH: Style = { color: 'yellow', inverse: true };
 const CURRENT_MATCH: Style = { color: 'magenta', inverse: true, bold: true, underline: true };
 
-/** A pane over a document, in a window. It answers questions and changes nothing. */
+/** Lays out a document for a pane and a window size. It is immutable. */
 export class Viewport {
-  readonly document: Document;
+  readonly document: PaneDocument;
   readonly pane: Pane;
   readonly size: Size;
   readonly #pattern: RegExp | undefined;
 
-  constructor(document: Document, pane: Pane, size: Size) {
+  constructor(document: PaneDocument, pane: Pane, size: Size) {
     this.document = document;
     this.pane = pane;
     this.size = size;
@@ -48,9 +51,9 @@ export class Viewport {
   }
 
   /** The rows on screen, and the first and last line among them. */
-  visible(): { rows: Row[]; first: number; last: number } {
+  visible(): { rows: ScreenRow[]; first: number; last: number } {
     const top = this.top();
-    const rows: Row[] = [];
+    const rows: ScreenRow[] = [];
     let last = top.line;
     for (const line of this.#lines(top.line, 1)) {
       rows.push(...this.#rowsOf(line).slice(line === top.line ? top.row : 0));
@@ -60,22 +63,22 @@ export class Viewport {
     return { rows: rows.slice(0, this.size.height), first: top.line, last };
   }
 
-  /** Never so far down that the window has room to spare. */
-  top(): Position {
-    const lowest = this.#lowestTop();
+  /** The first visible row, clamped so that the window stays full. */
+  top(): PanePosition {
+    const maxTop = this.#maxTop();
     const { top } = this.pane;
-    if (!top || !isBefore(top, lowest)) return lowest;
-    const [line = lowest.line] = this.#lines(top.line, 1);
+    if (!top || !isBefore(top, maxTop)) return maxTop;
+    const [line = maxTop.line] = this.#lines(top.line, 1);
     return { line, row: line === top.line ? Math.min(top.row, this.#rowsOf(line).length - 1) : 0 };
   }
 
   /** The top after scrolling down by `rows`, or up. Undefined once that reaches the end. */
-  scrolled(rows: number, from = this.top()): Position | undefined {
+  scrolled(rows: number, from = this.top()): PanePosition | undefined {
     const top = this.#moved(from, rows);
-    return isBefore(top, this.#lowestTop()) ? top : undefined;
+    return isBefore(top, this.#maxTop()) ? top : undefined;
   }
 
-  /** The nearest line with a match, from `start` on, and then from the other end. */
+  /** The nearest line with a match, searching from `start` and wrapping around. */
   find(start: number, step: 1 | -1): number | undefined {
     const { first, end } = this.document;
     for (const from of [start, step === 1 ? first : end - 1]) {
@@ -84,18 +87,18 @@ export class Viewport {
     return undefined;
   }
 
-  /** The column at which the line's first match ends, with its gutter. */
+  /** The column at which the line's first match ends, counting the gutter. */
   matchEnd(line: number): number {
     const { gutter, content } = this.document.line(line);
     const marked = this.#pattern ? highlighted(content, this.#pattern, MATCH) : [];
     return rowWidth([...gutter, ...marked.slice(0, marked.findIndex(({ style }) => style === MATCH) + 1)]);
   }
 
-  #lowestTop(): Position {
+  #maxTop(): PanePosition {
     return this.#moved({ line: this.document.end, row: 0 }, -Math.max(1, this.size.height));
   }
 
-  #moved(from: Position, rows: number): Position {
+  #moved(from: PanePosition, rows: number): PanePosition {
     let { line } = from;
     let row = from.row + rows;
     if (row < 0) {
@@ -126,23 +129,23 @@ export class Viewport {
     return this.pane.wrap ? this.#rowsOf(line).length : 1;
   }
 
-  #rowsOf(line: number): Row[] {
+  #rowsOf(line: number): ScreenRow[] {
     const { gutter, content } = this.document.line(line);
     const { wrap, left, match } = this.pane;
-    const mark = (row: Row): Row =>
+    const mark = (row: ScreenRow): ScreenRow =>
       this.#pattern ? highlighted(row, this.#pattern, line === match ? CURRENT_MATCH : MATCH) : row;
-    // A log's gutter is not searched, and that of prose is.
+    // The gutter is searched in prose, but not in logs.
     const [label, marked] = [this.document.isProse ? mark(gutter) : gutter, mark(content)];
     const indent = rowWidth(gutter);
     const width = this.size.width - indent;
     if (!wrap) return [[...label, ...clipped(left > 0 ? split(marked, left)[1] : marked, width)]];
-    return wrapped(marked, width, { atWords: this.document.isProse }).map((row, at) => [
-      ...(at === 0 ? label : [spaces(indent)]),
+    return wrapped(marked, width, { atWords: this.document.isProse }).map((row, index) => [
+      ...(index === 0 ? label : [spaces(indent)]),
       ...row,
     ]);
   }
 }
 
-function isBefore(a: Position, b: Position): boolean {
+function isBefore(a: PanePosition, b: PanePosition): boolean {
   return a.line < b.line || (a.line === b.line && a.row < b.row);
 }

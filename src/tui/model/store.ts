@@ -1,22 +1,22 @@
 import type { JobEvent, OptionalSource } from '../../events/events.ts';
 import type { JobReport } from '../../state/report.ts';
-import { type Listing, listJobs, type Order } from './listing.ts';
+import { type JobListing, listJobs, type SortOrder } from './listing.ts';
 
-export type Message = { tone: 'info' | 'warning' | 'error'; text: string; time: number };
+export type StatusMessage = { tone: 'info' | 'warning' | 'error'; text: string; time: number };
 
-const MOST_MESSAGES = 200;
+const MAX_MESSAGES = 200;
 
-/** What the engine has said so far. It lives outside React, so an event costs no render. */
+/** The state built from the events so far. It lives outside React, so an event causes no render. */
 export class Store {
   /** By UID. */
   readonly jobs = new Map<string, JobReport>();
   readonly unreadable = new Set<OptionalSource>();
-  readonly messages: Message[] = [];
+  readonly messages: StatusMessage[] = [];
   lostContact: { since: number; message: string } | undefined;
   firstReportAt: number | undefined;
-  #listing: { key: string; value: Listing } | undefined;
+  #listing: { key: string; value: JobListing } | undefined;
 
-  take(event: JobEvent, now: number): void {
+  apply(event: JobEvent, now: number): void {
     switch (event.type) {
       case 'report':
         this.firstReportAt ??= now;
@@ -36,19 +36,19 @@ export class Store {
       case 'notice':
       case 'error': {
         const text = event.job ? `${event.job.name}: ${event.message}` : event.message;
-        this.say({ tone: event.type === 'error' ? 'error' : 'warning', text, time: now });
+        this.addMessage({ tone: event.type === 'error' ? 'error' : 'warning', text, time: now });
         break;
       }
       default:
     }
   }
 
-  say(message: Message): void {
-    if (this.messages.push(message) > MOST_MESSAGES) this.messages.shift();
+  addMessage(message: StatusMessage): void {
+    if (this.messages.push(message) > MAX_MESSAGES) this.messages.shift();
   }
 
-  listing(order: Order, filter: string, now: number): Listing {
-    // The order depends on the time, since a failure stops being news.
+  listing(order: SortOrder, filter: string, now: number): JobListing {
+    // The order depends on the time, because only recent failures sort first.
     const key = `${Math.floor(now / 60_000)} ${order} ${filter}`;
     if (this.#listing?.key !== key) this.#listing = { key, value: listJobs(this.jobs.values(), order, filter, now) };
     return this.#listing.value;

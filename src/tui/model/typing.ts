@@ -1,24 +1,24 @@
 import { printable } from '../../support/text.ts';
-import { type Input, isCharacter } from '../terminal/keys.ts';
+import { type KeyInput, isCharacter } from '../terminal/keys.ts';
 import { focusedViewport, withPane, withQuery } from './focus.ts';
 import { atFirstMatch } from './pane-keys.ts';
-import { queryOf, type Ui, type World } from './ui.ts';
+import { queryOf, type Ui, type ViewContext } from './ui.ts';
 
-const LONGEST_QUERY = 200;
+const MAX_QUERY_LENGTH = 200;
 
-/** A filter and a highlight apply at each key. Enter keeps them and goes to the match; Esc drops them. */
-export function afterTyping(ui: Ui, input: Input, world: World): Ui {
+/** The filter or highlight updates with each key. Enter keeps it and jumps to the match; Esc clears it. */
+export function afterTyping(ui: Ui, input: KeyInput, context: ViewContext): Ui {
   const query = queryOf(ui);
   const done = { ...ui, typing: false };
   if (input === 'escape' || ((input === 'enter' || input === 'backspace') && query === '')) return withQuery(done, '');
   if (input === 'enter') {
-    const viewport = focusedViewport(done, world);
+    const viewport = focusedViewport(done, context);
     return viewport ? withPane(done, atFirstMatch(viewport)) : done;
   }
-  return withQuery(ui, printable(edited(query, input)).slice(0, LONGEST_QUERY));
+  return withQuery(ui, printable(edited(query, input)).slice(0, MAX_QUERY_LENGTH));
 }
 
-function edited(query: string, input: Input): string {
+function edited(query: string, input: KeyInput): string {
   if (typeof input !== 'string') return query + input.pasted.trim();
   if (input === 'backspace') return [...query].slice(0, -1).join('');
   if (input === 'ctrl-w') return query.replace(/\S*\s*$/, '');

@@ -2,34 +2,34 @@ import type { JobRef } from '../../events/job-ref.ts';
 import type { JobReport } from '../../state/report.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
 import type { Size } from '../text/row.ts';
-import type { Order } from './listing.ts';
+import type { SortOrder } from './listing.ts';
 import { NEW_PANE, type Pane } from './pane.ts';
-import type { Message, Store } from './store.ts';
+import type { StatusMessage, Store } from './store.ts';
 
-export type Title = { context: string | undefined; namespace: string | undefined; selector: string | undefined };
+export type ViewTitle = { context: string | undefined; namespace: string | undefined; selector: string | undefined };
 
 /** Everything that a frame or a key depends on, besides the `Ui`. */
-export type World = { store: Store; logs: Scrollback; title: Title; size: Size; now: number };
+export type ViewContext = { store: Store; logs: Scrollback; title: ViewTitle; size: Size; now: number };
 
-/** Where the user is. A page covers the open Job, which covers the list. */
+/** The navigation state. A page is drawn instead of the open Job, and the open Job instead of the list. */
 export type Ui = {
   list: ListUi;
   job: JobUi | undefined;
   page: PageUi | undefined;
-  /** A Job to go to once its report comes. */
-  awaited: { namespace: string; name: string; uid?: string | null; open: boolean } | undefined;
+  /** A Job to select, or to open, once its first report arrives. */
+  pendingJob: { namespace: string; name: string; uid?: string | null; open: boolean } | undefined;
   /** Whether keys go into the filter or the search. */
   typing: boolean;
-  question: Question | undefined;
-  /** The last message that a key has put away. */
-  dismissed: Message | undefined;
-  touched: boolean;
+  confirmation: Confirmation | undefined;
+  /** The last message that a key press dismissed. */
+  dismissed: StatusMessage | undefined;
+  hasInteracted: boolean;
 };
 
-export type ListUi = { selected: string | undefined; index: number; top: number; filter: string; order: Order };
+export type ListUi = { selected: string | undefined; index: number; top: number; filter: string; order: SortOrder };
 
 export type JobUi = {
-  /** The last one, which stays when the Job is removed. */
+  /** The latest report, which is kept after the Job is removed. */
   report: JobReport;
   pane: Pane;
   pod: string | undefined;
@@ -45,29 +45,29 @@ export type PageUi = { pane: Pane } & (
   | { kind: 'describe' | 'yaml'; report: JobReport; lines: string[] | undefined }
 );
 
-export type Action = 'suspend' | 'resume' | 'delete' | 'runAgain';
-export type Question = { action: Action; job: JobRef };
+export type JobAction = 'suspend' | 'resume' | 'delete' | 'runAgain';
+export type Confirmation = { action: JobAction; job: JobRef };
 
-/** What a key asks of the world outside. */
-export type Effect =
+/** A side effect that a key press requests, and that the controller runs. */
+export type ViewEffect =
   | { type: 'quit' | 'stop' | 'repaint' }
   | { type: 'save'; job: JobUi }
   | { type: 'fetch'; kind: 'describe' | 'yaml'; report: JobReport }
-  | { type: 'act'; question: Question }
-  | { type: 'say'; text: string };
+  | { type: 'act'; confirmation: Confirmation }
+  | { type: 'message'; text: string };
 
-export type Step = { ui: Ui; effect?: Effect };
+export type KeyResult = { ui: Ui; effect?: ViewEffect };
 
 export function initialUi(open: { namespace: string; name: string } | undefined): Ui {
   return {
     list: { selected: undefined, index: 0, top: 0, filter: '', order: 'attention' },
     job: undefined,
     page: undefined,
-    awaited: open && { ...open, open: true },
+    pendingJob: open && { ...open, open: true },
     typing: false,
-    question: undefined,
+    confirmation: undefined,
     dismissed: undefined,
-    touched: false,
+    hasInteracted: false,
   };
 }
 
@@ -75,5 +75,5 @@ export function openedJob(report: JobReport): JobUi {
   return { report, pane: NEW_PANE, pod: undefined, times: false, zoomed: false };
 }
 
-/** The search of the page or the logs in front, or else the list's filter. */
+/** The search of the visible page or logs, or else the list's filter. */
 export const queryOf = (ui: Ui): string => (ui.page ?? ui.job)?.pane.query ?? ui.list.filter;

@@ -1,32 +1,33 @@
 /* eslint-disable no-control-regex -- these patterns exist to read escape sequences */
-import { type Row, span, type Span } from '../text/row.ts';
+import { NEWLINE } from '../../support/log-lines.ts';
+import { type ScreenRow, span, type TextSpan } from '../text/row.ts';
 import { DIM, type Style } from '../text/style.ts';
 import { textWidth } from '../text/width.ts';
 import { applySgr } from './sgr.ts';
 
-/** A line's own bytes, and the style that the lines before it left on. */
+/** A line's bytes, and the style that earlier lines left active. */
 export type RawLine = { bytes: Buffer; textStart: number; end: number; style: Style };
 
-const MOST_SHOWN_BYTES = 16 * 1024;
-const RETURN = 0x0d;
+const MAX_SHOWN_BYTES = 16 * 1024;
+const CARRIAGE_RETURN = 0x0d;
 const TAB_STOP = 8;
 const SGR = /\x1b\[([\d;:]*)m/g;
-/** CSI, whose group holds SGR's parameters; strings such as a title or a link; and the short escapes. */
+/** Matches CSI sequences (capturing SGR parameters), string sequences such as titles and links, and short escapes. */
 const ESCAPES = /\x1b(?:\[([\d;:]*)m|\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\x07\x1b\r\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)/g;
 const VISIBLE = /[^\x00-\x1f]/;
-/** How many blank redraws at the end of a line are looked through. */
-const MOST_BLANK_REDRAWS = 8;
+/** How many blank redraws at the end of a line are skipped to find visible text. */
+const MAX_BLANK_REDRAWS = 8;
 
-/** The line as it ends up on a terminal: its last redraw, with colours and no other escape. */
-export function styledLine(line: RawLine): Row {
+/** The line as a terminal would show it: the text after the last `\r`, with colours and no other escapes. */
+export function styledLine(line: RawLine): ScreenRow {
   const { text, start, hiddenBytes } = lastRedraw(line);
-  const row: Span[] = [];
+  const row: TextSpan[] = [];
   const hasTabs = text.includes('\t');
-  let style = styleAfter(line.bytes, Math.max(line.textStart, start - MOST_SHOWN_BYTES), start, line.style);
+  let style = styleAfter(line.bytes, Math.max(line.textStart, start - MAX_SHOWN_BYTES), start, line.style);
   let column = 0;
-  for (const [at, part] of (text.split(ESCAPES) as (string | undefined)[]).entries()) {
+  for (const [index, part] of (text.split(ESCAPES) as (string | undefined)[]).entries()) {
     if (part === undefined) continue;
-    if (at % 2 === 1) style = applySgr(style, part);
+    if (index % 2 === 1) style = applySgr(style, part);
     else if (part !== '') {
       for (const piece of part.split(/(\t)/)) {
         const next = span(piece === '\t' ? ' '.repeat(TAB_STOP - (column % TAB_STOP)) : piece, style);
@@ -39,7 +40,7 @@ export function styledLine(line: RawLine): Row {
   return row;
 }
 
-/** What a search looks through. */
+/** The text that a search matches against. */
 export function plainLine(line: RawLine): string {
   return withoutEscapes(lastRedraw(line).text);
 }
@@ -56,16 +57,16 @@ export function styleAfter(bytes: Buffer, start: number, end: number, before: St
 }
 
 function lastRedraw({ bytes, textStart, end }: RawLine): { text: string; start: number; hiddenBytes: number } {
-  let stop = bytes[end - 1] === 0x0a ? Math.max(textStart, end - 1) : end;
-  if (stop - textStart <= MOST_SHOWN_BYTES) {
+  let stop = bytes[end - 1] === NEWLINE ? Math.max(textStart, end - 1) : end;
+  if (stop - textStart <= MAX_SHOWN_BYTES) {
     const text = bytes.toString('utf8', textStart, stop);
     if (!text.includes('\r')) return { text, start: textStart, hiddenBytes: 0 };
   }
   for (let blanks = 0; ; blanks++) {
-    const start = textStart + bytes.subarray(textStart, stop).lastIndexOf(RETURN) + 1;
-    const shownEnd = Math.min(stop, start + MOST_SHOWN_BYTES);
+    const start = textStart + bytes.subarray(textStart, stop).lastIndexOf(CARRIAGE_RETURN) + 1;
+    const shownEnd = Math.min(stop, start + MAX_SHOWN_BYTES);
     const text = bytes.toString('utf8', start, shownEnd);
-    if (start === textStart || blanks === MOST_BLANK_REDRAWS || VISIBLE.test(withoutEscapes(text))) {
+    if (start === textStart || blanks === MAX_BLANK_REDRAWS || VISIBLE.test(withoutEscapes(text))) {
       return { text, start, hiddenBytes: stop - shownEnd };
     }
     stop = start - 1;

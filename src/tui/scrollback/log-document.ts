@@ -1,19 +1,19 @@
 import type { LogOrigin } from '../../events/events.ts';
-import type { Document } from '../model/pane.ts';
-import { clipped, padded, type Row, span } from '../text/row.ts';
+import type { PaneDocument } from '../model/pane.ts';
+import { clipped, padded, type ScreenRow, span } from '../text/row.ts';
 import { type Color, DIM } from '../text/style.ts';
-import { clockTime } from '../text/time.ts';
+import { formatTimeOfDay } from '../text/time.ts';
 import { plainLine, styledLine } from './line-text.ts';
 import { lineMatches } from './matching.ts';
-import type { Line, Scrollback } from './scrollback.ts';
+import type { ScrollbackLine, Scrollback } from './scrollback.ts';
 
-export type LogOptions = { pod: string | undefined; times: boolean };
+export type LogViewOptions = { pod: string | undefined; times: boolean };
 
 const LABEL_COLORS: readonly Color[] = ['cyan', 'magenta', 'green', 'blue', 'yellow'];
-const WIDEST_LABEL = 24;
+const MAX_LABEL_WIDTH = 24;
 
-export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Document {
-  const label = logs.concurrent ? labeller([...logs.streams.values()].map(({ origin }) => origin)) : undefined;
+export function logDocument(logs: Scrollback, { pod, times }: LogViewOptions): PaneDocument {
+  const label = logs.concurrent ? createLabeler([...logs.streams.values()].map(({ origin }) => origin)) : undefined;
   return {
     first: logs.first,
     end: logs.end,
@@ -31,35 +31,35 @@ export function logDocument(logs: Scrollback, { pod, times }: LogOptions): Docum
   };
 }
 
-function contentOf(line: Line): Row {
+function contentOf(line: ScrollbackLine): ScreenRow {
   const { pod, container, restart } = line.origin;
   if (line.kind === 'log') return styledLine(line);
   if (line.kind === 'gap') return [span(`! ${plainLine(line)}`, { color: 'yellow' })];
   return [span(`── ${pod}/${container}${restart > 0 ? `, restart ${restart}` : ''} ──`, DIM)];
 }
 
-function timeOf({ bytes, start, textStart }: Line): Row {
-  const stamp = Date.parse(bytes.toString('latin1', start, Math.max(start, textStart - 1)));
-  return [span(`${clockTime(stamp).padEnd(8)} `, DIM)];
+function timeOf({ bytes, start, textStart }: ScrollbackLine): ScreenRow {
+  const timestamp = Date.parse(bytes.toString('latin1', start, Math.max(start, textStart - 1)));
+  return [span(`${formatTimeOfDay(timestamp).padEnd(8)} `, DIM)];
 }
 
-/** Names only what tells the streams apart: the index or the pod's random suffix, and the container. */
-function labeller(origins: readonly LogOrigin[]): (origin: LogOrigin) => Row {
+/** A label has only what distinguishes the streams: the index or the pod's random suffix, and the container. */
+function createLabeler(origins: readonly LogOrigin[]): (origin: LogOrigin) => ScreenRow {
   const manyContainers = origins.some(({ container }) => container !== origins[0]?.container);
   const manyPods = origins.some(({ pod }) => pod !== origins[0]?.pod);
   const nameOf = ({ pod, index, container }: LogOrigin): string => {
-    const ofPod = String(index ?? pod.slice(-5));
-    if (!manyContainers) return ofPod;
-    return manyPods ? `${ofPod} ${container}` : container;
+    const podLabel = String(index ?? pod.slice(-5));
+    if (!manyContainers) return podLabel;
+    return manyPods ? `${podLabel} ${container}` : container;
   };
-  const ownerOf = ({ pod, container }: LogOrigin): string => (manyPods ? pod : container);
-  const owners = [...new Set(origins.map(ownerOf))];
-  const longest = origins.reduce((most, origin) => Math.max(most, nameOf(origin).length), 0);
-  const width = Math.min(WIDEST_LABEL, longest);
+  const colorKeyOf = ({ pod, container }: LogOrigin): string => (manyPods ? pod : container);
+  const colorKeys = [...new Set(origins.map(colorKeyOf))];
+  const longest = origins.reduce((max, origin) => Math.max(max, nameOf(origin).length), 0);
+  const width = Math.min(MAX_LABEL_WIDTH, longest);
   return (origin) => {
     const name = nameOf(origin);
-    const turn = manyPods && origin.index !== null ? origin.index : owners.indexOf(ownerOf(origin));
-    const color = LABEL_COLORS[turn % LABEL_COLORS.length];
+    const colorIndex = manyPods && origin.index !== null ? origin.index : colorKeys.indexOf(colorKeyOf(origin));
+    const color = LABEL_COLORS[colorIndex % LABEL_COLORS.length];
     return [...padded(clipped([span(name, { color })], width), width), span(' │ ', DIM)];
   };
 }

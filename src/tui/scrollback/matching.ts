@@ -1,25 +1,25 @@
-import { isIn, type Search } from '../text/search.ts';
+import { hasMatch, type Search } from '../text/search.ts';
 import { plainLine, withoutEscapes } from './line-text.ts';
-import type { Line } from './scrollback.ts';
+import type { ScrollbackLine } from './scrollback.ts';
 
-/** Lines that came together share their bytes, and looking through those at once is several times faster. */
-const SMALLEST_BATCH = 2048;
+/** Lines that arrived together share a buffer, and searching it once is several times faster than line by line. */
+const MIN_BATCH_BYTES = 2048;
 
 const batches = new WeakMap<Buffer, { query: string; mayMatch: boolean }>();
 
-/** Every frame may ask this of every line, so a miss is remembered: a line without `err` has no `error` either. */
-export function lineMatches(line: Line, search: Search): boolean {
-  if (line.lacks !== '' && search.query.startsWith(line.lacks)) return false;
-  const isFound = batchMayMatch(line.bytes, search) && isIn(plainLine(line), search.pattern);
-  if (!isFound) line.lacks = search.query;
+/** Every frame may call this for every line, so a miss is cached: a line without `err` has no `error` either. */
+export function lineMatches(line: ScrollbackLine, search: Search): boolean {
+  if (line.missedQuery !== '' && search.query.startsWith(line.missedQuery)) return false;
+  const isFound = batchMayMatch(line.bytes, search) && hasMatch(plainLine(line), search.pattern);
+  if (!isFound) line.missedQuery = search.query;
   return isFound;
 }
 
 function batchMayMatch(bytes: Buffer, { query, pattern }: Search): boolean {
-  if (bytes.length < SMALLEST_BATCH) return true;
+  if (bytes.length < MIN_BATCH_BYTES) return true;
   let batch = batches.get(bytes);
   if (batch?.query !== query) {
-    batch = { query, mayMatch: isIn(withoutEscapes(bytes.toString()), pattern) };
+    batch = { query, mayMatch: hasMatch(withoutEscapes(bytes.toString()), pattern) };
     batches.set(bytes, batch);
   }
   return batch.mayMatch;

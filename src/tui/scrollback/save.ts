@@ -2,12 +2,12 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../support/errors.ts';
 import { NEWLINE } from '../../support/log-lines.ts';
-import type { LogOptions } from './log-document.ts';
+import type { LogViewOptions } from './log-document.ts';
 import type { Scrollback } from './scrollback.ts';
 
-/** The containers' own bytes, with `[POD/CONTAINER] ` before each line where they are not all one container's. */
-export function savedLogs(logs: Scrollback, { pod, times }: LogOptions): { bytes: Buffer; lines: number } {
-  const lines = Array.from({ length: logs.end - logs.first }, (_, at) => logs.at(logs.first + at) ?? [])
+/** The raw log bytes. With more than one container, each line gets the prefix `[POD/CONTAINER] `. */
+export function savedLogs(logs: Scrollback, { pod, times }: LogViewOptions): { bytes: Buffer; lines: number } {
+  const lines = Array.from({ length: logs.end - logs.first }, (_, offset) => logs.at(logs.first + offset) ?? [])
     .flat()
     .filter(({ kind, origin }) => kind === 'log' && (pod === undefined || origin.pod === pod));
   const mixed = lines.some(({ origin }) => origin !== lines[0]?.origin);
@@ -20,11 +20,11 @@ export function savedLogs(logs: Scrollback, { pod, times }: LogOptions): { bytes
   return { bytes: Buffer.concat(parts), lines: lines.length };
 }
 
-/** Writes `NAME.log`, or `NAME.2.log` and so on where that is taken, and returns the path. */
-export async function writeNewLogFile(folder: string, name: string, bytes: Buffer): Promise<string> {
+/** Writes `NAME.log`, or `NAME.2.log` and so on if that exists, and returns the path. */
+export async function writeNewLogFile(dir: string, name: string, bytes: Buffer): Promise<string> {
   const stem = name.replace(/[^\w-]/g, '_').replace(/^-|^(?=(?:con|prn|aux|nul|com\d|lpt\d)?$)/i, '_');
-  for (let copy = 1; ; copy++) {
-    const path = join(folder, `${stem}${copy > 1 ? `.${copy}` : ''}.log`);
+  for (let attempt = 1; ; attempt++) {
+    const path = join(dir, `${stem}${attempt > 1 ? `.${attempt}` : ''}.log`);
     try {
       await writeFile(path, bytes, { flag: 'wx', mode: 0o600 });
       return path;

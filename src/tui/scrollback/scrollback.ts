@@ -3,23 +3,23 @@ import { forEachLine, type LogLines } from '../../support/log-lines.ts';
 import { PLAIN, type Style } from '../text/style.ts';
 import { type RawLine, styleAfter } from './line-text.ts';
 
-export type Limits = { lines: number; bytes: number; bytesInLine: number };
-export const LIMITS: Limits = { lines: 50_000, bytes: 16 << 20, bytesInLine: 1 << 20 };
+export type ScrollbackLimits = { lines: number; bytes: number; bytesPerLine: number };
+export const LIMITS: ScrollbackLimits = { lines: 50_000, bytes: 16 << 20, bytesPerLine: 1 << 20 };
 
-export type Line = RawLine & {
-  /** `start` and `gap` lines are kjob's words, not the container's. */
+export type ScrollbackLine = RawLine & {
+  /** `start` and `gap` lines come from kjob, not from the container. */
   kind: 'log' | 'start' | 'gap';
   origin: LogOrigin;
   /** Where its timestamp begins. */
   start: number;
-  /** The last search that did not find it. */
-  lacks: string;
+  /** The last query that did not match this line; a cache for `lineMatches`. */
+  missedQuery: string;
 };
 
-type Stream = { origin: LogOrigin; style: Style };
+type ScrollbackStream = { origin: LogOrigin; style: Style };
 
 const ESCAPE = 0x1b;
-const UNSEEN_PODS: Stream = { origin: { pod: '', index: null, container: '', restart: 0 }, style: PLAIN };
+const UNSEEN_PODS: ScrollbackStream = { origin: { pod: '', index: null, container: '', restart: 0 }, style: PLAIN };
 
 /** The latest lines of one Job, as raw bytes. A line keeps its number when older ones are dropped. */
 export class Scrollback {
@@ -27,13 +27,13 @@ export class Scrollback {
   first = 0;
   /** Whether several containers can print at once, so that each line needs a label. */
   concurrent = false;
-  readonly streams = new Map<string, Stream>();
-  readonly #limits: Limits;
-  readonly #ring: (Line | undefined)[] = [];
-  readonly #unfinished = new Map<Stream, Line>();
-  /** The latest try of each container of an index, or of a pod without one. */
-  readonly #latestTries = new Map<string, Stream>();
-  #previews: Line[] | undefined;
+  readonly streams = new Map<string, ScrollbackStream>();
+  readonly #limits: ScrollbackLimits;
+  readonly #ring: (ScrollbackLine | undefined)[] = [];
+  readonly #unfinished = new Map<ScrollbackStream, ScrollbackLine>();
+  /** The latest attempt of each container, by completion index or else by pod. */
+  readonly #latestAttempts = new Map<string, ScrollbackStream>();
+  #previews: ScrollbackLine[] | undefined;
   #next = 0;
   #bytes = 0;
 
@@ -46,69 +46,78 @@ export class Scrollback {
     return this.#next + this.#unfinished.size;
   }
 
-  at(number: number): Line | undefined {
+  at(number: number): ScrollbackLine | undefined {
     if (number >= this.#next) return (this.#previews ??= [...this.#unfinished.values()])[number - this.#next];
     return number < this.first ? undefined : this.#ring[number % this.#limits.lines];
   }
 
-  take(event: JobEvent): void {
+  apply(event: JobEvent): void {
     if (!('origin' in event)) return;
     if ('concurrent' in event) this.concurrent ||= event.concurrent;
     const stream = event.origin ? this.#streamOf(event.origin) : UNSEEN_PODS;
     this.#previews = undefined;
     if (event.type === 'log') this.#append(stream, event.lines);
-    else if (event.type === 'gap') this.#push(wholeLine('gap', stream, Buffer.from(event.message)));
+    else if (event.type === 'gap') this.#push(lineOf('gap', stream, Buffer.from(event.message)));
     else if (event.type === 'logPreview') this.#preview(stream, event.text);
     else this.#start(stream, event.concurrent);
   }
 
-  #streamOf(origin: LogOrigin): Stream {
+  #streamOf(origin: LogOrigin): ScrollbackStream {
     const key = `${origin.pod}/${origin.container}/${origin.restart}`;
     const stream = this.streams.get(key) ?? { origin, style: PLAIN };
     this.streams.set(key, stream);
     return stream;
   }
 
-  #start(stream: Stream, concurrent: boolean): void {
+  #start(stream: ScrollbackStream, concurrent: boolean): void {
     const { index, pod, container } = stream.origin;
     const key = `${index ?? pod}/${container}`;
-    const lastTry = this.#latestTries.get(key);
-    this.#latestTries.set(key, stream);
+    const previousAttempt = this.#latestAttempts.get(key);
+    this.#latestAttempts.set(key, stream);
     // A pod that was killed in the middle of a line never finishes it.
     for (const [other, line] of this.#unfinished) {
-      if (other === stream || (concurrent && other !== lastTry)) continue;
+      if (other === stream || (concurrent && other !== previousAttempt)) continue;
       this.#unfinished.delete(other);
       this.#push(line);
     }
-    // A retry has the label of the try before it, so only a heading tells them apart.
-    if (!concurrent || lastTry) this.#push(wholeLine('start', stream, Buffer.alloc(0)));
+    // A retry has the same label as the attempt before it, so it needs a heading.
+    if (!concurrent || previousAttempt) this.#push(lineOf('start', stream, Buffer.alloc(0)));
   }
 
-  #preview(stream: Stream, text: Buffer): void {
-    // Hundreds of containers can each have one, and they are outside the limit on bytes.
-    const tail = Buffer.from(text.subarray(-this.#limits.bytesInLine / 64));
+  #preview(stream: ScrollbackStream, text: Buffer): void {
+    // Hundreds of containers can each have an unfinished line, and those do not count towards the byte limit.
+    const tail = Buffer.from(text.subarray(-this.#limits.bytesPerLine / 64));
     if (tail.length === 0) this.#unfinished.delete(stream);
-    else this.#unfinished.set(stream, wholeLine('log', stream, tail));
+    else this.#unfinished.set(stream, lineOf('log', stream, tail));
   }
 
-  #append(stream: Stream, lines: LogLines): void {
+  #append(stream: ScrollbackStream, lines: LogLines): void {
     this.#unfinished.delete(stream);
-    const { bytesInLine } = this.#limits;
+    const { bytesPerLine } = this.#limits;
     // The sender may reuse its buffer, and one short line must not keep a huge one alive.
-    const shared = lines.bytes.length <= bytesInLine ? Buffer.from(lines.bytes) : undefined;
+    const shared = lines.bytes.length <= bytesPerLine ? Buffer.from(lines.bytes) : undefined;
     const hasEscapes = lines.bytes.includes(ESCAPE);
     forEachLine(lines, (start, textStart, end) => {
       const { origin, style } = stream;
-      const bytes = shared ?? shortened(lines.bytes.subarray(start, end), bytesInLine);
-      const line: Line = shared
-        ? { kind: 'log', origin, style, bytes, start, textStart, end, lacks: '' }
-        : { kind: 'log', origin, style, bytes, start: 0, textStart: textStart - start, end: bytes.length, lacks: '' };
+      const bytes = shared ?? truncateMiddle(lines.bytes.subarray(start, end), bytesPerLine);
+      const line: ScrollbackLine = shared
+        ? { kind: 'log', origin, style, bytes, start, textStart, end, missedQuery: '' }
+        : {
+            kind: 'log',
+            origin,
+            style,
+            bytes,
+            start: 0,
+            textStart: textStart - start,
+            end: bytes.length,
+            missedQuery: '',
+          };
       if (hasEscapes) stream.style = styleAfter(bytes, line.textStart, line.end, style);
       this.#push(line);
     });
   }
 
-  #push(line: Line): void {
+  #push(line: ScrollbackLine): void {
     const { lines, bytes } = this.#limits;
     this.#bytes += line.end - line.start;
     while (this.first < this.#next && (this.#next - this.first >= lines || this.#bytes > bytes)) {
@@ -120,13 +129,13 @@ export class Scrollback {
   }
 }
 
-function wholeLine(kind: Line['kind'], { origin, style }: Stream, bytes: Buffer): Line {
-  return { kind, origin, style, bytes, start: 0, textStart: 0, end: bytes.length, lacks: '' };
+function lineOf(kind: ScrollbackLine['kind'], { origin, style }: ScrollbackStream, bytes: Buffer): ScrollbackLine {
+  return { kind, origin, style, bytes, start: 0, textStart: 0, end: bytes.length, missedQuery: '' };
 }
 
-/** A copy. The end of a long line is kept too, since that is where a progress bar's last redraw is. */
-function shortened(line: Buffer, most: number): Buffer {
-  if (line.length <= most) return Buffer.from(line);
-  const cut = Buffer.from(` [kjob cut ${line.length - most} bytes here] `);
-  return Buffer.concat([line.subarray(0, most / 2), cut, line.subarray(-most / 2)]);
+/** Returns a copy. The end of a long line is kept too, because a progress bar's last redraw is there. */
+function truncateMiddle(line: Buffer, maxBytes: number): Buffer {
+  if (line.length <= maxBytes) return Buffer.from(line);
+  const cut = Buffer.from(` [kjob cut ${line.length - maxBytes} bytes here] `);
+  return Buffer.concat([line.subarray(0, maxBytes / 2), cut, line.subarray(-maxBytes / 2)]);
 }

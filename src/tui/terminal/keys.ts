@@ -2,7 +2,7 @@
 
 /** One typed character, or a name such as `up`, `enter` or `ctrl-d`. */
 export type Key = string;
-export type Input = Key | { pasted: string };
+export type KeyInput = Key | { pasted: string };
 
 const PASTE = { start: '\x1b[200~', end: '\x1b[201~' };
 const SEQUENCE = /\x1b(?:\[(\d*)[0-?]*[ -/]*([@-~])|O([A-Z]))/y;
@@ -20,38 +20,38 @@ const CONTROLS: Record<string, Key> = {
 };
 
 /**
- * Every key in a chunk; ink's `useInput` would take a run of letters for one. `rest` may be the start of a sequence,
- * to put before the next chunk. With `final`, no more is coming, so a lone ESC is the Escape key.
+ * Parses every key in a chunk; ink's `useInput` would treat a run of letters as one key. `rest` is an incomplete escape
+ * sequence, to prepend to the next chunk. With `final` no more input is coming, so a lone ESC is the Escape key.
  */
-export function parseInput(chunk: string, final = false): { inputs: Input[]; rest: string } {
-  const inputs: Input[] = [];
-  let at = 0;
-  while (at < chunk.length) {
-    if (chunk.startsWith(PASTE.start, at)) {
-      const end = chunk.indexOf(PASTE.end, at);
+export function parseInput(chunk: string, final = false): { inputs: KeyInput[]; rest: string } {
+  const inputs: KeyInput[] = [];
+  let offset = 0;
+  while (offset < chunk.length) {
+    if (chunk.startsWith(PASTE.start, offset)) {
+      const end = chunk.indexOf(PASTE.end, offset);
       if (end < 0 && !final) break;
-      inputs.push({ pasted: chunk.slice(at + PASTE.start.length, end < 0 ? undefined : end) });
-      at = end < 0 ? chunk.length : end + PASTE.end.length;
+      inputs.push({ pasted: chunk.slice(offset + PASTE.start.length, end < 0 ? undefined : end) });
+      offset = end < 0 ? chunk.length : end + PASTE.end.length;
       continue;
     }
-    SEQUENCE.lastIndex = UNFINISHED.lastIndex = at;
+    SEQUENCE.lastIndex = UNFINISHED.lastIndex = offset;
     if (!final && UNFINISHED.test(chunk)) break;
     const sequence = SEQUENCE.exec(chunk);
-    const text = sequence?.[0] ?? String.fromCodePoint(chunk.codePointAt(at) ?? 0);
+    const text = sequence?.[0] ?? String.fromCodePoint(chunk.codePointAt(offset) ?? 0);
     const key = sequence ? sequenceKey(sequence) : characterKey(text);
     if (key !== undefined) inputs.push(key);
-    at += text.length;
+    offset += text.length;
   }
-  return { inputs, rest: chunk.slice(at) };
+  return { inputs, rest: chunk.slice(offset) };
 }
 
 export const isCharacter = (key: Key): boolean => [...key].length === 1;
 
-/** How long to wait for the end of `rest`, in milliseconds. Only Escape is a key by itself. */
-export const patienceFor = (rest: string): number => (rest === '\x1b' ? 30 : 1000);
+/** How long to wait for the rest of an escape sequence. A lone ESC may be the Escape key, so it gets a short wait. */
+export const escapeDelayMs = (rest: string): number => (rest === '\x1b' ? 30 : 1000);
 
-function sequenceKey([, number = '', ending, letter]: RegExpExecArray): Key | undefined {
-  return ending === '~' ? BY_NUMBER[number] : BY_LETTER[ending ?? letter ?? ''];
+function sequenceKey([, number = '', finalByte, letter]: RegExpExecArray): Key | undefined {
+  return finalByte === '~' ? BY_NUMBER[number] : BY_LETTER[finalByte ?? letter ?? ''];
 }
 
 function characterKey(character: string): Key {

@@ -2,13 +2,13 @@ import { Box, type Instance, render, Text } from 'ink';
 import { memo, type ReactNode, useLayoutEffect } from 'react';
 import type { Host } from '../../support/host.ts';
 
-// Pasted text is bracketed, so that it is never taken for keys. Wrapping is off, so that a terminal that draws some
-// emoji wider than we count it cannot shift the rows below.
+// Bracketed paste is on, so that pasted text is never read as keys. Auto-wrap is off, so that a terminal that draws an
+// emoji wider than we measure it cannot shift the rows below.
 const ENTER_MODES = '\x1b[?2004h\x1b[?7l';
 const LEAVE_MODES = '\x1b[?7h\x1b[?2004l';
 
 export type Screen = {
-  /** Each line is painted and fits the window. A frame equal to the last one costs nothing. */
+  /** Each line must already be styled and fit the window. A frame equal to the last one is skipped. */
   draw(lines: readonly string[]): void;
   /** Makes the next frame start from a blank screen. */
   clear(): void;
@@ -19,14 +19,14 @@ export type Screen = {
 export function openScreen({ stdout, stderr, stdin }: Host, onError: (error: unknown) => void): Screen {
   let shown: readonly string[] = [];
   let isClosing = false;
-  // ink takes its tree down by itself just before a signal such as SIGHUP or SIGQUIT kills the process.
+  // ink unmounts by itself just before a signal such as SIGHUP or SIGQUIT kills the process.
   const onUnmount = (): void => void (isClosing || onError(new Error('the screen was taken down')));
   stdout.write(ENTER_MODES);
   const ink: Instance = render(<Frame lines={shown} onUnmount={onUnmount} />, {
     stdout,
     stderr,
     stdin,
-    // ink would take any terminal under CI=true for a pipe.
+    // Otherwise ink treats a terminal as a pipe when CI=true.
     interactive: true,
     alternateScreen: true,
     incrementalRendering: true,
@@ -37,7 +37,7 @@ export function openScreen({ stdout, stderr, stdin }: Host, onError: (error: unk
   ink.waitUntilExit().catch(onError);
   return {
     draw(lines) {
-      if (lines.length === shown.length && lines.every((line, at) => line === shown[at])) return;
+      if (lines.length === shown.length && lines.every((line, index) => line === shown[index])) return;
       shown = lines;
       ink.rerender(<Frame lines={lines} onUnmount={onUnmount} />);
     },
@@ -57,14 +57,14 @@ function Frame({ lines, onUnmount }: { lines: readonly string[]; onUnmount: () =
   useLayoutEffect(() => onUnmount, [onUnmount]);
   return (
     <Box flexDirection="column">
-      {lines.map((line, at) => (
-        <Line key={at} text={line} />
+      {lines.map((line, index) => (
+        <ScreenLine key={index} text={line} />
       ))}
     </Box>
   );
 }
 
-const Line = memo(function Line({ text }: { text: string }): ReactNode {
+const ScreenLine = memo(function ScreenLine({ text }: { text: string }): ReactNode {
   // An empty Text has no height.
   return <Text wrap="truncate-end">{text || ' '}</Text>;
 });

@@ -1,27 +1,27 @@
 import type { Host } from '../../support/host.ts';
 import type { Size } from '../text/row.ts';
 import { readKeys } from './keyboard.ts';
-import type { Input } from './keys.ts';
+import type { KeyInput } from './keys.ts';
 import { openScreen, type Screen } from './screen.tsx';
 
-export type Listeners = { onInputs(inputs: Input[]): void; redraw(): void; onError(error: unknown): void };
+export type TerminalListeners = { onInputs(inputs: KeyInput[]): void; redraw(): void; onError(error: unknown): void };
 
-/** Holds the screen and the keyboard, lends them out, and gives them back however the process ends. */
+/** Owns the screen and the keyboard, and restores the terminal however the process ends. */
 export class Terminal {
   readonly #host: Host;
-  readonly #listeners: Listeners;
-  #held: { screen: Screen; undo: (() => void)[] } | undefined;
-  #borrowers = 0;
+  readonly #listeners: TerminalListeners;
+  #acquired: { screen: Screen; cleanups: (() => void)[] } | undefined;
+  #releaseCount = 0;
   #closed = false;
 
-  constructor(host: Host, listeners: Listeners) {
+  constructor(host: Host, listeners: TerminalListeners) {
     this.#host = host;
     this.#listeners = listeners;
   }
 
-  /** Undefined while the terminal is lent out. */
+  /** Undefined while the terminal is released. */
   get screen(): Screen | undefined {
-    return this.#held?.screen;
+    return this.#acquired?.screen;
   }
 
   get size(): Size {
@@ -29,8 +29,8 @@ export class Terminal {
     return { width: this.#host.stdout.columns || 80, height: this.#host.stdout.rows || 24 };
   }
 
-  take(): void {
-    if (this.#closed || this.#held || this.#borrowers > 0) return;
+  acquire(): void {
+    if (this.#closed || this.#acquired || this.#releaseCount > 0) return;
     const { stdout } = this.#host;
     // A stopped process misses SIGWINCH, and Node has no public way to ask for the size again.
     (stdout as { _refreshSize?: () => void })._refreshSize?.();
@@ -39,23 +39,23 @@ export class Terminal {
       screen.clear();
       this.#listeners.redraw();
     };
-    const undo = [() => screen.close(), () => void stdout.off('resize', onResize)];
-    this.#held = { screen, undo };
-    // Before ink's own listener, which would draw the old frame in the new window.
+    const cleanups = [() => screen.close(), () => void stdout.off('resize', onResize)];
+    this.#acquired = { screen, cleanups };
+    // Runs before ink's own listener, which would draw the old frame at the new size.
     stdout.prependListener('resize', onResize);
-    undo.push(this.#host.onExit(() => this.close()));
-    undo.push(readKeys(this.#host, (inputs) => this.#listeners.onInputs(inputs)));
+    cleanups.push(this.#host.onExit(() => this.close()));
+    cleanups.push(readKeys(this.#host, (inputs) => this.#listeners.onInputs(inputs)));
     this.#listeners.redraw();
   }
 
-  async lend<T>(use: () => Promise<T>): Promise<T> {
-    this.#borrowers++;
+  async whileReleased<T>(use: () => Promise<T>): Promise<T> {
+    this.#releaseCount++;
     try {
       this.#release();
       return await use();
     } finally {
-      this.#borrowers--;
-      this.take();
+      this.#releaseCount--;
+      this.acquire();
     }
   }
 
@@ -65,8 +65,8 @@ export class Terminal {
   }
 
   #release(): void {
-    const undo = this.#held?.undo ?? [];
-    this.#held = undefined;
-    for (const step of undo.reverse()) step();
+    const cleanups = this.#acquired?.cleanups ?? [];
+    this.#acquired = undefined;
+    for (const cleanup of cleanups.reverse()) cleanup();
   }
 }

@@ -1,4 +1,4 @@
-import type { Row, Span } from './row.ts';
+import { rowText, type ScreenRow, type TextSpan } from './row.ts';
 import type { Style } from './style.ts';
 
 /** Finds `query` as typed, ignoring case unless it has a capital. */
@@ -9,23 +9,23 @@ export function searchPattern(query: string): RegExp {
 
 export type Search = { query: string; pattern: RegExp };
 
-export const isIn = (text: string, pattern: RegExp): boolean => text.search(pattern) >= 0;
+export const hasMatch = (text: string, pattern: RegExp): boolean => text.search(pattern) >= 0;
 
-/** Gives each match `style`, also where it crosses a change of colour. */
-export function highlighted(row: Row, pattern: RegExp, style: Style): Row {
-  const whole = row.map(({ text }) => text).join('');
+/** Applies `style` to each match, even one that spans several styles. */
+export function highlighted(row: ScreenRow, pattern: RegExp, style: Style): ScreenRow {
+  const whole = rowText(row);
   const edges = [...whole.matchAll(pattern)].flatMap((match) => [match.index, match.index + match[0].length]);
   if (edges.length === 0) return row;
-  const result: Span[] = [];
-  let at = 0;
-  let passed = 0;
+  const result: TextSpan[] = [];
+  let offset = 0;
+  let edgeIndex = 0;
   for (const part of row) {
-    const end = at + part.text.length;
-    while (at < end) {
-      while (edges[passed] === at) passed++;
-      const stop = Math.min(end, edges[passed] ?? end);
-      result.push({ text: whole.slice(at, stop), style: passed % 2 === 1 ? style : part.style });
-      at = stop;
+    const end = offset + part.text.length;
+    while (offset < end) {
+      while (edges[edgeIndex] === offset) edgeIndex++;
+      const stop = Math.min(end, edges[edgeIndex] ?? end);
+      result.push({ text: whole.slice(offset, stop), style: edgeIndex % 2 === 1 ? style : part.style });
+      offset = stop;
     }
   }
   return result;

@@ -14,25 +14,26 @@ export const PLAIN: Style = {};
 export const BOLD: Style = { bold: true };
 export const DIM: Style = { dim: true };
 
-// The view's own colours are all the theme's. Those of a log pass as they were printed, as with `kubectl logs`.
+// The view itself uses only the 16 theme colours. Level 3 lets a log's colours through unchanged, as `kubectl logs`
+// does.
 const chalk = new Chalk({ level: 3 });
 
-/** Without colour the attributes stay, since they show the selection and the matches. */
+/** Without colour, attributes such as inverse are kept, because they mark the selection and the matches. */
 export function paint(text: string, style: Style, colored: boolean): string {
-  let brush = chalk;
-  if (colored && style.color !== undefined) brush = withColor(brush, style.color);
-  if (colored && style.background !== undefined) brush = withBackground(brush, style.background);
-  for (const attribute of ATTRIBUTES) if (style[attribute]) brush = brush[attribute];
-  return brush(text);
+  let styler = chalk;
+  if (colored && style.color !== undefined) styler = withColor(styler, style.color);
+  if (colored && style.background !== undefined) styler = withBackground(styler, style.background);
+  for (const attribute of ATTRIBUTES) if (style[attribute]) styler = styler[attribute];
+  return styler(text);
 }
 
-function withColor(brush: ChalkInstance, color: Color): ChalkInstance {
-  if (typeof color === 'string') return brush[color];
-  return typeof color === 'number' ? brush.ansi256(color) : brush.rgb(...color);
+function withColor(styler: ChalkInstance, color: Color): ChalkInstance {
+  if (typeof color === 'string') return styler[color];
+  return typeof color === 'number' ? styler.ansi256(color) : styler.rgb(...color);
 }
 
-function withBackground(brush: ChalkInstance, color: Color): ChalkInstance {
-  if (typeof color === 'number') return brush.bgAnsi256(color);
-  if (typeof color !== 'string') return brush.bgRgb(...color);
-  return brush[`bg${color.charAt(0).toUpperCase()}${color.slice(1)}` as `bg${Capitalize<typeof color>}`];
+function withBackground(styler: ChalkInstance, color: Color): ChalkInstance {
+  if (typeof color === 'number') return styler.bgAnsi256(color);
+  if (typeof color !== 'string') return styler.bgRgb(...color);
+  return styler[`bg${color.charAt(0).toUpperCase()}${color.slice(1)}` as `bg${Capitalize<typeof color>}`];
 }

@@ -1,38 +1,40 @@
-import { clipped, joined, padded, type Row, spaces, span } from './row.ts';
+import { clipped, joined, padded, type ScreenRow, spaces, span } from './row.ts';
 import { DIM } from './style.ts';
 
-export type Column = {
+export type TableColumn = {
   title: string;
-  /** That of its widest cell. A column of empty cells is left out. */
+  /** The width of its widest cell. A column of width 0 is left out. */
   width: number;
-  /** How far it may be squeezed. */
-  least?: number;
-  /** Where squeezing is not enough, columns go, the highest number first. */
-  spare?: number;
+  /** How far it may shrink. By default it does not. */
+  minWidth?: number;
+  /** If shrinking is not enough, columns are dropped, highest number first. Without one it is never dropped. */
+  dropOrder?: number;
 };
 
 const GAP = 2;
 
-/** The width of each column, 0 for one that is left out. The last one gets what the others leave. */
-export function fitColumns(columns: readonly Column[], room: number): number[] {
-  const fitted = columns.map(({ title, width, least, spare = 0 }) => {
-    const most = width === 0 ? 0 : Math.max(width, title.length);
-    return { most, width: Math.min(most, least ?? most), spare };
+/** The width of each column, 0 for one that is left out. Spare width goes to the columns from left to right. */
+export function fitColumns(columns: readonly TableColumn[], available: number): number[] {
+  const fitted = columns.map(({ title, width, minWidth, dropOrder = 0 }) => {
+    const maxWidth = width === 0 ? 0 : Math.max(width, title.length);
+    return { maxWidth, width: Math.min(maxWidth, minWidth ?? maxWidth), dropOrder };
   });
-  const free = (): number => room + GAP - fitted.reduce((sum, { width }) => sum + (width && width + GAP), 0);
-  for (const column of fitted.filter(({ spare }) => spare > 0).sort((a, b) => b.spare - a.spare)) {
-    if (free() < 0) column.width = column.most = 0;
+  const free = (): number => available + GAP - fitted.reduce((sum, { width }) => sum + (width && width + GAP), 0);
+  for (const column of fitted.filter(({ dropOrder }) => dropOrder > 0).sort((a, b) => b.dropOrder - a.dropOrder)) {
+    if (free() < 0) column.width = column.maxWidth = 0;
   }
-  for (const column of fitted) column.width += Math.max(0, Math.min(column.most - column.width, free()));
+  for (const column of fitted) column.width += Math.max(0, Math.min(column.maxWidth - column.width, free()));
   return fitted.map(({ width }) => width);
 }
 
-export function tableRow(cells: readonly Row[], widths: readonly number[]): Row {
-  const shown = widths.flatMap((width, at) => (width > 0 ? [padded(clipped(cells[at] ?? [], width), width)] : []));
+export function tableRow(cells: readonly ScreenRow[], widths: readonly number[]): ScreenRow {
+  const shown = widths.flatMap((width, column) =>
+    width > 0 ? [padded(clipped(cells[column] ?? [], width), width)] : [],
+  );
   return joined(shown, spaces(GAP));
 }
 
-export function tableHeading(columns: readonly Column[], widths: readonly number[]): Row {
+export function tableHeading(columns: readonly TableColumn[], widths: readonly number[]): ScreenRow {
   const titles = columns.map(({ title }) => [span(title, DIM)]);
   return tableRow(titles, widths);
 }

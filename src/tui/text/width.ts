@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 
 /** ASCII, Latin letters and the view's own lines, blocks and marks: one code unit is one column. */
 const NARROW = /^[ -~\u00c0-\u024f\u2500-\u25a1·…→←↑↓▸●○◐✓✗‖]*$/;
-const MOST_REMEMBERED = 10_000;
+const MAX_CACHED_WIDTHS = 10_000;
 
 const widths = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
@@ -11,9 +11,9 @@ export function textWidth(text: string): number {
   return takeColumns(text, Infinity).width;
 }
 
-/** The longest start of a printable text that fits, ending between two characters as a reader sees them. */
+/** The longest prefix of a printable text that fits in `columns`, never splitting a grapheme. */
 export function takeColumns(text: string, columns: number): { length: number; width: number } {
-  // One unit more, since a combining mark there would belong to the last character.
+  // Test one more code unit, since a combining mark there would belong to the last character.
   if (NARROW.test(text.slice(0, columns + 1))) {
     const length = Math.min(text.length, columns);
     return { length, width: length };
@@ -31,7 +31,7 @@ export function takeColumns(text: string, columns: number): { length: number; wi
 function characterWidth(character: string): number {
   let width = widths.get(character);
   if (width === undefined) {
-    if (widths.size >= MOST_REMEMBERED) widths.clear();
+    if (widths.size >= MAX_CACHED_WIDTHS) widths.clear();
     widths.set(character, (width = stringWidth(character)));
   }
   return width;
