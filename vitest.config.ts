@@ -1,10 +1,9 @@
-import { delimiter } from 'node:path';
 import { defineConfig } from 'vitest/config';
-import { KUBERNETES_BIN } from './build/paths.ts';
+import { TEST_PATH } from './test/support/require-program.ts';
 import { SkipReporter } from './test/support/skip-reporter.ts';
 
 // Some tests compare with kubectl itself.
-process.env.PATH = KUBERNETES_BIN + delimiter + process.env.PATH;
+process.env.PATH = TEST_PATH;
 
 const BINARY = ['test/support/set-up-binary.ts'];
 const CLUSTER = [...BINARY, 'test/support/set-up-cluster.ts'];
@@ -18,7 +17,7 @@ const LAYERS = [
     testTimeout: 60_000,
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
-  { name: 'cluster', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
+  { name: 'e2e', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
   { name: 'alone', include: [ALONE], globalSetup: CLUSTER, maxWorkers: 1 },
   {
     name: 'release',

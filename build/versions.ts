@@ -22,7 +22,7 @@ const outcomes = clusters.map((cluster) => {
   console.log(`Kubernetes ${cluster.K8S_VERSION}`);
   // CI=true, since a version whose cluster did not start has not passed.
   const env = { ...process.env, ...cluster, CI: 'true', KJOB_TEST_KUBECONFIG: undefined };
-  const { status } = spawnSync('vitest', ['run', '--project=cluster', ...TESTS], { env, stdio: 'inherit' });
+  const { status } = spawnSync('vitest', ['run', '--project=e2e', ...TESTS], { env, stdio: 'inherit' });
   if (status !== 0) process.exitCode = 1;
   return `Kubernetes ${cluster.K8S_VERSION}: ${status === 0 ? 'passed' : 'FAILED'}`;
 });

@@ -3,10 +3,10 @@ import { Cluster } from '../../test/support/cluster.ts';
 import { Sandbox } from '../../test/support/sandbox.ts';
 import { Stage } from '../../test/support/stage.ts';
 import { ApiServer } from '../../test/support/api-server/api-server.ts';
-import { type Provided, provideCluster } from '../cluster/control.ts';
+import { type ClusterHandle, provideCluster } from '../cluster/control.ts';
 import { KUEUE_BIN } from '../paths.ts';
 
-let provided: Promise<Provided> | undefined;
+let provided: Promise<ClusterHandle> | undefined;
 
 /** Lends a stage on the real cluster, which starts at the first call. */
 export async function onCluster<T>(use: (stage: Stage) => Promise<T>): Promise<T> {

@@ -4,25 +4,30 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { ClusterAddress } from '../../test/support/cluster.ts';
+import { isInstalled } from '../../test/support/require-program.ts';
 
-export type Provided = ClusterAddress & { release(): Promise<void> };
+export type ClusterHandle = ClusterAddress & { release(): Promise<void> };
 
 /**
- * The cluster of KJOB_TEST_KUBECONFIG, or else one of our own, which `release` takes down unless it was up before.
- * Never the developer's current context. Rejects with the reason where no cluster can be had.
+ * The cluster of KJOB_TEST_KUBECONFIG, or else a local one, which `release` stops unless it was already running.
+ * Never the developer's current context. Rejects with the reason if there is neither.
  */
-export async function provideCluster(settings: Record<string, string> = {}): Promise<Provided> {
+export async function provideCluster(settings: Record<string, string> = {}): Promise<ClusterHandle> {
   const existing = process.env.KJOB_TEST_KUBECONFIG;
-  return existing ? { kubeconfig: resolve(existing), release: async () => {} } : startCluster(settings);
+  if (!existing) return startCluster(settings);
+  if (!isInstalled('kubectl')) throw new Error('reading KJOB_TEST_KUBECONFIG needs kubectl');
+  return { kubeconfig: resolve(existing), release: async () => {} };
 }
 
-export async function startCluster(settings: Record<string, string>): Promise<Provided> {
+export async function startCluster(settings: Record<string, string>): Promise<ClusterHandle> {
   const kubeconfig = (await control(settings, 'kubeconfig')).trim();
   const wasUp = existsSync(kubeconfig);
   const release = async (): Promise<void> => {
     if (!wasUp) await control(settings, 'down');
   };
   await control(settings, 'check');
+  if (!wasUp)
+    console.error('Starting the test cluster. Its first start installs Kubernetes and Kueue, in about 5 minutes.');
   await control(settings, 'up').catch(async (error: unknown) => {
     await release();
     throw error;
@@ -38,6 +43,14 @@ export async function control(settings: Record<string, string>, ...args: string[
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  if (code !== 0) throw new Error(errors.trim().split('\n').slice(-3).join('\n'));
+  if (code !== 0)
+    throw new Error(
+      errors
+        .trim()
+        .split('\n')
+        .slice(-3)
+        .join('\n')
+        .replace(/^cluster: /, ''),
+    );
   return output;
 }

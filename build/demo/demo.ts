@@ -8,7 +8,7 @@ import { QUEUED, shellJob } from '../../test/support/jobs.ts';
 import { BINARY, Sandbox } from '../../test/support/sandbox.ts';
 import { Stage } from '../../test/support/stage.ts';
 import { readTrace } from '../../test/support/traces.ts';
-import { type Provided, provideCluster } from '../cluster/control.ts';
+import { type ClusterHandle, provideCluster } from '../cluster/control.ts';
 import { COMPETITION } from './story.ts';
 
 const JOB = 'train';
@@ -16,15 +16,12 @@ const JOB = 'train';
 // Ctrl-C reaches kjob too. This process stays to clean up.
 process.on('SIGINT', () => {});
 
-say('Starting a real cluster. The first time, that installs Kubernetes and Kueue, in about 5 minutes.');
-const provided = await provideCluster().catch((error: Error) =>
-  say(`No cluster can be started here (${error.message}).`),
-);
+const provided = await provideCluster().catch((error: Error) => say(`Skipping the real cluster: ${error.message}.`));
 if (provided) await live(provided).finally(provided.release);
 else await recorded();
 process.exit(); // After Ctrl-C, the story may still be waiting for its pod.
 
-async function live(address: Provided): Promise<void> {
+async function live(address: ClusterHandle): Promise<void> {
   const stage = new Stage(await Cluster.connect(address));
   try {
     await stage.open();
@@ -39,7 +36,7 @@ async function live(address: Provided): Promise<void> {
 }
 
 async function recorded(): Promise<void> {
-  say('So this is a trace recorded from a real cluster, played to the same binary by a local server.');
+  say('Instead, a local server replays a trace recorded from a real cluster to the same binary.');
   const sandbox = new Sandbox();
   try {
     new Replay(await ApiServer.start(sandbox), readTrace('preemption'));

@@ -95,7 +95,8 @@ test('the oidc provider refreshes, and the next run uses what it saved', async (
 const IN_A_POD = ['--map-root-user', '--mount', 'sh', '-ec'];
 const canMount = spawnSync('unshare', [...IN_A_POD, 'mount -t tmpfs none /var/run']).status === 0;
 
-test.runIf(canMount)("in a pod it uses the account's namespace and rotating token", async ({ sandbox }) => {
+test("in a pod it uses the account's namespace and rotating token", async ({ sandbox, skip }) => {
+  skip(!canMount, 'needs unshare, and the right to mount in a user namespace');
   const accepts = (request) => only('new').accepts(request) || void sandbox.write('account/token', 'new');
   const { port, jobRequests } = await jobServer(sandbox, { accepts });
   sandbox.write('account/token', 'old');

@@ -78,7 +78,8 @@ test.for([
   await status(sandbox, ['--insecure-skip-tls-verify']).expect({ ...FOUND, stderr: /is not verified/ });
 });
 
-test.runIf(process.platform === 'linux')("without an authority, the system's count", async ({ sandbox }) => {
+test("without an authority, the system's are trusted", async ({ sandbox, skip }) => {
+  skip(process.platform !== 'linux', 'needs Linux');
   writeKubeconfig(sandbox, (await jobServer(sandbox)).port, { cluster: NO_AUTHORITY });
   await status(sandbox, [], { env: { SSL_CERT_FILE: sandbox.write('ca', loopbackCertificate().cert) } }).expect(FOUND);
 });

@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import http from 'node:http';
 import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import tls from 'node:tls';
-import { listen, loopbackCertificate } from '../support/loopback.ts';
+import { listen, loopbackCertificate, selfSignedCertificate } from '../support/loopback.ts';
 
 /** Listens on loopback until the sandbox closes. `sockets` holds every connection that it ever accepted. */
 export async function serve(sandbox, server) {
@@ -37,10 +36,10 @@ export async function webServer(sandbox, handle, { version = 'HTTP/2', ...option
 
 /** A self-signed certificate for `name`, also written to `NAME.crt` and `NAME.key`. */
 export function certificateFor(sandbox, name) {
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key -out ${name}.crt`;
-  const names = `-subj /CN=${name} -addext subjectAltName=DNS:${name}`;
-  execFileSync('openssl', `${request} ${names}`.split(' '), { cwd: sandbox.dir, stdio: 'pipe' });
-  return { cert: sandbox.read(`${name}.crt`), key: sandbox.read(`${name}.key`) };
+  const { cert, key } = selfSignedCertificate(name, `DNS:${name}`);
+  sandbox.write(`${name}.crt`, cert);
+  sandbox.write(`${name}.key`, key);
+  return { cert, key };
 }
 
 /** A proxy of `scheme` that relays to a loopback port whatever it is asked for, and notes what that was. */

@@ -10,6 +10,7 @@ test(
   { timeout: 600_000 },
   async ({ stage, skip }) => {
     skip(BINARY.endsWith('.cjs'), 'needs the standalone binary');
+    stage.needsPrograms('go');
     const archive = await writeArchive(PLATFORMS.find(isNative), { binary: BINARY, notices: '' }, stage.dir);
     const manifest = stage.write('kjob.yaml', krewManifest([archive]));
     await runsAJob(stage, [await installWithKrew(stage, manifest, archive)]);

@@ -61,6 +61,7 @@ test('the checksums and the krew manifest describe the archives', async ({ sandb
 });
 
 test('krew installs the release, which runs a Job', async ({ stage }) => {
+  stage.needsPrograms('go');
   const bin = await installWithKrew(stage, join(output, 'plugin.yaml'), archiveOf(PLATFORMS.find(isNative)));
   await runsAJob(stage, [bin]);
 });

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { KUBERNETES_BIN } from '../../build/paths.ts';
+import { TEST_PATH } from './require-program.ts';
 import { type Json, KUEUE } from './resources.ts';
 
 /** Where a cluster is. `control` holds the settings of build/cluster/cluster, if this run may restart it. */
@@ -32,7 +32,7 @@ export class Cluster {
 
   private constructor(address: ClusterAddress) {
     const view = ['config', 'view', '--raw', '--flatten', '--minify', '-o=json', `--kubeconfig=${address.kubeconfig}`];
-    const env = { ...process.env, PATH: KUBERNETES_BIN + delimiter + process.env.PATH };
+    const env = { ...process.env, PATH: TEST_PATH };
     const { clusters, users } = JSON.parse(execFileSync('kubectl', view, { env, encoding: 'utf8' }));
     const [{ cluster }, { user }] = [clusters[0], users[0]];
     const [cert, key] = [user['client-certificate-data'], user['client-key-data']].map((data) => data && atob(data));

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import type { AddressInfo, Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isInstalled } from './require-program.ts';
 
 export type Certificate = { cert: string; key: string };
 let certificate: Certificate | undefined;
@@ -14,14 +15,19 @@ export function listen(server: Server): Promise<number> {
 
 /** A self-signed certificate for 127.0.0.1 and for `kubernetes`, a name that every API server answers to. */
 export function loopbackCertificate(): Certificate {
-  if (certificate) return certificate;
+  return (certificate ??= selfSignedCertificate('loopback', 'IP:127.0.0.1,DNS:localhost,DNS:kubernetes'));
+}
+
+export function selfSignedCertificate(commonName: string, altNames: string): Certificate {
+  if (!isInstalled('openssl')) throw new Error('The loopback servers need openssl for their certificates. Install it.');
   const cwd = mkdtempSync(join(tmpdir(), 'kjob-certificate-'));
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -keyout key -out cert';
-  const names = '-subj /CN=loopback -addext subjectAltName=IP:127.0.0.1,DNS:localhost,DNS:kubernetes';
-  execFileSync('openssl', `${request} ${names}`.split(' '), { cwd, stdio: 'pipe' });
-  certificate = { cert: readFileSync(join(cwd, 'cert'), 'utf8'), key: readFileSync(join(cwd, 'key'), 'utf8') };
+  // The openssl of macOS is LibreSSL, which by default writes explicit curve parameters. Go and Node refuse those.
+  const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -pkeyopt ec_param_enc:named_curve -nodes -keyout key';
+  const names = `-subj /CN=${commonName} -addext subjectAltName=${altNames}`;
+  execFileSync('openssl', `req -x509 -days 2 -out cert ${key} ${names}`.split(' '), { cwd, stdio: 'pipe' });
+  const made = { cert: readFileSync(join(cwd, 'cert'), 'utf8'), key: readFileSync(join(cwd, 'key'), 'utf8') };
   rmSync(cwd, { recursive: true });
-  return certificate;
+  return made;
 }
 
 export type KubeconfigParts = { user?: object; cluster?: object; namespace?: string };

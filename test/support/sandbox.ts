@@ -1,7 +1,9 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
-import { EXECUTABLE, KUBERNETES_BIN } from '../../build/paths.ts';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { EXECUTABLE } from '../../build/paths.ts';
+import { requireProgram, type Skip, TEST_PATH } from './require-program.ts';
 import { Run, type RunOptions } from './run.ts';
 import { Terminal, type TerminalOptions } from './terminal.ts';
 
@@ -9,18 +11,21 @@ export const BINARY = resolve(process.env.KJOB_TEST_BINARY ?? EXECUTABLE);
 
 /** A user's home folder, in which programs run with none of the developer's settings. */
 export class Sandbox {
-  readonly dir = mkdtempSync(join(tmpdir(), 'kjob-test-'));
+  // On macOS the temporary folder is behind a symbolic link, and a program's working directory is not.
+  readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'kjob-test-')));
   /** `kubectl kjob` and `$KJOB` are the binary under test. The kubeconfig is the file `kubeconfig`, if written. */
   readonly env: NodeJS.ProcessEnv = {
-    PATH: [join(this.dir, '.bin'), KUBERNETES_BIN, process.env.PATH].join(delimiter),
+    PATH: [join(this.dir, '.bin'), TEST_PATH].join(delimiter),
     HOME: this.dir,
     LANG: 'C.UTF-8',
     KUBECONFIG: join(this.dir, 'kubeconfig'),
     KJOB: BINARY,
   };
+  protected readonly skip: Skip;
   #cleanUps: (() => unknown)[] = [() => rmSync(this.dir, { recursive: true, force: true })];
 
-  constructor() {
+  constructor(skip: Skip = assert.fail) {
+    this.skip = skip;
     mkdirSync(join(this.dir, '.bin'));
     symlinkSync(BINARY, join(this.dir, '.bin', 'kubectl-kjob'));
   }
@@ -38,6 +43,11 @@ export class Sandbox {
     return readFileSync(join(this.dir, name), 'utf8');
   }
 
+  /** Skips the test unless these are installed. `start` and `terminal` check their own program, `shell` cannot. */
+  needsPrograms(...programs: string[]): void {
+    for (const program of programs) requireProgram(program, this.skip, this.env.PATH);
+  }
+
   kjob(args: string[], options?: RunOptions): Run {
     return this.start(BINARY, args, options);
   }
@@ -48,6 +58,7 @@ export class Sandbox {
   }
 
   start(command: string, args: string[], { env, ...options }: RunOptions = {}): Run {
+    if (command === basename(command)) this.needsPrograms(command);
     const run = new Run(command, args, { cwd: this.dir, env: { ...this.env, ...env }, ...options });
     this.onClose(() => run.kill());
     return run;
@@ -55,6 +66,7 @@ export class Sandbox {
 
   /** Runs a shell command in a real terminal. */
   terminal(command: string, { env, ...options }: Partial<TerminalOptions> = {}): Terminal {
+    this.needsPrograms('tmux');
     const terminal = new Terminal(command, {
       columns: 120,
       rows: 40,

@@ -4,7 +4,6 @@ import { provideCluster } from '../../build/cluster/control.ts';
 export default async function setUpCluster(): Promise<(() => Promise<void>) | undefined> {
   if (process.env.KJOB_TEST_CLUSTER) return;
   try {
-    console.error('Finding the test cluster. Its first start installs Kubernetes and Kueue, in about 5 minutes.');
     const { release, ...address } = await provideCluster();
     process.env.KJOB_TEST_CLUSTER = JSON.stringify(address);
     return release;

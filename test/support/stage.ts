@@ -6,13 +6,14 @@ import { type JobParts, mountScratch, shellContainer, shellJob } from './jobs.ts
 import { type KubeconfigParts, loopbackKubeconfig } from './loopback.ts';
 import { makeQueue } from './queue.ts';
 import { Relay } from './relay.ts';
+import type { Skip } from './require-program.ts';
 import { type Json, finalCondition, resourcePath } from './resources.ts';
 import { type Rule, USUAL_RULES } from './rules.ts';
 import type { Run, RunOptions } from './run.ts';
 import { Sandbox } from './sandbox.ts';
 import { sleep, until } from './until.ts';
 
-/** A number is the least minor version of Kubernetes. */
+/** A number is the minimum minor version of Kubernetes. */
 export type Need = 'kueue' | 'audit' | 'scratch' | 'restarts' | number;
 
 /** A sandbox with a namespace of its own, reached as a least-privilege user through a relay. */
@@ -21,14 +22,12 @@ export class Stage extends Sandbox {
   readonly cluster: Cluster;
   readonly relay: Relay;
   token = '';
-  #skip: (reason: string) => never;
   #auditOffset: number | undefined;
 
-  constructor(cluster: Cluster, skip: (reason: string) => never = assert.fail) {
-    super();
+  constructor(cluster: Cluster, skip?: Skip) {
+    super(skip);
     this.cluster = cluster;
     this.relay = new Relay(cluster);
-    this.#skip = skip;
     this.#auditOffset = cluster.auditOffset;
   }
 
@@ -59,7 +58,7 @@ export class Stage extends Sandbox {
     };
     for (const need of needs) {
       const reason = typeof need === 'number' ? minor < need && `needs Kubernetes 1.${need}` : lacks[need];
-      if (reason) this.#skip(reason);
+      if (reason) this.skip(reason);
     }
   }
 
@@ -123,7 +122,7 @@ export class Stage extends Sandbox {
 
   container = shellContainer;
 
-  /** `kjob run -f` on a manifest, with bare log lines and little patience for a stuck Job. */
+  /** `kjob run -f` on a manifest, with no log prefix and a short --stuck-timeout. */
   follow(manifest: unknown, { flags = [], ...options }: RunOptions & { flags?: string[] } = {}): Run {
     const file = this.write(`manifest-${randomBytes(3).toString('hex')}.yaml`, manifest);
     return this.kjob(['run', '-f', file, '--prefix=never', '--stuck-timeout=8s', ...flags], options);

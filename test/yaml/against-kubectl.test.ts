@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { UserError } from '../../src/support/errors.ts';
 import { parseDocuments } from '../../src/yaml/read.ts';
 import { toYaml } from '../../src/yaml/write.ts';
+import { requireProgram } from '../support/require-program.ts';
 import { manifest, ownFields, readByKubectl } from './kubectl-yaml.ts';
 import { jsonValue, numberLike, structured, tokenSoup } from './arbitraries.ts';
 
@@ -30,6 +31,8 @@ const CHOSEN = [
   'v: &a\n  &b k: &c\n  - *b\nw: [*a, *c]',
   'v: http://host:80/a?b=c#d\n...\n',
 ];
+
+beforeEach(({ skip }) => requireProgram('kubectl', skip));
 
 function readByKjob(body) {
   try {
