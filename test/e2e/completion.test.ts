@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
+import { until } from '../support/until.ts';
 
 const [WITH_FILES, NO_FILES] = [':0', ':4'];
 
@@ -34,7 +35,14 @@ test('kubectl completes commands, flags, values, Jobs and queues', async ({ stag
     'run --queue=m': ['main'],
     'run --from job/tr': ['job/train'],
   };
-  for (const [line, words] of Object.entries(answers)) expect(await complete(line), line).toEqual([...words, NO_FILES]);
+  for (const [line, words] of Object.entries(answers)) {
+    // Completion gives up on a slow cluster and offers nothing, so ask until there is an answer.
+    const offered = await until(async () => {
+      const candidates = await complete(line);
+      return (candidates.length > 1 || words.length === 0) && candidates;
+    }, 30).catch(() => []);
+    expect(offered, line).toEqual([...words, NO_FILES]);
+  }
   expect(await complete('run -f ')).toEqual([WITH_FILES]);
 });
 

@@ -2,11 +2,13 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { FEATURES } from '../../src/state/permissions.ts';
+import { untilAllowed } from '../support/authorization.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE, QUEUED } from '../support/jobs.ts';
+import { untilAdmitted } from '../support/queue.ts';
 import { rule } from '../support/rules.ts';
 import { jsonOf } from '../support/schema.ts';
-import { sleep, until } from '../support/until.ts';
+import { until } from '../support/until.ts';
 
 const NOWHERE = { nodeSelector: { no: 'node' } };
 const SUBMIT = `--image=${IMAGE} --node-selector=no=node --detach`;
@@ -51,16 +53,18 @@ async function roleOf(stage, features) {
   return parse((await run.expect({ code: 0 })).stdout);
 }
 
-async function setScene(stage) {
+async function createJobs(stage) {
   stage.write('file', 'text');
   await stage.create('jobs', stage.job('echo words; sleep 1; exit 7', { name: 'failed' }));
   await stage.create('jobs', stage.job('true', { name: 'refused', pod: { serviceAccountName: 'absent' } }));
   await stage.create('jobs', stage.job('true', { name: 'holder', labels: QUEUED, pod: NOWHERE }));
-  await until(async () => (await stage.get('localqueues/main')).status.admittedWorkloads === 1);
+  await untilAdmitted(stage);
   await stage.create('jobs', stage.job('true', { name: 'waiting', labels: QUEUED }));
   const spec = { schedule: '@yearly', suspend: true, jobTemplate: { spec: stage.job('true').spec } };
   await stage.create('cronjobs', { metadata: { name: 'nightly' }, spec });
   await stage.finished('failed');
+  await stage.kjob(['wait', 'refused', '--stuck-timeout=1s']).expect({ code: 126 });
+  await until(async () => /insufficient/.test(JSON.stringify(await stage.list('workloads'))));
 }
 
 /** Resolves to the token of an account that has these permissions, and no others. */
@@ -68,6 +72,7 @@ async function accountWith(stage, name, permissions) {
   await stage.create('roles', { metadata: { name }, rules: permissions.map((permission) => permission.rule) });
   const subjects = [{ kind: 'ServiceAccount', name }];
   await stage.create('rolebindings', { metadata: { name }, roleRef: { kind: 'Role', name }, subjects });
+  await untilAllowed(stage, { user: `system:serviceaccount:${stage.namespace}:${name}` }, permissions[0].rule);
   return stage.newToken(name);
 }
 
@@ -99,9 +104,9 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
   await stage.patch('roles/user', { rules: role.rules });
   await stage.patch('rolebindings/user', { subjects: [{ kind: 'ServiceAccount', name: 'user' }] });
   const tokens = {};
-  for (const [place, lacking] of all.entries())
-    tokens[lacking.name] = await accountWith(stage, `lacking-${place}`, all.toSpliced(place, 1));
-  await Promise.all([setScene(stage), sleep(1)]);
+  for (const [index, lacking] of all.entries())
+    tokens[lacking.name] = await accountWith(stage, `lacking-${index}`, all.toSpliced(index, 1));
+  await createJobs(stage);
 
   for (const [name, [line, benefit]] of Object.entries(USES)) {
     expect.soft(await outputOf(stage, line, tokens[name]), `without ${name}`).not.toMatch(benefit);

@@ -1,11 +1,13 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
-import { COUNT, COUNTED, ENDLESS } from '../support/jobs.ts';
+import { nodeLogged, openGate } from '../support/gates.ts';
+import { COUNT, COUNTED, ENDLESS, GATED_COUNT } from '../support/jobs.ts';
 import { failureStatus } from '../support/resources.ts';
-import { sleep } from '../support/until.ts';
+import { until } from '../support/until.ts';
 
+/** Follows a Job that cannot get past 3 before `openGate`. */
 async function counting(stage, parts, flags) {
-  const run = stage.follow(stage.job(COUNT, parts), { flags });
+  const run = stage.follow(stage.job(GATED_COUNT, parts), { flags });
   await run.printed(/^2$/m);
   return run;
 }
@@ -24,8 +26,7 @@ const LOSSES = {
 
 for (const [how, lose] of Object.entries(LOSSES)) {
   test(`a create whose reply ${how} makes one Job, even where a quota would refuse a second`, async ({ stage }) => {
-    await stage.create('resourcequotas', { metadata: { name: 'one' }, spec: { hard: { 'count/jobs.batch': '1' } } });
-    await sleep(1);
+    await stage.resourceQuota({ 'count/jobs.batch': '1' });
     let creates = 0;
     await stage.relay.intercept(async (exchange) => {
       if (!exchange.isJobCreate) return exchange.pass();
@@ -68,15 +69,20 @@ test('every kind of call survives a 429, an HTML 502, a reset and an empty 200',
 });
 
 for (const code of [401, 403, 404]) {
-  test(`a passing ${code} on calls that worked changes nothing`, async ({ stage }) => {
+  test(`a transient ${code} on calls that worked changes nothing`, async ({ stage }) => {
     let isRefusing = false;
-    const refuse = (exchange) =>
-      code === 404 ? exchange.response.writeHead(404).end('no backend') : exchange.refuse(code, 'Refused');
+    const refused = new Set();
+    const refuse = (exchange) => {
+      refused.add(exchange.url.pathname.split('/').at(-1));
+      return code === 404 ? exchange.response.writeHead(404).end('no backend') : exchange.refuse(code, 'Refused');
+    };
     await stage.relay.intercept((exchange) => (isRefusing ? refuse(exchange) : exchange.pass()));
     const run = await counting(stage);
     isRefusing = true;
     stage.relay.cut();
-    await sleep(5);
+    await openGate(stage);
+    await nodeLogged(stage, /^[78]$/m);
+    await until(() => ['jobs', 'pods', 'log'].every((call) => refused.has(call)));
     isRefusing = false;
     await run.expect({ ...COUNTED, stderr: /^(?![^]*(permission|missing))/ });
   });
@@ -106,6 +112,7 @@ test('a Job that vanished unseen gives 123', async ({ stage }) => {
 test('a silent HTTP/2 link is noticed', async ({ stage }) => {
   const run = await counting(stage);
   stage.relay.stall();
+  await openGate(stage);
   await run.expect(COUNTED);
 });
 
@@ -113,19 +120,20 @@ test('a silent HTTP/1.1 link is noticed', async ({ stage }) => {
   await stage.relay.intercept((exchange) => exchange.pass());
   const run = await counting(stage);
   stage.relay.stall();
+  await openGate(stage);
   await run.expect(COUNTED);
 });
 
 test('a Job that ends during an outage loses nothing, with one notice each way', async ({ stage }) => {
   const run = await counting(stage);
-  await outage(stage, () => stage.finished());
+  await outage(stage, () => Promise.all([openGate(stage), stage.finished(), run.printed(/lost contact/, 'stderr')]));
   await run.expect(COUNTED);
   expect(run.stderr.match(/lost contact|contact is back/g)).toEqual(['lost contact', 'contact is back']);
 });
 
 test('a Job that its TTL removes during an outage keeps its verdict and its code', async ({ stage }) => {
   const run = await counting(stage, { spec: { ttlSecondsAfterFinished: 0 } });
-  await outage(stage, () => stage.gone('jobs/job'));
+  await outage(stage, () => openGate(stage).then(() => stage.gone('jobs/job')));
   await run.expect({ code: 3, stderr: /may be missing/ });
 });
 
@@ -140,6 +148,7 @@ test('after --reconnect-timeout the code is 123, and even --rm leaves the Job', 
 test('a process that was stopped, as on a laptop that slept, catches up', async ({ stage }) => {
   const run = await counting(stage, {}, ['--reconnect-timeout=3s']);
   run.kill('SIGSTOP');
+  await openGate(stage);
   await stage.finished();
   stage.relay.cut();
   run.kill('SIGCONT');

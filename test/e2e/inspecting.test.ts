@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { ENDLESS, IMAGE, QUEUED } from '../support/jobs.ts';
 import { rule } from '../support/rules.ts';
 import { conformingLines, jsonOf } from '../support/schema.ts';
@@ -95,9 +96,13 @@ test("status groups an array's indexes by outcome and cause", async ({ stage }) 
 });
 
 test('wait on a sweep takes in late points, and is no success while one has no Job', async ({ stage }) => {
-  const run = stage.kjob(['run', 'tune', `--image=${IMAGE}`, '--matrix=A=1,2', '--max-active=1', '--', 'sleep', '2']);
+  const job = stage.job(`[ $A = 2 ] || ${gate()}`);
+  const run = stage.follow(job, { flags: ['tune', '--matrix=A=1,2', '--max-active=1'] });
   await stage.exists('jobs/tune-0');
-  await stage.kjob(['wait', 'tune']).expect({ code: 0, stderr: /2 of 2 Jobs succeeded/ });
+  const wait = stage.kjob(['wait', 'tune', '-v']);
+  await wait.printed(/watch=/, 'stderr');
+  await openGate(stage, { job: 'tune-0' });
+  await wait.expect({ code: 0, stderr: /2 of 2 Jobs succeeded/ });
   await run.expect({ code: 0 });
   await stage.remove('jobs/tune-0');
   await stage

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { ENDLESS, IMAGE, QUEUED, URGENT, VICTIM } from '../support/jobs.ts';
 import { quotaOf } from '../support/queue.ts';
 import { KUEUE } from '../support/resources.ts';
@@ -10,11 +11,14 @@ const BOTH_ATTEMPTS = { code: 0, stdout: 'first\ncheckpoint\nsecond\n' };
 const statusOf = async (stage, name = 'job') =>
   JSON.parse((await stage.kjob(['status', name, '-o', 'json']).expect({ code: 0 })).stdout);
 
-async function preempted(stage, flags = []) {
+/** Preempts a Job, and gives the quota back once kjob has printed `requeued`. */
+async function preempted(stage, { flags = [], requeued = /queued again/ } = {}) {
   await stage.queue();
   const run = stage.follow(stage.job(VICTIM, { labels: QUEUED }), { flags });
   await run.printed(/first/);
-  await stage.create('jobs', stage.job('sleep 3', { name: 'urgent', labels: URGENT }));
+  await stage.create('jobs', stage.job(gate(), { name: 'urgent', labels: URGENT }));
+  await run.printed(requeued, 'stderr');
+  await openGate(stage, { job: 'urgent' });
   return run;
 }
 
@@ -34,7 +38,7 @@ test('a Job waits for quota with its position, and no pod runs outside the queue
 });
 
 test('preemption costs no line, --log-dir keeps the deleted pod, and status names the preemptor', async ({ stage }) => {
-  const run = await (await preempted(stage, ['--log-dir=saved'])).expect(BOTH_ATTEMPTS);
+  const run = await (await preempted(stage, { flags: ['--log-dir=saved'] })).expect(BOTH_ATTEMPTS);
   expect(run.stderr.match(/^kjob: (admitted|preempted by a workload of higher priority; queued again)/gm)).toHaveLength(
     3,
   );
@@ -49,7 +53,7 @@ test('preemption costs no line, --log-dir keeps the deleted pod, and status name
 
 test('preemption is ridden out with no access to Kueue', async ({ stage }) => {
   await stage.grant(BARE_RULES);
-  await (await preempted(stage)).expect({ ...BOTH_ATTEMPTS, stderr: /probably queued in main/ });
+  await (await preempted(stage, { requeued: /probably queued in main/ })).expect(BOTH_ATTEMPTS);
 });
 
 test('a Kueue that serves only v1beta1 is read the same', async ({ stage }) => {
@@ -99,7 +103,7 @@ test('a missing queue is refused, and a request that can never fit gives 126', a
   expect(await stage.list('jobs')).toEqual([]);
 });
 
-test('partial admission is told', async ({ stage }) => {
+test('partial admission is reported', async ({ stage }) => {
   await stage.queue({ resourceGroups: quotaOf({ cpu: '200m' }) });
   const job = stage.job('sleep 1', { labels: QUEUED, spec: { parallelism: 3, completions: 3 } });
   job.metadata.annotations = { 'kueue.x-k8s.io/job-min-parallelism': '1' };

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { IMAGE } from '../support/jobs.ts';
 import { rule, USUAL_RULES } from '../support/rules.ts';
 import { until } from '../support/until.ts';
@@ -29,7 +30,7 @@ test('the Service lists ranks that are not ready by hostname, and goes with the 
   await twoRanks(
     stage,
     ['-d', `--overrides=${JSON.stringify({ spec: { template: { spec: { containers } } } })}`],
-    'sleep 99',
+    'sleep 999',
   ).expect({ code: 0 });
   const endpoints = await until(async () => {
     const found = (await stage.list('endpointslices')).flatMap((slice) => slice.endpoints ?? []);
@@ -46,8 +47,13 @@ test('the Service lists ranks that are not ready by hostname, and goes with the 
 
 test("one rank's failure ends a rank that ignores SIGTERM, and is named", async ({ stage }) => {
   await stage.grant(RULES);
-  const script = 'hostname; [ $NODE_RANK = 1 ] && sleep 5 && exit 12; sleep 28; echo outlived';
-  await twoRanks(stage, [], script).expect({ code: 12, lines: ['job-0', 'job-1'], stderr: /rank 1/ });
+  // Rank 0 would get to its last line within the default grace period of 30 s, but not within that of --nodes.
+  const script = `hostname; ${gate()}; [ $NODE_RANK = 1 ] && exit 12; sleep 23; echo outlived`;
+  const job = stage.job(script, { pod: { terminationGracePeriodSeconds: undefined } });
+  const run = stage.follow(job, { flags: ['--nodes=2'] });
+  await Promise.all([run.printed(/job-0/), run.printed(/job-1/)]);
+  await openGate(stage);
+  await run.expect({ code: 12, lines: ['job-0', 'job-1'], stderr: /rank 1/ });
 });
 
 test('ranks wait in their queue until there is room for all', async ({ stage }) => {
@@ -64,7 +70,7 @@ test('ranks wait in their queue until there is room for all', async ({ stage }) 
       '-d',
       '--',
       'sleep',
-      '99',
+      '999',
     ])
     .expect({ code: 0 });
   await until(async () => (await stage.list('pods')).length === 1);

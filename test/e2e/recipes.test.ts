@@ -3,6 +3,7 @@ import { CATALOG } from '../../src/commands/catalog.ts';
 import { codeBlocks, shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
+import { untilAdmitted } from '../support/queue.ts';
 import { READ, rule, USUAL_RULES } from '../support/rules.ts';
 import { conforming } from '../support/schema.ts';
 
@@ -68,6 +69,7 @@ test('every example in --help works', async ({ stage }) => {
   await stage
     .kjob(`run ahead --image=${IMAGE} --queue=main --cpu=100m --node-selector=no=node -d`.split(' '))
     .expect({ code: 0 });
+  await untilAdmitted(stage);
   const submitted = runAll(take('run'));
   await stage.exists('jobs/train');
   await runAll(take('suspend'));

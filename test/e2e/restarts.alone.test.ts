@@ -15,11 +15,9 @@ test('a restart of Kueue is ridden out by a Job that waits, and by one that is b
   await stage.follow(stage.job(ENDLESS, { name: 'ahead', labels: QUEUED })).printed(/begun/);
   const waiting = stage.follow(stage.job('echo waited', { labels: QUEUED }));
   await waiting.printed(/queued/, 'stderr');
-  const restarted = stage.restart('kueue', 4);
-  const submitted = stage.follow(stage.job('echo submitted', { name: 'late', labels: QUEUED }), {
-    flags: ['--stuck-timeout=1m'],
-  });
-  await restarted;
+  const late = stage.job('echo submitted', { name: 'late', labels: QUEUED });
+  let submitted;
+  await stage.restart('kueue', 4, () => (submitted = stage.follow(late, { flags: ['--stuck-timeout=1m'] })));
   await stage.remove('jobs/ahead');
   await waiting.expect({ code: 0, stdout: 'waited\n' });
   await submitted.expect({ code: 0, stdout: 'submitted\n' });

@@ -1,13 +1,14 @@
 import { expect } from 'vitest';
 import { Random } from '../soak/random.ts';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { ENDLESS, IMAGE } from '../support/jobs.ts';
 import { conformingLines } from '../support/schema.ts';
 import { range, sleep } from '../support/until.ts';
 
 const ends = (stage) => conformingLines('endEvent', stage.read('ends'));
 const jobNames = async (stage) => (await stage.list('jobs')).map(({ metadata }) => metadata.name);
-const writeAll = (stage, jobs) => jobs.forEach((job, place) => stage.write(`jobs/${place}.yaml`, job));
+const writeAll = (stage, jobs) => jobs.forEach((job, index) => stage.write(`jobs/${index}.yaml`, job));
 
 test('every way of ending frees the slot', async ({ stage }) => {
   await stage.create('jobs', stage.job('true', { name: 'taken', spec: { suspend: true } }));
@@ -39,13 +40,14 @@ test('every way of ending frees the slot', async ({ stage }) => {
 
 test('--fail-fast submits no more, deletes what never started and leaves what did', async ({ stage }) => {
   writeAll(stage, [
-    stage.job(`touch /scratch/begun; ${ENDLESS}`, { name: 'started' }),
+    stage.job(ENDLESS, { name: 'started' }),
     stage.job('true', { name: 'waiting', pod: { nodeSelector: { no: 'node' } } }),
-    stage.job('until [ -e /scratch/begun ]; do sleep 1; done; sleep 3; exit 4', { name: 'fails' }),
+    stage.job(`${gate()}; exit 4`, { name: 'fails' }),
     stage.job('true', { name: 'unsubmitted' }),
   ]);
   const terminal = stage.terminal('kubectl kjob run -f jobs --max-active 3 --fail-fast --summary-file ends');
-  await terminal.shows(/4 Jobs: .*running.*, 1 to come/);
+  await terminal.shows(/4 Jobs: .*running.*, 1 to come/, /begun/);
+  await openGate(stage, { job: 'fails' });
   const screen = await terminal.shows(/0 of 4 Jobs succeeded/, /job\/started is left/, /exited with 4/);
   expect(screen).not.toMatch(/to come/);
   expect(await jobNames(stage)).toEqual(['fails', 'started']);

@@ -2,10 +2,12 @@ import { randomBytes, createHash } from 'node:crypto';
 import { expect } from 'vitest';
 import { shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { IMAGE, QUEUED } from '../support/jobs.ts';
 import { quotaOf } from '../support/queue.ts';
 import { failureStatus, KUEUE } from '../support/resources.ts';
 import { rule, USUAL_RULES } from '../support/rules.ts';
+import { until } from '../support/until.ts';
 
 const RULES = [
   ...USUAL_RULES,
@@ -133,15 +135,12 @@ test("a copy has the pod's own labels and placement, and none of its flavor's", 
 
 test("one index's failure stops no other, and each has its retries", async ({ stage }) => {
   stage.needs(29);
-  const manifest = stage.job(
-    'echo $JOB_COMPLETION_INDEX; [ $JOB_COMPLETION_INDEX = 0 ] && exit 7; sleep 15; echo done',
-    {
-      pod: { restartPolicy: 'OnFailure' },
-    },
-  );
-  await stage
-    .follow(manifest, { flags: ['--array=2', '--retries=1'] })
-    .expect({ code: 7, lines: ['0', '0', '1', 'done'] });
+  const script = `echo $JOB_COMPLETION_INDEX; [ $JOB_COMPLETION_INDEX = 0 ] && exit 7; ${gate()}; echo done`;
+  const manifest = stage.job(script, { pod: { restartPolicy: 'OnFailure' } });
+  const following = stage.follow(manifest, { flags: ['--array=2', '--retries=1'] });
+  await until(async () => (await stage.exists('jobs/job')).status.failedIndexes === '0');
+  await openGate(stage);
+  await following.expect({ code: 7, lines: ['0', '0', '1', 'done'] });
 });
 
 test.for([
@@ -149,7 +148,7 @@ test.for([
   [['--no-rerun'], 1, 'Failed'],
 ])('an eviction under %j', async ([flags, code, verdict], { stage }) => {
   stage.needs(26);
-  const script = '[ -e /scratch/ran ] && exit; trap "exit 143" TERM; touch /scratch/ran; echo begun; sleep 99 & wait';
+  const script = '[ -e /scratch/ran ] && exit; trap "exit 143" TERM; touch /scratch/ran; echo begun; sleep 999 & wait';
   const following = stage.follow(stage.job(script), { flags: ['--retries=0', ...flags] });
   await following.printed(/begun/);
   const [{ metadata }] = await stage.list('pods');
@@ -214,12 +213,7 @@ const LARGEST_RESULT = ['--', 'sh', '-c', 'head -c 4194304 /dev/urandom >/out/r'
 test("the result's sidecar meets a ResourceQuota that demands requests and limits", async ({ stage }) => {
   stage.needs(29);
   const hard = { 'requests.cpu': '10m', 'requests.memory': '32Mi', 'limits.cpu': '1', 'limits.memory': '1Gi' };
-  await stage.create('resourcequotas', {
-    apiVersion: 'v1',
-    kind: 'ResourceQuota',
-    metadata: { name: 'q' },
-    spec: { hard },
-  });
+  await stage.resourceQuota(hard);
   await stage
     .kjob([...WITH_SIDECAR, '--cpu=10m', '--limit=cpu=500m', '--memory=32Mi', ...LARGEST_RESULT])
     .expect({ code: 0 });

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
+import { gate, openGate } from '../support/gates.ts';
 import { ATTEMPT, ENDLESS, IMAGE } from '../support/jobs.ts';
 import { rule } from '../support/rules.ts';
 import { sleep } from '../support/until.ts';
@@ -21,7 +22,7 @@ test('through kubectl, a command runs under exactly its name, and its exit code 
 test('no second pod is made while the Job has none for a long time', async ({ stage }) => {
   const run = stage.follow(stage.job('echo late', { spec: { suspend: true } }), { flags: ['--stuck-timeout=1s'] });
   await run.printed(/suspended/, 'stderr');
-  await sleep(12);
+  await sleep(12); // The long time, which is this test's input.
   await stage.patch('jobs/job', { spec: { suspend: false } });
   await run.expect({ code: 0, stdout: 'late\n' });
   expect(await stage.list('pods')).toHaveLength(1);
@@ -49,7 +50,7 @@ test('a Job whose pods are elsewhere and uncounted is neither stuck nor failed',
   const now = new Date().toISOString();
   await stage.patch('jobs/job/status', { status: { startTime: now, uncountedTerminatedPods: { succeeded: ['uid'] } } });
   await run.printed(/run elsewhere/, 'stderr');
-  await sleep(3);
+  await sleep(3); // Outlasts --stuck-timeout.
   const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
   await stage.patch('jobs/job/status', {
     status: { succeeded: 1, uncountedTerminatedPods: null, completionTime: now, conditions },
@@ -93,11 +94,11 @@ test('an ordinary sidecar that keeps the pod alive is named, and a Job that star
     .expect({ code: 124, stderr: /left running[^]*kubectl kjob wait job -n/ });
 });
 
-test('the deadline gives 124, and the last words of its pod', async ({ stage }) => {
-  const job = stage.job('trap "echo bye; sleep 1; exit 1" TERM; echo begun; sleep 99 & wait', {
-    spec: { activeDeadlineSeconds: 20 },
-  });
-  await stage.follow(job).expect({ code: 124, stdout: 'begun\nbye\n', stderr: /deadline of 20s/ });
+test("the deadline gives 124, and its pod's last lines", async ({ stage }) => {
+  const run = stage.follow(stage.job('trap "echo bye; sleep 1; exit 1" TERM; echo begun; sleep 999 & wait'));
+  await run.printed(/begun/);
+  await stage.patch('jobs/job', { spec: { activeDeadlineSeconds: 2 } });
+  await run.expect({ code: 124, stdout: 'begun\nbye\n', stderr: /deadline of 2s/ });
 });
 
 const STUCK = {
@@ -135,8 +136,7 @@ test('an invalid image ends the wait at once, and --keep keeps the Job', async (
 });
 
 test('a Secret that comes late, and a full ResourceQuota, are waited for', async ({ stage }) => {
-  await stage.create('resourcequotas', { metadata: { name: 'team' }, spec: { hard: { pods: '0' } } });
-  await sleep(1);
+  await stage.resourceQuota({ pods: '0' });
   const job = stage.job('cat /v/word', {
     pod: { volumes: [{ name: 'v', secret: { secretName: 'db' } }] },
     container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
@@ -167,9 +167,10 @@ test('a pod that someone deletes fails the Job with 1', async ({ stage }) => {
 });
 
 test('a Job that its TTL removes at once keeps its verdict', async ({ stage }) => {
-  await stage
-    .follow(stage.job('echo brief; sleep 3; exit 6', { spec: { ttlSecondsAfterFinished: 0 } }))
-    .expect({ code: 6, stdout: 'brief\n' });
+  const run = stage.follow(stage.job(`echo brief; ${gate()}; exit 6`, { spec: { ttlSecondsAfterFinished: 0 } }));
+  await run.printed(/brief/);
+  await openGate(stage);
+  await run.expect({ code: 6, stdout: 'brief\n' });
 });
 
 test('Ctrl-C leaves the Job, and SIGTERM with --rm deletes it with its pods', async ({ stage }) => {

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { IMAGE, QUEUED, URGENT } from '../support/jobs.ts';
 import { rule, USUAL_RULES } from '../support/rules.ts';
-import { sleep, until } from '../support/until.ts';
+import { until } from '../support/until.ts';
 
 const TICKING = 'i=0; while :; do echo tick-$((i+=1)); sleep 1; done';
 /** Leaves the view's process id in the file `pid`, and the terminal's settings before and after it in two others. */
@@ -34,7 +34,7 @@ test('follows a Job through preemption, keeps both logs and leaves a summary', a
 
 test('suspends, resumes, runs again and deletes, each after a yes', async ({ stage }) => {
   await stage.grant([...USUAL_RULES, rule('batch', ['jobs'], ['patch'])]);
-  await stage.create('jobs', stage.job('sleep 99'));
+  await stage.create('jobs', stage.job('sleep 999'));
   const terminal = stage.terminal('"$KJOB" watch');
   const answer = async (key, question, reply) => {
     terminal.press(key);
@@ -141,15 +141,16 @@ test('lends the terminal to a credential plugin that asks during the view', asyn
   const status = { token: stage.token, expirationTimestamp: '%s' };
   const credential = JSON.stringify({ apiVersion, kind: 'ExecCredential', status });
   const plugin = `#!/bin/sh
-life=3; if [ -e asks ]; then printf 'Code: ' >&2; read code; echo "$code" > answer; life=900; fi
-printf '${credential}' "$(date -u -d "+$life seconds" +%FT%TZ)"`;
+"${process.execPath}" -p 'new Date(Date.now() + 3000).toISOString()' > expiry; expiry=$(cat expiry)
+if [ -e asks ]; then printf 'Code: ' >&2; read code; echo "$code" > answer; expiry=2999-01-01T00:00:00Z; fi
+printf '${credential}' "$expiry"`;
   const exec = { apiVersion, interactiveMode: 'Always', command: stage.write('plugin', plugin, { mode: 0o755 }) };
   stage.write('kubeconfig', stage.kubeconfig({ user: { exec } }));
   await stage.create('jobs', stage.job(TICKING));
   const terminal = stage.terminal('"$KJOB" watch job');
   await terminal.shows(/tick-1/);
   stage.write('asks', '');
-  await sleep(4);
+  await until(() => Date.now() > Date.parse(stage.read('expiry').trim()));
   stage.relay.cut();
   await terminal.shows(/Code:/);
   expect(modes(terminal)).toEqual(NORMAL);

@@ -74,3 +74,15 @@ export class Cluster {
     return lines.filter((line) => line.includes(`"username":"${username}"`)).map((line) => JSON.parse(line));
   }
 }
+
+/** The administrator's calls in one namespace, as a `Stage` offers them. */
+export type NamespaceAdmin = {
+  cluster: Cluster;
+  namespace: string;
+  path(what: string): string;
+  get(what: string): Promise<Json>;
+  list(what: string): Promise<Json[]>;
+  create(what: string, body: object): Promise<Json>;
+  patch(what: string, body: object): Promise<Json>;
+  createGlobal(collection: string, object: Json): Promise<void>;
+};

@@ -1,3 +1,4 @@
+import { gate } from './gates.ts';
 import type { Json } from './resources.ts';
 
 export const IMAGE = 'busybox:1.35';
@@ -25,12 +26,13 @@ export function shellJob(script: string, { name = 'job', labels, spec, pod, cont
   };
 }
 
-/** Mounts a folder of the node at /scratch in every container, so that an attempt can tell what came before it. */
-export function mountScratch(job: Json, hostPath: string): void {
-  const pod = job.spec.template.spec;
-  pod.volumes = [...(pod.volumes ?? []), { name: 'scratch', hostPath: { path: hostPath, type: 'DirectoryOrCreate' } }];
+/** Mounts a volume in every container, if the Job mentions its path. */
+export function mountIfMentioned(job: Json, mountPath: string, makeVolume: () => object): void {
+  if (!JSON.stringify(job).includes(mountPath)) return;
+  const [pod, name] = [job.spec.template.spec, mountPath.slice(1)];
+  pod.volumes = [...(pod.volumes ?? []), { name, ...makeVolume() }];
   for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
-    container.volumeMounts = [...(container.volumeMounts ?? []), { name: 'scratch', mountPath: '/scratch' }];
+    container.volumeMounts = [...(container.volumeMounts ?? []), { name, mountPath }];
   }
 }
 
@@ -46,4 +48,6 @@ export const ENDLESS = 'trap "exit 143" TERM; echo begun; sleep 999 & wait';
 
 /** Prints 1 to 8, one a second, and fails. */
 export const COUNT = 'for i in $(seq 1 8); do echo $i; sleep 1; done; exit 3';
+/** The same, but it waits at a gate after 3, so that a fault is sure to come before the rest. */
+export const GATED_COUNT = `for i in $(seq 1 8); do echo $i; [ $i != 3 ] || ${gate()}; sleep 1; done; exit 3`;
 export const COUNTED = { code: 3, stdout: '1\n2\n3\n4\n5\n6\n7\n8\n' };

@@ -1,5 +1,5 @@
 import { type Json, KUEUE } from './resources.ts';
-import type { Stage } from './stage.ts';
+import type { NamespaceAdmin } from './cluster.ts';
 import { until } from './until.ts';
 
 const kueueObject = (kind: string, name: string, rest: object): Json => ({
@@ -16,7 +16,7 @@ export function quotaOf(quota: Record<string, string>): Json[] {
 }
 
 /** Gives a stage a ClusterQueue named as its namespace, and LocalQueue `main`. */
-export async function makeQueue(stage: Stage, overrides: object): Promise<void> {
+export async function makeQueue(stage: NamespaceAdmin, overrides: object): Promise<void> {
   await share(stage, 'resourceflavors', kueueObject('ResourceFlavor', 'default', {}));
   await share(stage, 'workloadpriorityclasses', kueueObject('WorkloadPriorityClass', 'high', { value: 1000 }));
   const spec = {
@@ -30,8 +30,13 @@ export async function makeQueue(stage: Stage, overrides: object): Promise<void> 
   await until(async () => (await stage.get('localqueues/main')).status?.conditions?.[0]?.status === 'True');
 }
 
+/** Waits until LocalQueue `main` has admitted a Job, which then holds the quota. */
+export async function untilAdmitted(stage: NamespaceAdmin): Promise<void> {
+  await until(async () => (await stage.get('localqueues/main')).status.admittedWorkloads === 1);
+}
+
 /** Makes an object that all stages use, unless it is there. */
-async function share(stage: Stage, resource: string, object: Json): Promise<void> {
+async function share(stage: NamespaceAdmin, resource: string, object: Json): Promise<void> {
   await stage.cluster.api('POST', `${KUEUE}/${resource}`, object).catch((error: Error) => {
     if (!error.message.includes('AlreadyExists')) throw error;
   });

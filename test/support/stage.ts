@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { control } from '../../build/cluster/control.ts';
+import { markerRule, untilAllowed } from './authorization.ts';
 import type { Cluster } from './cluster.ts';
-import { type JobParts, mountScratch, shellContainer, shellJob } from './jobs.ts';
+import { GATES_PATH, GATES_VOLUME } from './gates.ts';
+import { type JobParts, mountIfMentioned, shellContainer, shellJob } from './jobs.ts';
 import { type KubeconfigParts, loopbackKubeconfig } from './loopback.ts';
 import { makeQueue } from './queue.ts';
 import { Relay } from './relay.ts';
@@ -33,12 +35,13 @@ export class Stage extends Sandbox {
 
   async open(): Promise<this> {
     await this.createGlobal('/api/v1/namespaces', { metadata: { name: this.namespace } });
-    await this.create('roles', { metadata: { name: 'user' }, rules: USUAL_RULES });
+    await this.create('roles', { metadata: { name: 'user' } });
     await this.create('rolebindings', {
       metadata: { name: 'user' },
       roleRef: { kind: 'Role', name: 'user' },
       subjects: [{ kind: 'Group', name: `system:serviceaccounts:${this.namespace}` }],
     });
+    await this.grant(USUAL_RULES);
     await this.exists('serviceaccounts/default');
     this.token = await this.newToken('user');
     await this.relay.open();
@@ -88,8 +91,18 @@ export class Stage extends Sandbox {
 
   /** Replaces the user's permissions. */
   async grant(rules: Rule[]): Promise<void> {
-    await this.patch('roles/user', { rules });
-    await sleep(1); // The authorizer reads a cache.
+    const marker = markerRule();
+    await this.patch('roles/user', { rules: [...rules, marker] });
+    await untilAllowed(this, { groups: [`system:serviceaccounts:${this.namespace}`] }, marker);
+  }
+
+  /** Creates ResourceQuota `team`, which is not enforced until its controller has counted the usage. */
+  async resourceQuota(hard: Record<string, string>): Promise<void> {
+    await this.create('resourcequotas', { metadata: { name: 'team' }, spec: { hard } });
+    await until(async () => {
+      const { status } = await this.get('resourcequotas/team');
+      return Object.keys(hard).every((resource) => status.used?.[resource]);
+    });
   }
 
   /** A token of a new service account with the user's permissions. */
@@ -113,10 +126,11 @@ export class Stage extends Sandbox {
   /** A Job that runs a shell script. If it mentions /scratch, that folder outlives its pods. */
   job(script: string, parts?: JobParts): Json {
     const job = shellJob(script, parts);
-    if (JSON.stringify(job).includes('/scratch')) {
+    mountIfMentioned(job, GATES_PATH, () => GATES_VOLUME);
+    mountIfMentioned(job, '/scratch', () => {
       this.needs('scratch');
-      mountScratch(job, `/var/lib/scratch/${this.namespace}`);
-    }
+      return { hostPath: { path: `/var/lib/scratch/${this.namespace}`, type: 'DirectoryOrCreate' } };
+    });
     return job;
   }
 
@@ -135,10 +149,14 @@ export class Stage extends Sandbox {
   }
 
   /** Kills a component, which comes back after `seconds`. Only for tests in a `*.alone.test.ts` file. */
-  async restart(component: 'apiserver' | 'kubelet' | 'kueue' | 'etcd', seconds = 0): Promise<void> {
+  async restart(
+    component: 'apiserver' | 'kubelet' | 'kueue' | 'etcd',
+    seconds = 0,
+    whileDown?: () => unknown,
+  ): Promise<void> {
     this.needs('restarts');
     await control({ ...this.cluster.address.control }, 'restart', component, String(seconds));
-    await sleep(seconds);
+    await Promise.all([whileDown?.(), sleep(seconds)]);
     await until(() => this.cluster.api('GET', '/api/v1/nodes').catch(() => false));
   }
 
