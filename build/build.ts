@@ -13,8 +13,8 @@ console.error(`built ${relative('.', SCRIPT)}`);
 
 if (!process.argv.includes('--script-only')) {
   const { writeExecutable } = await import('./bundle/executable.ts');
-  const { stripped } = await import('./bundle/strip.ts');
-  const node = process.platform === 'linux' ? await stripped(process.execPath) : process.execPath;
+  const { stripSymbols } = await import('./bundle/strip.ts');
+  const node = process.platform === 'linux' ? await stripSymbols(process.execPath) : process.execPath;
   await writeExecutable(program, { platform: process.platform, arch: process.arch, node }, EXECUTABLE);
   console.error(`built ${relative('.', EXECUTABLE)}`);
 }

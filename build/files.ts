@@ -3,15 +3,15 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-/** Lets `make` write under another name first, so that nobody ever runs half a file. */
-export async function replaceFile(path: string, make: (draft: string) => unknown): Promise<void> {
-  const draft = `${path}.${process.pid}.draft`;
+/** Replaces a file atomically: `write` fills a temporary file, which is then renamed. */
+export async function replaceFile(path: string, write: (tempPath: string) => unknown): Promise<void> {
+  const tempPath = `${path}.${process.pid}.tmp`;
   await mkdir(dirname(path), { recursive: true });
   try {
-    await make(draft);
-    await rename(draft, path);
+    await write(tempPath);
+    await rename(tempPath, path);
   } finally {
-    await rm(draft, { force: true });
+    await rm(tempPath, { force: true });
   }
 }
 

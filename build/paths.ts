@@ -6,7 +6,7 @@ export const DIST = join(ROOT, 'dist');
 export const EXECUTABLE = join(DIST, process.platform === 'win32' ? 'kubectl-kjob.exe' : 'kubectl-kjob');
 export const SCRIPT = join(DIST, 'kubectl-kjob.cjs');
 
-/** Downloaded and derived programs, kept between checkouts. build/cluster/cluster has the same default. */
+/** The cache of downloaded and built tools, shared by all checkouts. build/cluster/cluster has the same default. */
 export const TOOLS = process.env.CLUSTER_TOOLS ?? join(homedir(), '.cache', 'kjob-cluster');
 
 /** Where build/cluster installs the programs of its default versions, such as kubectl and kueuectl. */

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 
 const npm = (command) => execSync(`npm ${command}`, { stdio: ['ignore', 2, 2] });
 
-// `npm install --global GIT_URL` passes its flags down, and so leaves the clone without the tools that build it.
+// `npm install --global GIT_URL` passes --global on to the install in its clone, which then lacks the devDependencies.
 if (!existsSync('node_modules/esbuild')) {
   npm(
     'ci --global=false --prefix . --include=dev --include=optional --install-links=false --ignore-scripts --loglevel=error',

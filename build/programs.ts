@@ -23,8 +23,8 @@ const PROGRAMS = {
   codesign: { folder: 'signer', install: (folder: string) => fromConda(folder, 'sigtool', 'cctools_osx-arm64') },
 };
 
-/** The path of a program that only tests, the benchmark or the release need. Installs it at the first call. */
-export async function installed(name: keyof typeof PROGRAMS): Promise<string> {
+/** The path of a program that only tests, the benchmark or the release need. Installs it if it is missing. */
+export async function ensureInstalled(name: keyof typeof PROGRAMS): Promise<string> {
   const folder = join(TOOLS, PROGRAMS[name].folder);
   const path = join(folder, 'bin', name);
   if (!existsSync(path)) await PROGRAMS[name].install(folder);

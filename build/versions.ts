@@ -4,7 +4,7 @@ import setUpBinary from '../test/support/set-up-binary.ts';
 
 const TESTS = ['test/e2e/verdict.test.ts', 'test/e2e/logs.test.ts'];
 
-/** The old versions also stand for clusters without Kueue. */
+/** The old versions also cover clusters without Kueue. */
 const CLUSTERS = [
   { K8S_VERSION: '1.24.3', KUEUE_VERSION: 'none', CLUSTER_PORT: '17424' },
   { K8S_VERSION: '1.29.4', KUEUE_VERSION: 'none', CLUSTER_PORT: '17429' },
@@ -20,7 +20,7 @@ if (clusters.length === 0) throw new Error(`Choose from: ${CLUSTERS.map(({ K8S_V
 setUpBinary();
 const outcomes = clusters.map((cluster) => {
   console.log(`Kubernetes ${cluster.K8S_VERSION}`);
-  // CI=true, since a version whose cluster did not start has not passed.
+  // With CI=true, a cluster that does not start is a failure instead of a skip.
   const env = { ...process.env, ...cluster, CI: 'true', KJOB_TEST_KUBECONFIG: undefined };
   const { status } = spawnSync('vitest', ['run', '--project=e2e', ...TESTS], { env, stdio: 'inherit' });
   if (status !== 0) process.exitCode = 1;

@@ -4,10 +4,10 @@ import { listGrowth, podsGrowth, volumeGrowth, waitGrowth } from './growth.ts';
 import { memory, requests } from './load.ts';
 import { type Row, formatRow } from './row.ts';
 import { list, logPath, manyPods, onePod, status, verdict, version } from './speed.ts';
-import { releaseCluster } from './stages.ts';
+import { releaseCluster } from './environments.ts';
 import { measureView } from './view.ts';
 
-/** Those without a cluster come first, and those that leave it busy last, so that none disturbs another. */
+/** Loopback benchmarks run first, and those that leave the cluster busy run last, so that none slows another. */
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   version,
   'log-path': logPath,
@@ -27,7 +27,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
 
 const chosen = process.argv.slice(2);
 const unknown = chosen.find((name) => !(name in BENCHMARKS));
-if (unknown) throw new Error(`There is no benchmark "${unknown}", only: ${Object.keys(BENCHMARKS).join(', ')}`);
+if (unknown) throw new Error(`Unknown benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}`);
 
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB\n`);
 console.log('| Work | Measured | Limit | |\n| --- | --- | --- | --- |');
@@ -35,10 +35,10 @@ try {
   for (const [name, measure] of Object.entries(BENCHMARKS)) {
     if (chosen.length > 0 && !chosen.includes(name)) continue;
     const rows = await measure().catch((error: Error) => [
-      { work: name, measured: error.message, limit: '', holds: false },
+      { title: name, measured: error.message, limit: '', isWithinLimit: false },
     ]);
     for (const row of rows) console.log(formatRow(row));
-    if (rows.some(({ holds }) => !holds)) process.exitCode = 1;
+    if (rows.some(({ isWithinLimit }) => !isWithinLimit)) process.exitCode = 1;
   }
 } finally {
   await releaseCluster();

@@ -1,19 +1,19 @@
 /** One line of the benchmark's table. */
-export type Row = { work: string; measured: string; limit: string; holds: boolean };
+export type Row = { title: string; measured: string; limit: string; isWithinLimit: boolean };
 
-export const duration = (ms: number): string => (ms < 1000 ? `${ms.toFixed(0)} ms` : `${(ms / 1000).toFixed(2)} s`);
+export const formatMs = (ms: number): string => (ms < 1000 ? `${ms.toFixed(0)} ms` : `${(ms / 1000).toFixed(2)} s`);
 
-/** kjob's time against that of the fastest of its peers. */
-export function ratioRow(work: string, { kjob = NaN, ...peers }: Record<string, number>, limit?: number): Row {
-  const ratio = kjob / Math.min(...Object.values(peers));
-  const others = Object.entries(peers).map(([name, ms]) => `${name} ${duration(ms)}`);
+/** kjob's time as a multiple of the fastest other tool's. */
+export function ratioRow(title: string, { kjob = NaN, ...otherTools }: Record<string, number>, limit?: number): Row {
+  const ratio = kjob / Math.min(...Object.values(otherTools));
+  const others = Object.entries(otherTools).map(([name, ms]) => `${name} ${formatMs(ms)}`);
   return {
-    work,
-    measured: `${ratio.toFixed(2)}×: ${duration(kjob)}; ${others.join(', ')}`,
+    title,
+    measured: `${ratio.toFixed(2)}×: ${formatMs(kjob)}; ${others.join(', ')}`,
     limit: limit ? `${limit.toFixed(1)}×` : 'none',
-    holds: ratio <= (limit ?? Infinity),
+    isWithinLimit: ratio <= (limit ?? Infinity),
   };
 }
 
-export const formatRow = ({ work, measured, limit, holds }: Row): string =>
-  `| ${work} | ${measured} | ${limit} | ${holds ? 'holds' : 'MISSED'} |`;
+export const formatRow = ({ title, measured, limit, isWithinLimit }: Row): string =>
+  `| ${title} | ${measured} | ${limit} | ${isWithinLimit ? 'holds' : 'MISSED'} |`;

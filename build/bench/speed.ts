@@ -1,4 +1,4 @@
-// kjob beside the Go tools, on the same work.
+// kjob's speed compared with kubectl, stern and kueuectl on the same tasks.
 import { fillLog, putJob } from '../../test/support/api-server/synthetic.ts';
 import { QUEUED } from '../../test/support/jobs.ts';
 import { median } from '../../test/support/memory.ts';
@@ -7,15 +7,15 @@ import { RBAC, finalCondition } from '../../test/support/resources.ts';
 import { rule } from '../../test/support/rules.ts';
 import type { Stage } from '../../test/support/stage.ts';
 import { range, sleep, until } from '../../test/support/until.ts';
-import { installed } from '../programs.ts';
-import { type Command, launch, race, sameBytes, sameLines, sameMatches } from './measure.ts';
+import { ensureInstalled } from '../programs.ts';
+import { type Command, launch, compareTimes, sameBytes, sameLines, sameMatches } from './measure.ts';
 import { type Row, ratioRow } from './row.ts';
-import { onCluster, onLoopback } from './stages.ts';
+import { onCluster, onLoopback } from './environments.ts';
 
 const KJOB_LOGS: Command = [BINARY, 'logs', 'job', '--prefix=never'];
 
 const sternLogs = async (...flags: string[]): Promise<Command> => [
-  await installed('stern'),
+  await ensureInstalled('stern'),
   'job/job',
   '--no-follow',
   '--output=raw',
@@ -26,7 +26,7 @@ const sternLogs = async (...flags: string[]): Promise<Command> => [
 export const version = (): Promise<Row[]> =>
   onLoopback(async (_server, sandbox) => {
     const printsVersion = (output: Buffer): string => (/\d+\.\d+\.\d+/.test(output.toString()) ? 'a version' : '');
-    const times = await race(
+    const times = await compareTimes(
       sandbox,
       { kjob: [BINARY, '--version'], kubectl: ['kubectl', 'version', '--client'] },
       41,
@@ -44,8 +44,8 @@ export const status = (): Promise<Row[]> =>
       plugin: ['kubectl', 'kjob', 'status', 'measured'],
       kubectl: ['kubectl', 'get', 'job', 'measured'],
     };
-    const saysRunning = (output: Buffer): string => (/measured[^]*running/i.test(output.toString()) ? 'running' : '');
-    const { plugin = NaN, ...times } = await race(stage, commands, 41, saysRunning);
+    const showsRunning = (output: Buffer): string => (/measured[^]*running/i.test(output.toString()) ? 'running' : '');
+    const { plugin = NaN, ...times } = await compareTimes(stage, commands, 41, showsRunning);
     return [
       ratioRow('`status` of one Job', times, 1.2),
       ratioRow('The same, called through kubectl', { ...times, kjob: plugin }),
@@ -56,7 +56,7 @@ export const onePod = (): Promise<Row[]> =>
   onCluster(async (stage) => {
     await stage.create('jobs', stage.job('seq 60000 | sed "s/$/ is a line of a training log/"; sleep 3'));
     await stage.finished();
-    const times = await race(
+    const times = await compareTimes(
       stage,
       { kjob: KJOB_LOGS, kubectl: ['kubectl', 'logs', 'job/job'], stern: await sternLogs() },
       11,
@@ -70,8 +70,8 @@ export const manyPods = (): Promise<Row[]> =>
     const spec = { completionMode: 'Indexed', completions: 100, parallelism: 25 };
     await stage.create('jobs', stage.job('seq 100 | sed "s/^/$JOB_COMPLETION_INDEX: line /"; sleep 1', { spec }));
     await until(async () => finalCondition(await stage.get('jobs/job')), 600);
-    await sleep(10); // The kubelet is still taking their sandboxes down.
-    const times = await race(
+    await sleep(10); // Lets the kubelet finish removing the pod sandboxes, which competes for CPU.
+    const times = await compareTimes(
       stage,
       { kjob: KJOB_LOGS, stern: await sternLogs('--max-log-requests=50', '--qps=-1') },
       11,
@@ -83,7 +83,7 @@ export const manyPods = (): Promise<Row[]> =>
 export const list = (): Promise<Row[]> =>
   onCluster(async (stage) => {
     await stage.queue();
-    await allowClusterPositions(stage);
+    await allowPendingWorkloads(stage);
     await stage.create('jobs', stage.job('sleep 9999', { name: 'ahead', labels: QUEUED }));
     const names = range(1000, 1999).map((number) => `queued-${number}`);
     while (names.length > 0) {
@@ -91,9 +91,9 @@ export const list = (): Promise<Row[]> =>
         names.splice(0, 10).map((name) => stage.create('jobs', stage.job('true', { name, labels: QUEUED }))),
       );
     }
-    const isConsidered = ({ status }: { status?: { conditions?: unknown } }): unknown => status?.conditions;
+    const hasConditions = ({ status }: { status?: { conditions?: unknown } }): unknown => status?.conditions;
     await until(
-      () => sleep(3).then(async () => (await stage.list('workloads')).filter(isConsidered).length > 1000),
+      () => sleep(3).then(async () => (await stage.list('workloads')).filter(hasConditions).length > 1000),
       600,
     );
     const commands: Record<string, Command> = {
@@ -101,14 +101,16 @@ export const list = (): Promise<Row[]> =>
       kubectl: ['kubectl', 'get', 'jobs,workloads'],
       kueuectl: ['kueuectl', 'list', 'workload'],
     };
-    return [ratioRow('`list`, 1,000 queued Jobs', await race(stage, commands, 9, sameMatches(/queued-\d{4}/g)), 1)];
+    return [
+      ratioRow('`list`, 1,000 queued Jobs', await compareTimes(stage, commands, 9, sameMatches(/queued-\d{4}/g)), 1),
+    ];
   });
 
 export const logPath = (): Promise<Row[]> =>
   onLoopback(async (server, sandbox) => {
     putJob(server, 'job', { state: 'succeeded' });
     fillLog(server.log('job-0'), 200e6);
-    const times = await race(sandbox, { kjob: KJOB_LOGS, stern: await sternLogs() }, 3, sameBytes);
+    const times = await compareTimes(sandbox, { kjob: KJOB_LOGS, stern: await sternLogs() }, 3, sameBytes);
     return [ratioRow('The log path alone, 200 MB (loopback server)', times, 0.5)];
   });
 
@@ -126,11 +128,13 @@ export const verdict = (): Promise<Row[]> =>
     }
     const lag = median(lags);
     const measured = `${Math.abs(lag).toFixed(0)} ms ${lag < 0 ? 'before' : 'after'} \`kubectl wait\``;
-    return [{ work: "From the Job's final condition to exit", measured, limit: '100 ms after', holds: lag <= 100 }];
+    return [
+      { title: "From the Job's final condition to exit", measured, limit: '100 ms after', isWithinLimit: lag <= 100 },
+    ];
   });
 
-/** kueuectl fails without this right, which kjob does not need. */
-async function allowClusterPositions(stage: Stage): Promise<void> {
+/** kueuectl fails without this permission, which kjob does not need. */
+async function allowPendingWorkloads(stage: Stage): Promise<void> {
   const metadata = { name: stage.namespace };
   const rules = [rule('visibility.kueue.x-k8s.io', ['clusterqueues/pendingworkloads'], ['get'])];
   await stage.createGlobal(`${RBAC}/clusterroles`, { metadata, rules });

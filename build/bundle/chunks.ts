@@ -3,18 +3,18 @@ import { build, transform } from 'esbuild';
 import { ROOT } from '../paths.ts';
 import { patchDependencies } from './patches.ts';
 
-export const OLDEST_NODE = 20;
+export const MIN_NODE_VERSION = 20;
 
-/** The program in pieces, cut at each `await import()`, so that a command pays only for the code that it runs. */
+/** The program, split at each `await import()`, so that a command compiles only the code that it runs. */
 export type Bundle = {
-  /** By file name, the source of a function of `module` and `require`. loader.ts starts with `main.js`. */
+  /** File name → source of a `function (module, require)`. loader.ts runs `main.js` first. */
   chunks: Record<string, string>;
-  /** By file name, the source files that went into each chunk, relative to the repository. */
+  /** File name → the source files in that chunk, relative to the repository. */
   inputs: Record<string, string[]>;
 };
 
 export async function bundle(entry = join(ROOT, 'src/main.ts')): Promise<Bundle> {
-  // esbuild splits ES modules only, while a single executable runs CommonJS only. Hence two passes.
+  // esbuild splits ES modules only, while a single executable runs CommonJS only. So the chunks are converted afterwards.
   const { outputFiles, metafile } = await build({
     entryPoints: { main: entry },
     absWorkingDir: ROOT,
@@ -25,11 +25,11 @@ export async function bundle(entry = join(ROOT, 'src/main.ts')): Promise<Bundle>
     splitting: true,
     format: 'esm',
     platform: 'node',
-    target: `node${OLDEST_NODE}`,
+    target: `node${MIN_NODE_VERSION}`,
     jsx: 'automatic',
     minify: true,
-    legalComments: 'none', // The release carries each licence in full.
-    define: { 'process.env.NODE_ENV': '"production"' }, // React's development build is slower and keeps every render.
+    legalComments: 'none', // NOTICES has each licence in full.
+    define: { 'process.env.NODE_ENV': '"production"' }, // React's development build is slower, and its profiling data grows with every render.
     plugins: [patchDependencies],
   });
   const chunks = await Promise.all(outputFiles.map(async ({ path, text }) => [basename(path), await toFunction(text)]));
@@ -40,14 +40,18 @@ export async function bundle(entry = join(ROOT, 'src/main.ts')): Promise<Bundle>
   return { chunks: Object.fromEntries(chunks), inputs: Object.fromEntries(inputs) };
 }
 
-/** Bundles one of the small programs that start the chunks, for that major version of Node and later ones. */
-export async function bundleStarter(file: string, node: number, define: Record<string, string>): Promise<string> {
+/** Bundles start-script.ts or start-executable.ts, for the given major version of Node and later. */
+export async function bundleEntryPoint(
+  file: string,
+  nodeVersion: number,
+  define: Record<string, string>,
+): Promise<string> {
   const { outputFiles } = await build({
     entryPoints: [join(import.meta.dirname, file)],
     write: false,
     bundle: true,
     platform: 'node',
-    target: `node${node}`,
+    target: `node${nodeVersion}`,
     define,
   });
   return outputFiles.map(({ text }) => text).join('');
@@ -56,7 +60,7 @@ export async function bundleStarter(file: string, node: number, define: Record<s
 async function toFunction(module: string): Promise<string> {
   const { code } = await transform(module, {
     format: 'cjs',
-    target: `node${OLDEST_NODE}`,
+    target: `node${MIN_NODE_VERSION}`,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'module.url' },
     minify: true,

@@ -5,12 +5,12 @@ import { Script } from 'node:vm';
 export type Chunk = { source: string; cachedData?: Uint8Array };
 type Module = { exports: unknown; readonly url: string };
 
-/** Runs `main.js`, and compiles every other chunk when it is first asked for. */
+/** Runs `main.js`, and compiles every other chunk when it is first imported. */
 export function start(readChunk: (name: string) => Chunk): void {
   const modules = new Map<string, Module>();
 
   function load(specifier: string): unknown {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Node's own modules, on demand
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- loads Node's built-in modules on demand
     if (!specifier.startsWith('./')) return require(specifier);
     const name = specifier.slice(2);
     let module = modules.get(name);

@@ -1,14 +1,14 @@
-/** What Node is started with, in the script's first line. */
+/** Node's flags, in the script's shebang line. */
 export const SCRIPT_FLAGS = [
-  // On a large machine V8 lets short-lived garbage take 190 MB. Unlike most of its flags, this one keeps code caches valid.
+  // On a large machine V8's young generation grows to 190 MB. Unlike most V8 flags, this one keeps code caches valid.
   '--max-semi-space-size=4',
-  // Node takes --env-file for its own flag wherever it stands, unless this comes before it.
+  // Without this, Node treats kjob's --env-file as its own flag, even after the script's name.
   '--',
 ];
 
 export const EXECUTABLE_FLAGS = [
   // Otherwise a thread parses all of Node's root certificates as node:tls loads, and the exit waits for it.
-  // kjob names the authorities of each connection itself, which on the script's Node 20 it cannot.
+  // kjob passes CA certificates to each connection itself. The script lacks this flag, as Node 20 cannot list them.
   '--use-openssl-ca',
   ...SCRIPT_FLAGS,
 ];

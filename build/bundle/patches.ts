@@ -7,7 +7,7 @@ export type Patch = { file: string; why: string; find: string; replace: string }
 export const PATCHES: Patch[] = [
   {
     file: 'yoga-layout/dist/src/index.js',
-    why: 'CommonJS has no top-level await, so the WebAssembly is compiled on the spot.',
+    why: 'CommonJS has no top-level await, so the WebAssembly is compiled synchronously.',
     find: 'const Yoga = wrapAssembly(await loadYoga());',
     replace: `const assembly = {
       instantiateWasm(dataUrl, imports, receive) {
@@ -22,7 +22,7 @@ export const PATCHES: Patch[] = [
   },
   {
     file: 'yoga-layout/dist/binaries/yoga-wasm-base64-esm.js',
-    why: 'The hook above needs the WebAssembly, which Emscripten keeps to itself.',
+    why: 'The hook above needs the WebAssembly, which Emscripten does not pass to it.',
     find: 'return h.instantiateWasm(',
     replace: 'return h.instantiateWasm(H,',
   },
@@ -34,7 +34,7 @@ export const PATCHES: Patch[] = [
   },
   {
     file: 'ink/build/reconciler.js',
-    why: "So does ink's package.json, which only those devtools show.",
+    why: "ink's package.json also loads through a top-level await, and only the devtools use it.",
     find: 'await loadPackageJson();',
     replace: '{};',
   },
@@ -56,7 +56,9 @@ export function applyPatches(file: string, source: string): string {
   return PATCHES.filter((patch) => patch.file === file).reduce((text, { find, replace, why }) => {
     const parts = text.split(find);
     if (parts.length !== 2)
-      throw new Error(`${file} no longer holds "${find}" exactly once. It is patched since: ${why}`);
+      throw new Error(
+        `${file} no longer contains "${find}" exactly once. Update its patch in build/bundle/patches.ts. The reason for it: ${why}`,
+      );
     return parts.join(replace);
   }, source);
 }

@@ -1,4 +1,4 @@
-// The start of the single executable, whose chunks and code caches are assets.
+// The entry point of the single executable, whose chunks and code caches are assets.
 import { getRawAsset } from 'node:sea';
 import { start } from './loader.ts';
 

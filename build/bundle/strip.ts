@@ -4,18 +4,20 @@ import { join } from 'node:path';
 import { replaceFile, sha256 } from '../files.ts';
 import { TOOLS } from '../paths.ts';
 
-/** GNU strip reads its own architecture only. */
-const STRIPPERS = ['llvm-strip', 'strip'];
+/** llvm-strip comes first, since GNU strip handles only the host's architecture. */
+const STRIP_TOOLS = ['llvm-strip', 'strip'];
 
 /**
- * Node without its symbols, a seventh smaller, or Node as it is where no tool can strip it.
- * It must be stripped before the program goes in: afterwards that breaks it.
+ * The path of a copy of Node without symbols, about 14% smaller, or of the original if no tool can strip it.
+ * Strip before embedding the program: stripping the finished executable breaks it.
  */
-export async function stripped(node: string): Promise<string> {
+export async function stripSymbols(node: string): Promise<string> {
   const copy = join(TOOLS, 'stripped-node', sha256(readFileSync(node)).slice(0, 16));
   if (existsSync(copy)) return copy;
   try {
-    await replaceFile(copy, (draft) => STRIPPERS.some((tool) => spawnSync(tool, ['-o', draft, node]).status === 0));
+    await replaceFile(copy, (tempPath) =>
+      STRIP_TOOLS.some((tool) => spawnSync(tool, ['-o', tempPath, node]).status === 0),
+    );
     return copy;
   } catch {
     return node;

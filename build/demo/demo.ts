@@ -9,38 +9,38 @@ import { BINARY, Sandbox } from '../../test/support/sandbox.ts';
 import { Stage } from '../../test/support/stage.ts';
 import { readTrace } from '../../test/support/traces.ts';
 import { type ClusterHandle, provideCluster } from '../cluster/control.ts';
-import { COMPETITION } from './story.ts';
+import { PREEMPTION } from './preemption.ts';
 
 const JOB = 'train';
 
-// Ctrl-C reaches kjob too. This process stays to clean up.
+// Ctrl-C reaches kjob too. This process ignores it, to clean up afterwards.
 process.on('SIGINT', () => {});
 
-const provided = await provideCluster().catch((error: Error) => say(`Skipping the real cluster: ${error.message}.`));
-if (provided) await live(provided).finally(provided.release);
-else await recorded();
-process.exit(); // After Ctrl-C, the story may still be waiting for its pod.
+const cluster = await provideCluster().catch((error: Error) => log(`Skipping the real cluster: ${error.message}.`));
+if (cluster) await runOnCluster(cluster).finally(cluster.release);
+else await runOnRecording();
+process.exit(); // After Ctrl-C, `preempt` may still be waiting for the pod.
 
-async function live(address: ClusterHandle): Promise<void> {
+async function runOnCluster(address: ClusterHandle): Promise<void> {
   const stage = new Stage(await Cluster.connect(address));
   try {
     await stage.open();
     await stage.queue();
-    say('The queue has room for one Job. Another one holds it, and an urgent one will come.');
-    await COMPETITION.before(stage);
-    const ended = run(stage, stage.job(COMPETITION.script, { name: JOB, labels: QUEUED }));
-    await Promise.race([ended, COMPETITION.during(stage, JOB).then(() => ended)]);
+    log('The queue has quota for one Job. Ours waits behind another, and is then preempted by an urgent one.');
+    await PREEMPTION.fillQuota(stage);
+    const ended = run(stage, stage.job(PREEMPTION.script, { name: JOB, labels: QUEUED }));
+    await Promise.race([ended, PREEMPTION.preempt(stage, JOB).then(() => ended)]);
   } finally {
     await stage.close();
   }
 }
 
-async function recorded(): Promise<void> {
-  say('Instead, a local server replays a trace recorded from a real cluster to the same binary.');
+async function runOnRecording(): Promise<void> {
+  log('Instead, a local server replays a trace recorded from a real cluster to the same binary.');
   const sandbox = new Sandbox();
   try {
     new Replay(await ApiServer.start(sandbox), readTrace('preemption'));
-    await run(sandbox, shellJob(COMPETITION.script, { name: JOB, labels: QUEUED }));
+    await run(sandbox, shellJob(PREEMPTION.script, { name: JOB, labels: QUEUED }));
   } finally {
     await sandbox.close();
   }
@@ -58,6 +58,6 @@ async function run(sandbox: Sandbox, job: object): Promise<void> {
   process.exitCode = code ?? 1;
 }
 
-function say(text: string): undefined {
+function log(text: string): undefined {
   console.error(`demo: ${text}`);
 }

@@ -1,4 +1,4 @@
-// Makes docs/watch.svg from the built binary on a real cluster. With --light, prints the path of a light one instead.
+// Makes docs/watch.svg from the built binary on a real cluster. With --light, writes a light version to a temporary file instead.
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,18 +6,18 @@ import { Cluster } from '../../test/support/cluster.ts';
 import { Stage } from '../../test/support/stage.ts';
 import { provideCluster } from '../cluster/control.ts';
 import { ROOT } from '../paths.ts';
-import { COLUMNS, playScene } from './scene.ts';
+import { COLUMNS, captureScreens } from './screens.ts';
 import { DARK, LIGHT, screensToSvg } from './svg.ts';
 
 const isLight = process.argv.includes('--light');
 const path = isLight ? join(tmpdir(), 'watch-light.svg') : join(ROOT, 'docs', 'watch.svg');
 
-const provided = await provideCluster();
-const stage = Object.assign(new Stage(await Cluster.connect(provided)), { namespace: 'vision' });
+const handle = await provideCluster();
+const stage = Object.assign(new Stage(await Cluster.connect(handle)), { namespace: 'vision' });
 try {
-  writeFileSync(path, screensToSvg(await playScene(await stage.open()), COLUMNS, isLight ? LIGHT : DARK));
+  writeFileSync(path, screensToSvg(await captureScreens(await stage.open()), COLUMNS, isLight ? LIGHT : DARK));
   console.log(path);
 } finally {
   await stage.close();
-  await provided.release();
+  await handle.release();
 }

@@ -18,8 +18,9 @@ export const LIGHT: Theme = {
 const CELL = { width: 8.4, height: 19, baseline: 14 };
 const PADDING = 12;
 const FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
-/** Drawn as shapes, since a font's own leave seams. The number is the opacity. */
+/** The opacity of each block character. They are drawn as rectangles, since font glyphs leave gaps between cells. */
 const SHADES: Record<string, number> = { '█': 1, '▓': 0.75, '▒': 0.5, '░': 0.25 };
+/** Splits text into runs that can each be drawn as one SVG element. */
 const RUNS = /([█▓▒░─│])\1*|[!-~]+(?: [!-~]+)*| +|[^]/gu;
 
 /** Screens from `tmux capture-pane -e`, one above the other, each as a window. */
@@ -45,12 +46,12 @@ function drawLines(lines: readonly string[], theme: Theme): string {
     let column = 0;
     const layers = { back: '', front: '' };
     // eslint-disable-next-line no-control-regex -- the capture holds SGR sequences
-    for (const [at, part] of line.split(/\x1b\[([\d;:]*)m/).entries()) {
-      if (at % 2 === 1) style = applySgr(style, part);
+    for (const [index, part] of line.split(/\x1b\[([\d;:]*)m/).entries()) {
+      if (index % 2 === 1) style = applySgr(style, part);
       else {
-        const { fill, behind } = paintsOf(style, theme);
-        if (behind && part)
-          layers.back += box(column, row, textWidth(part), `fill="${behind}" shape-rendering="crispEdges"`);
+        const { fill, backgroundFill } = fillsOf(style, theme);
+        if (backgroundFill && part)
+          layers.back += box(column, row, textWidth(part), `fill="${backgroundFill}" shape-rendering="crispEdges"`);
         for (const [run] of part.matchAll(RUNS)) {
           layers.front += drawRun(run, column, row, style, fill);
           column += textWidth(run);
@@ -71,11 +72,11 @@ function drawRun(run: string, column: number, row: number, style: Style, fill: s
   if (first in SHADES) return box(column, row, cells, paint, { y: 2 });
   if (first === '─') return box(column, row, cells, paint, { y: 9 });
   if (first === '│') return box(column, row, cells, paint, { x: 3.7 });
-  const place = `x="${round(column * CELL.width)}" y="${row * CELL.height + CELL.baseline}"`;
+  const position = `x="${round(column * CELL.width)}" y="${row * CELL.height + CELL.baseline}"`;
   const length = cells > 1 ? ` textLength="${round(cells * CELL.width)}"` : '';
-  const look = `${style.bold ? ' font-weight="bold"' : ''}${style.underline ? ' text-decoration="underline"' : ''}`;
+  const fontStyle = `${style.bold ? ' font-weight="bold"' : ''}${style.underline ? ' text-decoration="underline"' : ''}`;
   const text = run.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return `<text ${place}${length} ${paint}${look}>${text}</text>`;
+  return `<text ${position}${length} ${paint}${fontStyle}>${text}</text>`;
 }
 
 function box(
@@ -90,12 +91,15 @@ function box(
   return `<rect x="${round(column * CELL.width + x)}" y="${row * CELL.height + y}" ${size} ${paint}/>`;
 }
 
-function paintsOf({ color, background, inverse }: Style, theme: Theme): { fill: string; behind: string | undefined } {
+function fillsOf(
+  { color, background, inverse }: Style,
+  theme: Theme,
+): { fill: string; backgroundFill: string | undefined } {
   const [front, back] = [cssColor(color, theme) ?? theme.foreground, cssColor(background, theme)];
-  return inverse ? { fill: back ?? theme.background, behind: front } : { fill: front, behind: back };
+  return inverse ? { fill: back ?? theme.background, backgroundFill: front } : { fill: front, backgroundFill: back };
 }
 
-/** The 256-colour palette is not drawn. */
+/** Colours of the 256-colour palette get the default colour. */
 function cssColor(color: Color | undefined, theme: Theme): string | undefined {
   if (typeof color === 'string') return theme.colors[COLOR_NAMES.findIndex((name) => color.startsWith(name))];
   return typeof color === 'object' ? `rgb(${color.join(',')})` : undefined;

@@ -5,12 +5,16 @@ import { ROOT } from '../paths.ts';
 import { run } from '../programs.ts';
 import { type Platform, archiveName, binaryName } from './platforms.ts';
 
-export type Contents = { binary: string; notices: string };
+export type ArchiveContents = { binary: string; notices: string };
 
-/** Packs one platform's archive into a folder, and returns its path. krew wants a LICENSE, and no links. */
-export async function writeArchive(platform: Platform, { binary, notices }: Contents, folder: string): Promise<string> {
+/** Packs one platform's archive into a folder, and returns its path. krew requires a LICENSE file, and refuses symbolic links. */
+export async function writeArchive(
+  platform: Platform,
+  { binary, notices }: ArchiveContents,
+  folder: string,
+): Promise<string> {
   const archive = join(folder, archiveName(platform));
-  await rm(archive, { force: true }); // zip would add to an old one.
+  await rm(archive, { force: true }); // zip appends to an existing archive.
   await withTemporaryFolder(async (cwd) => {
     await copyFile(binary, join(cwd, binaryName(platform)));
     await copyFile(join(ROOT, 'LICENSE'), join(cwd, 'LICENSE'));

@@ -5,12 +5,12 @@ import { sha256 } from '../files.ts';
 import { run } from '../programs.ts';
 import type { Platform } from './platforms.ts';
 
-/** Where the Node of each platform comes from. It has the version of the one that runs this. */
+/** Where to get each platform's Node binary, in the version that runs this script. */
 export type NodeSource = { description: string; fetch(platform: Platform, folder: string): Promise<string> };
 
 const VERSION = process.versions.node;
 
-/** Node's makers if their site or its mirror answers, else the copies on npm. */
+/** The official downloads at `site` if it is reachable, or else the copies on npm. */
 export async function findNodeSource(site: string): Promise<NodeSource> {
   if (site === 'npm') return NPM_COPIES;
   const base = `${site.replace(/\/$/, '')}/v${VERSION}`;
@@ -18,7 +18,7 @@ export async function findNodeSource(site: string): Promise<NodeSource> {
   if (!checksums) return { ...NPM_COPIES, description: `${NPM_COPIES.description}, since ${site} did not answer` };
   return {
     description: `Node ${VERSION} from ${site}, checked against its SHASUMS256.txt`,
-    fetch: (platform, folder) => fromMakers(base, checksums.toString(), platform, folder),
+    fetch: (platform, folder) => downloadOfficial(base, checksums.toString(), platform, folder),
   };
 }
 
@@ -32,24 +32,29 @@ const NPM_COPIES: NodeSource = {
     const [{ filename, integrity }] = JSON.parse(stdout);
     const locked = (lock.packages as Record<string, { integrity?: string }>)[`node_modules/${npmPackage}`];
     if (integrity !== locked?.integrity)
-      throw new Error(`${npmPackage}@${VERSION} is not what package-lock.json names.`);
+      throw new Error(`${npmPackage}@${VERSION} does not match its integrity hash in package-lock.json.`);
     return extract(folder, filename, os === 'windows' ? 'package/bin/node.exe' : 'package/bin/node');
   },
 };
 
-async function fromMakers(base: string, checksums: string, { os, arch }: Platform, folder: string): Promise<string> {
+async function downloadOfficial(
+  base: string,
+  checksums: string,
+  { os, arch }: Platform,
+  folder: string,
+): Promise<string> {
   const release = `node-v${VERSION}-${os}-${arch}`;
   const file = os === 'windows' ? `win-${arch}/node.exe` : `${release}.tar.gz`;
   const bytes = await download(`${base}/${file}`);
   if (!checksums.split('\n').includes(`${sha256(bytes)}  ${file}`))
-    throw new Error(`${base}/${file} fails its checksum.`);
+    throw new Error(`${base}/${file} does not match its checksum in SHASUMS256.txt.`);
   await writeFile(join(folder, 'download'), bytes);
   return os === 'windows' ? join(folder, 'download') : extract(folder, 'download', `${release}/bin/node`);
 }
 
 async function download(url: string, signal?: AbortSignal): Promise<Buffer> {
   const reply = await fetch(url, { signal });
-  if (!reply.ok) throw new Error(`${url} answered ${reply.status}.`);
+  if (!reply.ok) throw new Error(`${url} returned HTTP ${reply.status}.`);
   return Buffer.from(await reply.arrayBuffer());
 }
 

@@ -9,7 +9,7 @@ export function packageNotices({ inputs }: Bundle): string {
   return [...folders].sort().map(noticeOf).join('');
 }
 
-/** Node's licence, which holds those of V8, OpenSSL and the rest of what is in it. */
+/** Node's licence, which includes those of V8, OpenSSL and its other dependencies. */
 export function nodeNotice(description: string): string {
   return section(description, readFileSync(join(dirname(process.execPath), '../LICENSE'), 'utf8'));
 }
@@ -24,7 +24,7 @@ function noticeOf(folder: string): string {
   const texts = readdirSync(join(ROOT, folder))
     .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
     .map(read);
-  if (texts.length === 0 && license !== 'MIT') throw new Error(`${name} is bundled, and carries no licence text.`);
+  if (texts.length === 0 && license !== 'MIT') throw new Error(`${name} is bundled, but has no licence file.`);
   return section(`${name} ${version} (${license})`, texts.join('\n') || mitLicence(author?.name ?? author));
 }
 

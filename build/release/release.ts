@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { bundle } from '../bundle/chunks.ts';
 import { writeExecutable } from '../bundle/executable.ts';
-import { stripped } from '../bundle/strip.ts';
+import { stripSymbols } from '../bundle/strip.ts';
 import { sha256, withTemporaryFolder } from '../files.ts';
 import { DIST } from '../paths.ts';
 import { writeArchive } from './archive.ts';
@@ -12,9 +12,9 @@ import { krewManifest } from './krew-manifest.ts';
 import { findNodeSource } from './node.ts';
 import { nodeNotice, packageNotices } from './notices.ts';
 import { PLATFORMS, type Platform, binaryName } from './platforms.ts';
-import { isSigned, provideSigner } from './signature.ts';
+import { isSigned, setUpCodesign } from './signature.ts';
 
-const LARGEST_ARCHIVE_MB = 45;
+const MAX_ARCHIVE_MB = 45;
 
 const { values: flags } = parseArgs({
   options: {
@@ -25,7 +25,7 @@ const { values: flags } = parseArgs({
 });
 const output = resolve(flags.output);
 await mkdir(output, { recursive: true });
-await provideSigner();
+await setUpCodesign();
 const source = await findNodeSource(flags['node-from']);
 const program = await bundle();
 const notices = packageNotices(program) + nodeNotice(source.description);
@@ -39,12 +39,13 @@ const checksums = await Promise.all(
 );
 await writeFile(join(output, 'checksums.txt'), checksums.join(''));
 await writeFile(join(output, 'plugin.yaml'), krewManifest(archives, flags['download-url']));
-console.log(`Wrote checksums.txt and plugin.yaml. The binaries hold ${source.description}.`);
-if (!flags['download-url']) console.log('Without --download-url, krew needs --archive beside that manifest.');
+console.log(`Wrote checksums.txt and plugin.yaml. The binaries embed ${source.description}.`);
+if (!flags['download-url'])
+  console.log('Without --download-url, pass both --manifest and --archive to `kubectl krew install`.');
 
 async function release(platform: Platform, folder: string): Promise<string> {
   const fetched = await source.fetch(platform, folder);
-  const node = platform.os === 'linux' ? await stripped(fetched) : fetched;
+  const node = platform.os === 'linux' ? await stripSymbols(fetched) : fetched;
   const binary = join(folder, binaryName(platform));
   await writeExecutable(program, { ...platform, node }, binary);
   if (platform.os === 'darwin' && !isSigned(await readFile(binary))) {
@@ -53,6 +54,6 @@ async function release(platform: Platform, folder: string): Promise<string> {
   const archive = await writeArchive(platform, { binary, notices }, output);
   const megabytes = (await stat(archive)).size / 1e6;
   console.log(`Wrote ${basename(archive)}, ${megabytes.toFixed(1)} MB.`);
-  if (megabytes > LARGEST_ARCHIVE_MB) throw new Error(`An archive may have at most ${LARGEST_ARCHIVE_MB} MB.`);
+  if (megabytes > MAX_ARCHIVE_MB) throw new Error(`${basename(archive)} is over the limit of ${MAX_ARCHIVE_MB} MB.`);
   return archive;
 }

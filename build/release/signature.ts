@@ -1,19 +1,19 @@
 import { createHash } from 'node:crypto';
 import { delimiter, dirname, join } from 'node:path';
-import { installed } from '../programs.ts';
+import { ensureInstalled } from '../programs.ts';
 
 const LC_CODE_SIGNATURE = 0x1d;
 const SHA_256 = 2;
 
-/** Puts a `codesign` where pkg will find it. Away from macOS that is sigtool's, which signs ad hoc only. */
-export async function provideSigner(): Promise<void> {
+/** Puts `codesign` on PATH for pkg. On other systems than macOS it is sigtool's, which makes only ad hoc signatures. */
+export async function setUpCodesign(): Promise<void> {
   if (process.platform === 'darwin') return;
-  const bin = dirname(await installed('codesign'));
+  const bin = dirname(await ensureInstalled('codesign'));
   process.env.PATH += delimiter + bin;
   process.env.CODESIGN_ALLOCATE = join(bin, 'arm64-apple-darwin20.0.0-codesign_allocate');
 }
 
-/** Whether a Mach-O file's signature covers it as it is now. pkg carries on when signing fails, and macOS does not. */
+/** Whether a Mach-O file's signature matches its contents. pkg ignores a failure to sign, and macOS then refuses to run the file. */
 export function isSigned(binary: Buffer): boolean {
   const start = signatureOffset(binary);
   if (start === undefined) return false;

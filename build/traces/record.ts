@@ -9,26 +9,26 @@ import { provideCluster } from '../cluster/control.ts';
 import { Recorder } from './recorder.ts';
 import { JOB, SCENARIOS } from './scenarios.ts';
 
-/** Pods are stopped and deleted after the verdict. */
-const AFTERMATH_SECONDS = 6;
+/** How long to keep recording after a scenario, since pods are stopped and deleted after the Job's final condition. */
+const CLEAN_UP_SECONDS = 6;
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SCENARIOS);
-const provided = await provideCluster();
+const handle = await provideCluster();
 try {
-  const cluster = await Cluster.connect(provided);
+  const cluster = await Cluster.connect(handle);
   await Promise.all(names.map((name) => record(name, new Stage(cluster))));
 } finally {
-  await provided.release();
+  await handle.release();
 }
 
 async function record(name: string, stage: Stage): Promise<void> {
   const scenario = SCENARIOS[name];
   try {
-    if (!scenario) throw new Error(`There is no scenario "${name}", only: ${Object.keys(SCENARIOS).join(', ')}`);
+    if (!scenario) throw new Error(`Unknown scenario "${name}". Choose from: ${Object.keys(SCENARIOS).join(', ')}`);
     const recorder = new Recorder(await stage.open());
     await recorder.start();
     await scenario(stage);
-    await sleep(AFTERMATH_SECONDS);
+    await sleep(CLEAN_UP_SECONDS);
     const localQueues = await stage.list('localqueues');
     for (const { metadata } of localQueues) delete metadata.managedFields;
     const { startedAt, changes, logs } = recorder;
@@ -40,7 +40,7 @@ async function record(name: string, stage: Stage): Promise<void> {
   }
 }
 
-/** One change a line, for grep. */
+/** One change per line, so that grep works on a trace. */
 function format(trace: Trace): string {
   const list = (items: unknown[]): string => `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]`;
   const fields = Object.entries(trace).map(

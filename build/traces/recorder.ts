@@ -16,7 +16,7 @@ export class Recorder {
 
   async start(): Promise<void> {
     for (const kind of TRACED_KINDS) {
-      // Without a version, a watch waits for a cache that may never catch up on an idle cluster, and then fails.
+      // Without resourceVersion=0 the server waits for its watch cache to be current, which can time out on an idle cluster.
       await this.#readLines(`${kind}?watch=true&resourceVersion=0`, (line) => {
         const { type, object } = JSON.parse(line);
         if (type === 'ERROR') throw new Error(`The watch of ${kind} failed: ${object.message}`);
@@ -34,16 +34,16 @@ export class Recorder {
       if (this.logs.has(key) || isPrevious) continue;
       const lines: string[] = [];
       this.logs.set(key, { pod, container, restart, lines });
-      const what = `pods/${pod}/log?container=${container}&follow=true&timestamps=true`;
-      this.#readLines(what, (line) => /^\d{4}-/.test(line) && lines.push(line)).catch((error: Error) => {
-        console.error(`no log of ${key}: ${error.message}`);
+      const path = `pods/${pod}/log?container=${container}&follow=true&timestamps=true`;
+      this.#readLines(path, (line) => /^\d{4}-/.test(line) && lines.push(line)).catch((error: Error) => {
+        console.error(`could not read the log of ${key}: ${error.message}`);
       });
     }
   }
 
-  async #readLines(what: string, take: (line: string) => unknown): Promise<void> {
-    const input = await this.#stage.cluster.stream('GET', this.#stage.path(what));
-    const lines = createInterface({ input }).on('line', take);
+  async #readLines(path: string, onLine: (line: string) => unknown): Promise<void> {
+    const input = await this.#stage.cluster.stream('GET', this.#stage.path(path));
+    const lines = createInterface({ input }).on('line', onLine);
     this.#stage.onClose(() => {
       lines.close();
       input.on('error', () => {}).destroy();

@@ -1,9 +1,9 @@
 import { QUEUED } from '../../test/support/jobs.ts';
 import type { Stage } from '../../test/support/stage.ts';
 import { until } from '../../test/support/until.ts';
-import { COMPETITION } from '../demo/story.ts';
+import { PREEMPTION } from '../demo/preemption.ts';
 
-/** Brings the Job named `train` to its end. */
+/** Creates the Job `train`, and resolves once it has reached the state to record. */
 export type Scenario = (stage: Stage) => Promise<unknown>;
 
 export const JOB = 'train';
@@ -12,7 +12,7 @@ const COUNT_ATTEMPT = 'echo >>/scratch/attempts; n=$(wc -l </scratch/attempts); 
 const submit = (stage: Stage, script: string, parts = {}): Promise<unknown> =>
   stage.create('jobs', stage.job(script, { name: JOB, ...parts }));
 
-const finishing =
+const runToEnd =
   (script: string, parts: (stage: Stage) => object = () => ({})): Scenario =>
   async (stage) => {
     await submit(stage, script, parts(stage));
@@ -20,21 +20,21 @@ const finishing =
   };
 
 export const SCENARIOS: Record<string, Scenario> = {
-  success: finishing('echo one; sleep 1; echo two; sleep 1'),
-  'exit-code': finishing('echo oops; sleep 1; exit 7'),
-  retry: finishing(`${COUNT_ATTEMPT}; [ $n = 2 ]`, () => ({ spec: { backoffLimit: 2 } })),
-  'restart-limit': finishing(`${COUNT_ATTEMPT}; sleep 1; exit 7`, () => ({
+  success: runToEnd('echo one; sleep 1; echo two; sleep 1'),
+  'exit-code': runToEnd('echo oops; sleep 1; exit 7'),
+  retry: runToEnd(`${COUNT_ATTEMPT}; [ $n = 2 ]`, () => ({ spec: { backoffLimit: 2 } })),
+  'restart-limit': runToEnd(`${COUNT_ATTEMPT}; sleep 1; exit 7`, () => ({
     spec: { backoffLimit: 2 },
     pod: { restartPolicy: 'OnFailure' },
   })),
-  'init-failure': finishing('echo main', (stage) => ({
+  'init-failure': runToEnd('echo main', (stage) => ({
     pod: { initContainers: [stage.container('prepare', 'echo no data; sleep 1; exit 5')] },
   })),
-  'native-sidecar': finishing('echo main; sleep 1; exit 3', (stage) => ({
+  'native-sidecar': runToEnd('echo main; sleep 1; exit 3', (stage) => ({
     pod: { initContainers: [{ ...stage.container('proxy', 'echo proxy; sleep 999'), restartPolicy: 'Always' }] },
   })),
-  deadline: finishing('echo begun; sleep 99', () => ({ spec: { activeDeadlineSeconds: 12 } })),
-  'failed-index': finishing(
+  deadline: runToEnd('echo begun; sleep 99', () => ({ spec: { activeDeadlineSeconds: 12 } })),
+  'failed-index': runToEnd(
     'echo index $JOB_COMPLETION_INDEX; sleep 1; [ $JOB_COMPLETION_INDEX != 1 ] || exit 4',
     () => ({
       spec: {
@@ -54,9 +54,9 @@ export const SCENARIOS: Record<string, Scenario> = {
 
   async preemption(stage) {
     await stage.queue();
-    await COMPETITION.before(stage);
-    await submit(stage, COMPETITION.script, { labels: QUEUED });
-    await COMPETITION.during(stage, JOB);
+    await PREEMPTION.fillQuota(stage);
+    await submit(stage, PREEMPTION.script, { labels: QUEUED });
+    await PREEMPTION.preempt(stage, JOB);
     await stage.finished(JOB);
   },
 

@@ -23,7 +23,7 @@ async function site(sandbox, files, listed = files) {
   return `http://127.0.0.1:${await listen(server)}`;
 }
 
-test("the release takes Node from its makers' site where that answers", async ({ sandbox }) => {
+test('the release takes Node from the official site if that is reachable', async ({ sandbox }) => {
   sandbox.write(`source/${RELEASE}/bin/node`, 'for linux');
   await sandbox.shell(`tar -czf node.tgz -C source ${RELEASE}`).expect({ code: 0 });
   const files = {
@@ -41,7 +41,7 @@ test('a download that fails its checksum stops the release', async ({ sandbox })
   const source = await findNodeSource(
     await site(sandbox, { 'win-x64/node.exe': 'cut' }, { 'win-x64/node.exe': 'whole' }),
   );
-  await expect(source.fetch(windows, sandbox.dir)).rejects.toThrow(/fails its checksum/);
+  await expect(source.fetch(windows, sandbox.dir)).rejects.toThrow(/does not match its checksum/);
 });
 
 test('where the site does not answer, the release says that it took the copies on npm', async ({ sandbox }) => {

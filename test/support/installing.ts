@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { installed } from '../../build/programs.ts';
+import { ensureInstalled } from '../../build/programs.ts';
 import { IMAGE } from './jobs.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Stage } from './stage.ts';
@@ -9,7 +9,9 @@ import type { Stage } from './stage.ts';
 export async function installWithKrew(sandbox: Sandbox, manifest: string, archive: string): Promise<string> {
   const env = { KREW_ROOT: join(sandbox.dir, 'krew'), KREW_NO_UPGRADE_CHECK: '1' };
   const args = ['install', `--manifest=${manifest}`, `--archive=${archive}`];
-  await sandbox.start(await installed('krew'), args, { env }).expect({ code: 0, stderr: /Installed plugin: kjob/ });
+  await sandbox
+    .start(await ensureInstalled('krew'), args, { env })
+    .expect({ code: 0, stderr: /Installed plugin: kjob/ });
   return join(env.KREW_ROOT, 'bin');
 }
 

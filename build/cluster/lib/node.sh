@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The node: every component, sealed in its own namespaces. It has no route out, and dies with this process.
+# The node: all components, in one set of Linux namespaces with no outside network. They exit with this process.
 set -euo pipefail
 
 source "$(dirname "$0")/common.sh"
@@ -70,7 +70,7 @@ start_control_plane() {
     --requestheader-extra-headers-prefix=X-Remote-Extra- \
     --audit-policy-file="$(dirname "$0")/../config/audit.yaml" --audit-log-path="$CLUSTER_STATE/logs/audit.jsonl"
   supervise socket socat "UNIX-LISTEN:$CLUSTER_STATE/api.sock,unlink-early,fork,backlog=512" TCP:127.0.0.1:443,nodelay
-  await "the API server" kubectl get --raw /readyz
+  wait_for "the API server" kubectl get --raw /readyz
   supervise controller-manager kube-controller-manager --kubeconfig="$KUBECONFIG" --leader-elect=false \
     --secure-port=0 --root-ca-file="$pki/ca.crt" --service-account-private-key-file="$pki/tokens.key" \
     --kube-api-qps=200 --kube-api-burst=400 --flex-volume-plugin-dir=/run/volume-plugins
@@ -84,7 +84,7 @@ start_kubelet() {
     sed "s|@TOOLS@|$CLUSTER_TOOLS|; s|@PKI@|$pki|" "$(dirname "$0")/../config/${file#cni/}" >"/run/config/$file"
   done
   supervise containerd containerd --config /run/config/containerd.toml
-  await containerd ctr version
+  wait_for containerd ctr version
   import_images
   supervise kubelet kubelet --config=/run/config/kubelet.yaml --kubeconfig="$KUBECONFIG" --node-ip="$NODE_IP" \
     --container-runtime-endpoint=unix:///run/containerd/containerd.sock

@@ -6,13 +6,13 @@ import { ApiServer } from '../../test/support/api-server/api-server.ts';
 import { type ClusterHandle, provideCluster } from '../cluster/control.ts';
 import { KUEUE_BIN } from '../paths.ts';
 
-let provided: Promise<ClusterHandle> | undefined;
+let clusterHandle: Promise<ClusterHandle> | undefined;
 
-/** Lends a stage on the real cluster, which starts at the first call. */
+/** Runs `use` in a new namespace of the real cluster. The first call starts the cluster. */
 export async function onCluster<T>(use: (stage: Stage) => Promise<T>): Promise<T> {
-  const cluster = await Cluster.connect(await (provided ??= provideCluster({ CLUSTER_PORT: '17450' })));
+  const cluster = await Cluster.connect(await (clusterHandle ??= provideCluster({ CLUSTER_PORT: '17450' })));
   const stage = await new Stage(cluster).open();
-  // Past the relay, which would put this process into the path that is measured.
+  // Connect directly: the relay runs in this process, and would add to the measured time.
   stage.write('kubeconfig', stage.kubeconfig({ cluster: { server: cluster.server.origin } }));
   stage.env.PATH = [KUEUE_BIN, stage.env.PATH].join(delimiter);
   return use(stage).finally(() => stage.close());
@@ -24,7 +24,7 @@ export async function onLoopback<T>(use: (server: ApiServer, sandbox: Sandbox) =
 }
 
 export async function releaseCluster(): Promise<void> {
-  const cluster = provided;
-  provided = undefined;
+  const cluster = clusterHandle;
+  clusterHandle = undefined;
   await (await cluster)?.release();
 }
