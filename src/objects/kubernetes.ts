@@ -1,3 +1,4 @@
+import { parseTime } from '../support/time.ts';
 import type { Resources } from './trim.ts';
 
 /** These types hold only the fields that `trim` keeps. `manifest.ts` has the whole objects. */
@@ -38,7 +39,7 @@ export function owningJobUid(object: KubeObject): string | undefined {
 
 /** Milliseconds of the epoch, or undefined for an absent or unreadable time. */
 export function timeOf(text: string | null | undefined): number | undefined {
-  const time = Date.parse(text ?? '');
+  const time = parseTime(text);
   return Number.isNaN(time) ? undefined : time;
 }
 

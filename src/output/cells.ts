@@ -1,9 +1,10 @@
-import type { JobReport, QueueReport } from '../state/report.ts';
+import type { JobReport, PodReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
+import { parseTime } from '../support/time.ts';
 
 /** Empty if either time is unknown. */
 export function timeBetween(from: string | null | undefined, to: string | number | null | undefined): string {
-  const ms = (typeof to === 'number' ? to : Date.parse(to ?? '')) - Date.parse(from ?? '');
+  const ms = (typeof to === 'number' ? to : parseTime(to)) - parseTime(from);
   return Number.isNaN(ms) ? '' : formatDuration(ms);
 }
 
@@ -16,17 +17,29 @@ export function podsCell({ counts, finishedAt }: JobReport): string {
   return `${counts.succeeded}/${counts.completions ?? counts.parallelism}`;
 }
 
+export const restartsCell = ({ containers }: PodReport): string =>
+  String(containers.reduce((sum, { restarts }) => sum + restarts, 0));
+
+export const timelineLabel = ({ state, to }: TimelineSpan): string => (state === 'running' && to ? 'ran' : state);
+
 export const paramsText = (params: Record<string, string> | null | undefined): string =>
   Object.entries(params ?? {})
     .map(([name, value]) => `${name}=${value}`)
     .join(' ');
 
-export function admissionText({ clusterQueue, flavors, cluster, admittedPods, requestedPods }: QueueReport): string {
+/** `2 of 4 pods`. Empty unless Kueue admitted fewer pods than were requested. */
+export function partialAdmissionText({ admittedPods, requestedPods }: QueueReport): string {
   const isPartial = admittedPods !== null && requestedPods !== null && admittedPods < requestedPods;
+  return isPartial ? `${admittedPods} of ${requestedPods} pods` : '';
+}
+
+export function admissionText(queue: QueueReport): string {
+  const { clusterQueue, flavors, cluster } = queue;
+  const partial = partialAdmissionText(queue);
   return [
     `admitted${clusterQueue ? ` by ${clusterQueue}` : ''}`,
     flavors.length > 0 && `(${flavors.join(', ')})`,
-    isPartial && `with ${admittedPods} of ${requestedPods} pods`,
+    partial && `with ${partial}`,
     cluster && `on cluster ${cluster}`,
   ]
     .filter(Boolean)

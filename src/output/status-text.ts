@@ -4,7 +4,7 @@ import type { QueueUsage } from '../state/queue-usage.ts';
 import type { Attempt, IndexGroup, JobReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { counted, listed, printable } from '../support/text.ts';
 import { table } from './table.ts';
-import { admissionText, paramsText, timeBetween } from './cells.ts';
+import { admissionText, paramsText, restartsCell, timeBetween, timelineLabel } from './cells.ts';
 import { paintState } from './state-colors.ts';
 
 const LABEL_WIDTH = 10;
@@ -46,8 +46,8 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
   );
 }
 
-function spanText({ state, from, to }: TimelineSpan, now: number): string {
-  return `${state === 'running' && to ? 'ran' : state} ${timeBetween(from, to ?? now)}`;
+function spanText(span: TimelineSpan, now: number): string {
+  return `${timelineLabel(span)} ${timeBetween(span.from, span.to ?? now)}`;
 }
 
 function attemptText(
@@ -99,12 +99,12 @@ function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string,
 }
 
 function podLines({ pods }: JobReport): string[] {
-  const rows = pods.slice(-MAX_ROWS).map(({ name, phase, deleted, node, containers, message }) => ({
-    NAME: name,
-    PHASE: deleted && phase === 'Running' ? 'Terminating' : (phase ?? 'Unknown'),
-    NODE: node ?? '',
-    RESTARTS: String(containers.reduce((sum, { restarts }) => sum + restarts, 0)),
-    WHY: message ?? '',
+  const rows = pods.slice(-MAX_ROWS).map((pod) => ({
+    NAME: pod.name,
+    PHASE: pod.deleted && pod.phase === 'Running' ? 'Terminating' : (pod.phase ?? 'Unknown'),
+    NODE: pod.node ?? '',
+    RESTARTS: restartsCell(pod),
+    WHY: pod.message ?? '',
   }));
   const more = pods.length > MAX_ROWS ? [`and ${pods.length - MAX_ROWS} older ones`] : [];
   return rows.length > 0 ? [...table(rows, { dropEmpty: true }), ...more] : [];

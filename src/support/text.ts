@@ -8,6 +8,9 @@ export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCES, '').replace(LINE_BREAKS, ' ').replace(CONTROLS, '');
 }
 
+/** `1,234`. `toLocaleString` would load ICU's number data on first use. */
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
 /** `1 pod`, `2 pods`. */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;

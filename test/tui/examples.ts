@@ -71,6 +71,7 @@ export const point = (index, fields) =>
     state: 'succeeded',
     startedAt: ago(170),
     finishedAt: ago(100),
+    counts: { succeeded: 1 },
     sweep: { name: 'tune', index, size: 12 },
     params: { lr: `0.${index}` },
     ...fields,

@@ -80,7 +80,7 @@ test('one failure among 100,000 indexes shows in the grid', () => {
     { outcome: 'succeeded', cause: null, count: 99_999, ranges: [[0, 499], [501, 99_999]] },
   ];
   const text = opened(aReport('big', { indexes, counts: { completions: 100_000 } })).text();
-  expect(text).toMatch(/Indexes +0 ✗■■■■■■■■■ .* 1250 a cell/);
+  expect(text).toMatch(/Indexes +0 ✗■■■■■■■■■ .* 1250 per cell/);
 });
 
 test('shows the parameters and result of a point, and partial admission', () => {

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { STATE_COLORS } from '../../src/output/state-colors.ts';
+import { STATES } from '../../src/state/report.ts';
 import { ago, aPod, aQueue, aReport, aView } from './builders.ts';
 import { point, queued, stuck, training } from './examples.ts';
 
@@ -20,19 +22,25 @@ test('shows each Job with why it waits, and the selected one in full', () => {
 });
 
 test('shows the points of a sweep in order, with parameters and result or cause', () => {
-  const failed = point(3, { state: 'failed', message: 'ran out of memory' });
+  const failed = point(3, { state: 'failed', message: 'ran out of memory', counts: { failed: 1 } });
   const points = [point(10, { result: '{\n  "loss": 0.3\n}', createdAt: ago(170) }), point(2, { result: '7' }), failed];
   expect(aView(points).text()).toMatchInlineSnapshot(`
     " kjob  prod / ml                                               1 failed  2 done
        NAME     STATE        PODS  AGE    PARAMS   RESULT OR WHY
-     ▸ tune-3   ✗ failed     -     3m     lr=0.3   ran out of memory
-       tune-2   ✓ succeeded  -     3m     lr=0.2   7
-       tune-10  ✓ succeeded  -     2m     lr=0.10  { "loss": 0.3 }
+     ▸ tune-3   ✗ failed     0/1   3m     lr=0.3   ran out of memory
+       tune-2   ✓ succeeded  1/1   3m     lr=0.2   7
+       tune-10  ✓ succeeded  1/1   2m     lr=0.10  { "loss": 0.3 }
     ─ tune-3 ──────────────────────────────────────────────── 1 of 3, by attention ─
      ran out of memory
      lr=0.3
      ↑↓ select  enter open  / filter  o order  d describe  e events  ? help  q quit"
   `);
+});
+
+test.each(STATES)('a %s Job has the colour that list gives it', (state) => {
+  const view = aView([aReport('job', { state })], { open: 'job' });
+  const label = view.frame()[0].find(({ text }) => text.endsWith(state));
+  expect(label.style.color).toBe(STATE_COLORS[state]);
 });
 
 test('names the namespaces when it shows all, and filters by them only then', () => {

@@ -2,10 +2,10 @@ import { decodeText } from '../../support/decode-text.ts';
 import { UserError } from '../../support/errors.ts';
 import { explainFileError, fileTooLarge, MAX_FILE_BYTES, readCappedSync } from '../../support/read-file.ts';
 
-/** A PEM text, by the two ways in which a kubeconfig can give it. */
+/** A kubeconfig gives PEM either as a path, or inline as base64. */
 export type PemSource = { file?: string; data?: string };
 
-/** `what` names the file's part, such as `kubeconfig`. */
+/** `what` describes the file in errors, such as `kubeconfig`. */
 export function readTextFile(path: string, what: string): string {
   let bytes: Buffer | undefined;
   try {
@@ -31,5 +31,5 @@ export function readPem({ file, data }: PemSource, field: string): string | unde
   if (pem.includes('-----BEGIN ')) return pem;
   throw file
     ? new UserError(`the ${field} ${file} is not PEM`, { nextStep: 'Give a file that has a -----BEGIN line.' })
-    : new UserError(`${field}-data is not PEM in base64`, { nextStep: 'Get the kubeconfig again, or mend the value.' });
+    : new UserError(`${field}-data is not PEM in base64`, { nextStep: 'Get the kubeconfig again, or fix the value.' });
 }

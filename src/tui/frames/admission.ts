@@ -1,3 +1,4 @@
+import { partialAdmissionText } from '../../output/cells.ts';
 import { isEnd, type JobReport, type QueueReport } from '../../state/report.ts';
 import { counted } from '../../support/text.ts';
 import { type ScreenRow, span } from '../text/row.ts';
@@ -6,7 +7,7 @@ import { BAD, GOOD, WARNING } from './theme.ts';
 
 /** The Job's admission status and its queue. */
 export function admissionDetails({ state }: JobReport, queue: QueueReport, canRead: boolean): ScreenRow[] {
-  const { name, priorityClass, admittedWorkloads, pendingWorkloads, cluster, admittedPods, requestedPods } = queue;
+  const { name, priorityClass, admittedWorkloads, pendingWorkloads, cluster } = queue;
   if (!canRead) return [[span(`queue ${name}`)], [span('no permission to read Workloads', DIM)]];
   const queueCounts = [
     admittedWorkloads !== null && `${admittedWorkloads} admitted`,
@@ -15,7 +16,7 @@ export function admissionDetails({ state }: JobReport, queue: QueueReport, canRe
   const evictions = queue.evictionReasons.map(({ reason, count }) => `${reason}${count > 1 ? ` ×${count}` : ''}`);
   const details = [
     admissionStatus(queue, isEnd(state)),
-    admittedPods !== null && admittedPods < (requestedPods ?? 0) && `${admittedPods} of ${requestedPods} pods`,
+    partialAdmissionText(queue),
     cluster && `runs in cluster ${cluster}`,
     priorityClass && `priority ${priorityClass}`,
     `queue ${name}${queueCounts.length > 0 && !isEnd(state) ? `: ${queueCounts.join(', ')}` : ''}`,

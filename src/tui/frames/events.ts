@@ -2,7 +2,7 @@ import type { JobReport } from '../../state/report.ts';
 import type { DocumentLine } from '../model/pane.ts';
 import { span } from '../text/row.ts';
 import { DIM, PLAIN } from '../text/style.ts';
-import { formatTimeOfDay, parseTime } from '../text/time.ts';
+import { formatTimeOfDay, parseTime } from '../../support/time.ts';
 import { WARNING } from './theme.ts';
 
 const MAX_REASON_WIDTH = 22;

@@ -13,7 +13,7 @@ const LEFT: HelpSection[] = [
       'g G': 'top, bottom',
       Enter: 'open the Job',
       Esc: 'clear the search; go back',
-      'q  Ctrl-C': 'quit; the Jobs carry on',
+      'q  Ctrl-C': 'quit; Jobs keep running',
     },
   ],
   ['The list', { '/': 'filter by any column', o: 'change the order' }],

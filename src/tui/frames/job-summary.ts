@@ -14,7 +14,7 @@ import {
   justified,
 } from '../text/row.ts';
 import { BOLD, DIM, PLAIN } from '../text/style.ts';
-import { parseTime, formatCoarseDuration } from '../text/time.ts';
+import { parseTime, formatCoarseDuration } from '../../support/time.ts';
 import { admissionDetails, checkDetails } from './admission.ts';
 import { ACCENT, BAD, PREEMPTED, stateLabel, WARNING } from './theme.ts';
 import { causeRows, gridRows, progressRows } from './progress.ts';
@@ -60,9 +60,9 @@ export function summaryRows(report: JobReport, { store, now, size }: ViewContext
   const { state, message, nextStep, queue, sweep } = report;
   const isTall = size.height >= 30;
   const width = size.width - 2;
-  const textWidth = width - LABEL_WIDTH;
+  const valueWidth = width - LABEL_WIDTH;
   const text = (row: ScreenRow, maxRows: number): ScreenRow[] =>
-    rowWidth(row) === 0 ? [] : paragraph(row, textWidth, maxRows);
+    rowWidth(row) === 0 ? [] : paragraph(row, valueWidth, maxRows);
   const point = sweep ? [[span(`point ${sweep.index} of ${sweep.name} (${sweep.size} points)`, DIM)]] : [];
   const params = report.params ? [[span(paramsText(report.params))]] : [];
   const isProblem = state === 'stuck' || state === 'failed';
@@ -72,17 +72,17 @@ export function summaryRows(report: JobReport, { store, now, size }: ViewContext
       text([span(message, isProblem ? BAD : PLAIN)], isTall ? 4 : 3),
     ),
     ...labelled('Next', text([span(nextStep ?? '', ACCENT)], 2)),
-    ...labelled('Timeline', timelineRows(report, now, textWidth)),
+    ...labelled('Timeline', timelineRows(report, now, valueWidth)),
     ...labelled('Params', text(joined([...params, ...point]), 2)),
     ...labelled('Result', text([span(resultOf(report))], 2)),
     ...labelled(
       'Kueue',
-      queue ? wrapParts(admissionDetails(report, queue, !store.unreadable.has('workloads')), textWidth, 2) : [],
+      queue ? wrapParts(admissionDetails(report, queue, !store.unreadable.has('workloads')), valueWidth, 2) : [],
     ),
-    ...labelled('Checks', queue ? wrapParts(checkDetails(queue), textWidth, 2) : []),
-    ...labelled('Progress', progressRows(report, textWidth)),
+    ...labelled('Checks', queue ? wrapParts(checkDetails(queue), valueWidth, 2) : []),
+    ...labelled('Progress', progressRows(report, valueWidth)),
     ...labelled('Indexes', [
-      ...gridRows(report, textWidth, isTall ? 4 : 2),
+      ...gridRows(report, valueWidth, isTall ? 4 : 2),
       ...causeRows(report).slice(0, isTall ? 3 : 1),
     ]),
   ];

@@ -1,4 +1,5 @@
 import { isEnd, type JobReport } from '../../state/report.ts';
+import { formatCount } from '../../support/text.ts';
 import { logDocument } from '../scrollback/log-document.ts';
 import { Viewport } from '../model/pane.ts';
 import type { JobUi, Ui, ViewContext } from '../model/ui.ts';
@@ -32,19 +33,17 @@ export function jobRows(job: JobUi, ui: Ui, context: ViewContext): ScreenRow[] {
   const { rows, last } = viewport.visible();
   const below = viewport.document.end - 1 - last;
   const isUnfiltered = job.pod === undefined && !job.pane.onlyMatches;
-  const paused = isUnfiltered && below > 0 ? `paused, ${count(below)} more below` : 'paused';
+  const paused = isUnfiltered && below > 0 ? `paused, ${formatCount(below)} more below` : 'paused';
   const following = isEnd(job.report.state) ? span('at the end', DIM) : span('following', GOOD);
   const title = [
     [span('logs', BOLD), span(job.pod === undefined ? '' : ` of ${job.pod}`, ACCENT)],
     [job.pane.top ? span(paused, WARNING) : following],
     ...searchStatus(viewport),
   ];
-  const dropped = context.logs.first > 0 ? [span(`${count(context.logs.first)} older lines dropped`, DIM)] : [];
+  const dropped = context.logs.first > 0 ? [span(`${formatCount(context.logs.first)} older lines dropped`, DIM)] : [];
   const body = rows.length > 0 ? rows : withoutLogs(job, context, viewport.size.height);
   return [...summary, titledRule(joined(title), dropped, context.size.width), ...body.map(indented)];
 }
-
-const count = (number: number): string => String(number).replace(/\B(?=(\d{3})+$)/g, ',');
 
 function podPanel({ report, pod }: JobUi, { store, size }: ViewContext, availableRows: number): ScreenRow[] {
   if (availableRows < 1) return [];
@@ -59,7 +58,10 @@ function withoutLogs(job: JobUi, { store, logs }: ViewContext, height: number): 
   if (logs.end > 0) return [[span(job.pane.onlyMatches ? 'No line matches.' : 'This pod has printed nothing.', DIM)]];
   const canRead = !store.unreadable.has('logs') && !store.unreadable.has('pods');
   const reason = [
-    span(canRead ? noLogsReason(job.report) : 'No permission to read logs, which takes pods and pods/log.', DIM),
+    span(
+      canRead ? noLogsReason(job.report) : 'No permission to read logs: that needs list pods and get pods/log.',
+      DIM,
+    ),
   ];
   const events = height > 3 ? eventLines(job.report).slice(3 - height) : [];
   if (events.length === 0) return [reason];

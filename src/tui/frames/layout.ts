@@ -8,10 +8,10 @@ import { ACCENT, BAD, WARNING } from './theme.ts';
 export const MESSAGE_STYLES: Record<StatusMessage['tone'], Style> = { info: ACCENT, warning: WARNING, error: BAD };
 const MESSAGE_DURATION_MS: Record<StatusMessage['tone'], number> = { info: 6000, warning: 15_000, error: 60_000 };
 
-const CONFIRMATIONS: Record<JobAction, (job: string) => [confirmation: string, consequence: string]> = {
+const CONFIRMATIONS: Record<JobAction, (job: string) => [question: string, consequence: string]> = {
   suspend: (job) => [`Suspend ${job}?`, 'Its pods are stopped.'],
   resume: (job) => [`Resume ${job}?`, ''],
-  delete: (job) => [`Delete ${job}?`, 'Its pods and their logs go with it.'],
+  delete: (job) => [`Delete ${job}?`, 'Its pods and their logs are deleted too.'],
   runAgain: (job) => [`Run ${job} again?`, 'A copy is submitted.'],
 };
 
@@ -68,9 +68,9 @@ function footerRows(ui: Ui, { size: { width } }: ViewContext): ScreenRow[] {
 }
 
 function confirmationRow({ action, job }: Confirmation): ScreenRow {
-  const [confirmation, consequence] = CONFIRMATIONS[action](`job/${job.name} in ${job.namespace}`);
+  const [question, consequence] = CONFIRMATIONS[action](`job/${job.name} in ${job.namespace}`);
   const style = action === 'delete' ? BAD : WARNING;
-  return [span(confirmation, { ...style, bold: true }), span(consequence && ` ${consequence}`), span(' [y/N]', BOLD)];
+  return [span(question, { ...style, bold: true }), span(consequence && ` ${consequence}`), span(' [y/N]', BOLD)];
 }
 
 /** As many of the comma-separated key hints as fit. */

@@ -16,7 +16,7 @@ import {
 } from '../text/row.ts';
 import { BOLD, DIM, PLAIN, type Style } from '../text/style.ts';
 import { type TableColumn, fitColumns, tableHeading, tableRow } from '../text/table.ts';
-import { parseTime, formatCoarseDuration } from '../text/time.ts';
+import { parseTime, formatCoarseDuration } from '../../support/time.ts';
 import { windowLayout } from './layout.ts';
 import { ACCENT, BAD, STATE_THEME, titledRule, stateLabel } from './theme.ts';
 

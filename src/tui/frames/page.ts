@@ -3,7 +3,7 @@ import type { PageUi, Ui, ViewContext } from '../model/ui.ts';
 import { indented, joined, type ScreenRow, rowText, span } from '../text/row.ts';
 import { hasMatch } from '../text/search.ts';
 import { BOLD, DIM } from '../text/style.ts';
-import { formatTimeOfDay } from '../text/time.ts';
+import { formatTimeOfDay } from '../../support/time.ts';
 import { windowLayout, MESSAGE_STYLES } from './layout.ts';
 import { eventLines } from './events.ts';
 import { helpRows } from './help.ts';

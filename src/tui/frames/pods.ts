@@ -1,14 +1,15 @@
+import { restartsCell } from '../../output/cells.ts';
 import type { JobReport, PodReport } from '../../state/report.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
 import { type ScreenRow, rowWidth, spaces, span } from '../text/row.ts';
 import { BOLD, DIM, PLAIN, type Style } from '../text/style.ts';
 import { type TableColumn, fitColumns, tableHeading, tableRow } from '../text/table.ts';
-import { ACCENT, BAD, GOOD, STATE_THEME } from './theme.ts';
+import { ACCENT, BAD, STATE_THEME } from './theme.ts';
 
 const PHASE_STYLES: Record<string, Style> = {
-  Running: GOOD,
-  Pending: ACCENT,
-  Failed: BAD,
+  Running: STATE_THEME.running.style,
+  Pending: STATE_THEME.starting.style,
+  Failed: STATE_THEME.failed.style,
   Succeeded: STATE_THEME.succeeded.style,
 };
 const COLUMNS: Omit<TableColumn, 'width'>[] = [
@@ -58,13 +59,12 @@ function sortPods(pods: readonly PodReport[]): PodReport[] {
 
 function cellsOf(pod: PodReport, isSelected: boolean): ScreenRow[] {
   const style = pod.deleted ? DIM : PLAIN;
-  const restarts = pod.containers.reduce((sum, container) => sum + container.restarts, 0);
   const waiting = pod.containers.find(({ state, reason }) => state === 'waiting' && reason)?.reason;
   return [
     span(pod.name, isSelected ? BOLD : style),
     pod.deleted ? span('Deleted', DIM) : span(pod.phase ?? 'Unknown', PHASE_STYLES[pod.phase ?? ''] ?? PLAIN),
     span(pod.node ?? '-', style),
-    span(String(restarts), style),
+    span(restartsCell(pod), style),
     span(pod.message ?? waiting ?? '', !pod.deleted && (pod.stuck || pod.phase === 'Failed') ? BAD : style),
   ].map((cell) => [cell]);
 }

@@ -39,7 +39,7 @@ export function gridRows({ indexes, counts }: JobReport, width: number, maxRows:
   const total = counts.completions ?? 0;
   if (indexes.length === 0 || total <= 1) return [];
   const labelWidth = String(total - 1).length;
-  const note = (indexesPerCell: number): string => (indexesPerCell > 1 ? `  ${indexesPerCell} a cell` : '');
+  const note = (indexesPerCell: number): string => (indexesPerCell > 1 ? `  ${indexesPerCell} per cell` : '');
   const cellsThatFit = (columns: number): number =>
     Math.max(1, Math.floor(columns / (CELLS_IN_GROUP + 1))) * CELLS_IN_GROUP;
   const fitsUngrouped = total <= cellsThatFit(width - labelWidth) * maxRows;

@@ -1,3 +1,4 @@
+import { STATE_COLORS } from '../../output/state-colors.ts';
 import type { State } from '../../state/report.ts';
 import { clipped, type ScreenRow, rowWidth, span, type TextSpan } from '../text/row.ts';
 import { DIM, type Style } from '../text/style.ts';
@@ -9,16 +10,18 @@ export const BAD: Style = { color: 'red' };
 export const PREEMPTED: Style = { color: 'magenta' };
 export const ACCENT: Style = { color: 'cyan' };
 
-/** Each state has its own mark, so that states can be distinguished without colour. */
+const styleOf = (state: State): Style => ({ color: STATE_COLORS[state] });
+
+/** Each state has its own mark, since some share a colour and colour may be off. */
 export const STATE_THEME: Record<State, { mark: string; bar: string; style: Style }> = {
-  queued: { mark: '○', bar: '░', style: WARNING },
-  suspended: { mark: '‖', bar: '─', style: { color: 'magenta' } },
-  starting: { mark: '◐', bar: '▒', style: ACCENT },
-  running: { mark: '●', bar: '█', style: GOOD },
-  stuck: { mark: '!', bar: '▚', style: { color: 'red', bold: true } },
-  succeeded: { mark: '✓', bar: '█', style: { color: 'blue' } },
-  failed: { mark: '✗', bar: '█', style: BAD },
-  deleted: { mark: '-', bar: '█', style: DIM },
+  queued: { mark: '○', bar: '░', style: styleOf('queued') },
+  suspended: { mark: '‖', bar: '─', style: styleOf('suspended') },
+  starting: { mark: '◐', bar: '▒', style: styleOf('starting') },
+  running: { mark: '●', bar: '█', style: styleOf('running') },
+  stuck: { mark: '!', bar: '▚', style: { ...styleOf('stuck'), bold: true } },
+  succeeded: { mark: '✓', bar: '█', style: styleOf('succeeded') },
+  failed: { mark: '✗', bar: '█', style: styleOf('failed') },
+  deleted: { mark: '-', bar: '█', style: styleOf('deleted') },
 };
 
 export const stateLabel = (state: State): TextSpan =>

@@ -1,7 +1,8 @@
-import { isEnd, type JobReport, type TimelineSpan as Period } from '../../state/report.ts';
+import { timelineLabel } from '../../output/cells.ts';
+import { isEnd, type JobReport, type TimelineSpan } from '../../state/report.ts';
 import { joined, type ScreenRow, rowWidth, spaces, span } from '../text/row.ts';
 import { DIM } from '../text/style.ts';
-import { parseTime, formatCoarseDuration } from '../text/time.ts';
+import { parseTime, formatCoarseDuration } from '../../support/time.ts';
 import { STATE_THEME, PREEMPTED, apportion } from './theme.ts';
 
 const MIN_BAR_WIDTH = 16;
@@ -34,15 +35,14 @@ export function timelineRows({ timeline }: JobReport, now: number, width: number
   ];
 }
 
-const isPreempted = ({ state, reason }: Period): boolean => state === 'queued' && reason === 'Preempted';
+const isPreempted = ({ state, reason }: TimelineSpan): boolean => state === 'queued' && reason === 'Preempted';
 
-function themeOf(period: Period): (typeof STATE_THEME)['queued'] {
+function themeOf(period: TimelineSpan): (typeof STATE_THEME)['queued'] {
   return isPreempted(period) ? { ...STATE_THEME.queued, style: PREEMPTED } : STATE_THEME[period.state];
 }
 
-function labelOf(period: Period): string {
-  if (isPreempted(period)) return 'preempted';
-  return period.state === 'running' && period.to !== null ? 'ran' : period.state;
+function labelOf(period: TimelineSpan): string {
+  return isPreempted(period) ? 'preempted' : timelineLabel(period);
 }
 
 function lastThatFit(labels: ScreenRow[], width: number): ScreenRow {

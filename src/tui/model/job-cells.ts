@@ -1,5 +1,5 @@
-import { paramsText, queueCell } from '../../output/cells.ts';
-import { isEnd, type JobReport } from '../../state/report.ts';
+import { paramsText, podsCell, queueCell } from '../../output/cells.ts';
+import type { JobReport } from '../../state/report.ts';
 
 export const CELLS = ['namespace', 'name', 'state', 'queue', 'pods', 'done', 'params', 'why'] as const;
 export type JobCells = Record<(typeof CELLS)[number], string>;
@@ -15,7 +15,7 @@ export function cellsOf(report: JobReport): JobCells {
     name,
     state,
     queue: queueCell(queue),
-    pods: isEnd(state) ? '-' : `${counts.running}/${counts.parallelism}`,
+    pods: podsCell(report),
     done: (counts.completions ?? 0) > 1 ? `${counts.succeeded}/${counts.completions}` : '',
     params: paramsText(report.params).slice(0, MAX_CELL_LENGTH),
     why: ((state === 'succeeded' && resultOf(report)) || report.message).slice(0, MAX_CELL_LENGTH),

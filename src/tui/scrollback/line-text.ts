@@ -1,5 +1,6 @@
 /* eslint-disable no-control-regex -- these patterns exist to read escape sequences */
 import { NEWLINE } from '../../support/log-lines.ts';
+import { formatCount } from '../../support/text.ts';
 import { type ScreenRow, span, type TextSpan } from '../text/row.ts';
 import { DIM, type Style } from '../text/style.ts';
 import { textWidth } from '../text/width.ts';
@@ -36,7 +37,7 @@ export function styledLine(line: RawLine): ScreenRow {
       }
     }
   }
-  if (hiddenBytes > 0) row.push(span(` … ${hiddenBytes.toLocaleString('en')} more bytes`, DIM));
+  if (hiddenBytes > 0) row.push(span(` … ${formatCount(hiddenBytes)} more bytes`, DIM));
   return row;
 }
 

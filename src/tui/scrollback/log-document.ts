@@ -2,7 +2,7 @@ import type { LogOrigin } from '../../events/events.ts';
 import type { PaneDocument } from '../model/pane.ts';
 import { clipped, padded, type ScreenRow, span } from '../text/row.ts';
 import { type Color, DIM } from '../text/style.ts';
-import { formatTimeOfDay } from '../text/time.ts';
+import { formatTimeOfDay } from '../../support/time.ts';
 import { plainLine, styledLine } from './line-text.ts';
 import { lineMatches } from './matching.ts';
 import type { ScrollbackLine, Scrollback } from './scrollback.ts';

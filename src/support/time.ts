@@ -1,9 +1,9 @@
-import { formatDuration } from '../../support/duration.ts';
+import { formatDuration } from './duration.ts';
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
 /** Milliseconds since the epoch, or NaN. */
-export const parseTime = (time: string | null): number => Date.parse(time ?? '');
+export const parseTime = (time: string | null | undefined): number => Date.parse(time ?? '');
 
 /**
  * At most five characters; empty if unknown. Seconds show only in the first minute, so that an idle screen is not
