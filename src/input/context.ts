@@ -3,7 +3,7 @@ import type { Host } from '../support/host.ts';
 
 export type ReadableKind = 'Job' | 'CronJob' | 'ConfigMap' | 'Secret' | 'Service';
 
-/** What making a plan may ask of its surroundings. */
+/** The lookups and host access that `loadPlan` depends on. */
 export type PlanContext = {
   host: Host;
   namespace: string;
@@ -12,8 +12,8 @@ export type PlanContext = {
   serverMinor(): Promise<number | undefined>;
   /** Rejects with a `UserError` if it is absent or forbidden. */
   getObject(kind: ReadableKind, name: string): Promise<Manifest>;
-  /** Undefined where it is absent or forbidden. */
+  /** Undefined if it is absent or forbidden. */
   findObject(kind: ReadableKind, name: string): Promise<Manifest | undefined>;
-  /** The Job's Kueue Workloads as the server has them; none where they cannot be read. */
+  /** The Job's Kueue Workloads, untrimmed. Empty if they cannot be read. */
   workloadsOf(job: JobManifest): Promise<Manifest[]>;
 };

@@ -1,18 +1,18 @@
 import {
   isVariableName,
-  ownValue,
+  localValue,
   VARIABLE_NAME_RULE,
   type Environment,
   type Variables,
 } from '../manifest/settings/variables.ts';
-import { badLine, linesOf, type Line, type TextFile } from './text-file.ts';
+import { badLine, linesOf, type TextLine, type TextFile } from './text-file.ts';
 
 const MAX_VARIABLES = 10_000;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$' };
 
 /**
- * `K=V` lines as shells and dotenv libraries write them, with nothing expanded. Node's own `parseEnv` skips a bad line
- * in silence. Errors never quote a line, which may hold a secret.
+ * Parses `K=V` lines in shell or dotenv style, without expanding variables. Node's `parseEnv` silently skips bad lines.
+ * Errors never quote a line, because it may contain a secret.
  */
 export function parseEnvFile({ name: file, text }: TextFile, environment: Environment): Variables {
   const variables: Variables = new Map();
@@ -26,7 +26,9 @@ export function parseEnvFile({ name: file, text }: TextFile, environment: Enviro
     if (!isVariableName(name)) throw refusal('this line is not NAME=VALUE', VARIABLE_NAME_RULE);
 
     const value =
-      equals < 0 ? ownValue(environment, name) : readValue({ ...line, text: statement.slice(equals + 1) }, lines, file);
+      equals < 0
+        ? localValue(environment, name)
+        : readValue({ ...line, text: statement.slice(equals + 1) }, lines, file);
     if (value === undefined) {
       throw refusal('this line has no "=", and your environment has no such variable', 'Write NAME=VALUE.');
     }
@@ -38,13 +40,13 @@ export function parseEnvFile({ name: file, text }: TextFile, environment: Enviro
   return variables;
 }
 
-/** A quoted value may go on into the `following` lines. Only double quotes know escapes. */
-function readValue(first: Line, following: Iterator<Line, undefined>, file: string): string {
+/** A quoted value may continue on the `following` lines. Escapes work only in double quotes. */
+function readValue(first: TextLine, following: Iterator<TextLine, undefined>, file: string): string {
   const quote = /^\s*(["'])/.exec(first.text)?.[1];
   if (!quote) return (first.text.split(/\s#/, 1)[0] ?? '').trim();
 
   let raw = '';
-  let line: Line | undefined = { ...first, text: first.text.trimStart().slice(1) };
+  let line: TextLine | undefined = { ...first, text: first.text.trimStart().slice(1) };
   for (; line; line = following.next().value) {
     const end = closingQuote(line.text, quote);
     raw += end === undefined ? `${line.text}\n` : line.text.slice(0, end);

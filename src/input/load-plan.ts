@@ -1,12 +1,11 @@
 import { needsServerVersion } from '../manifest/apply-settings.ts';
-import { buildPlan, type Inputs } from '../manifest/build-plan.ts';
+import { buildPlan, type PlanInputs } from '../manifest/build-plan.ts';
 import type { Draft } from '../manifest/draft.ts';
 import type { Upload } from '../manifest/edits/uploads.ts';
 import { failedIndexes } from '../manifest/failed-indexes.ts';
-import type { SubmitFlags } from '../manifest/flags.ts';
 import type { Plan } from '../manifest/plan.ts';
-import { combinations, type Params } from '../manifest/settings/matrix.ts';
-import { parseSettings, type RunRequest, type Settings } from '../manifest/settings/settings.ts';
+import { combinations, type Matrix } from '../manifest/settings/matrix.ts';
+import { parseSettings, type RunRequest, type JobSettings } from '../manifest/settings/settings.ts';
 import type { Variables } from '../manifest/settings/variables.ts';
 import { draftFromCronJob } from '../manifest/sources/cron-job.ts';
 import { sourceFromDocuments } from '../manifest/sources/documents.ts';
@@ -22,46 +21,51 @@ import { readUpload } from './uploads.ts';
 
 export type { PlanContext };
 
-/** Reads all input and changes nothing. Flags are checked first, then files, and only then is the cluster asked. */
+/** Reads all input and creates nothing. It checks the flags, then reads files, and only then contacts the cluster. */
 export async function loadPlan(request: RunRequest, context: PlanContext): Promise<Plan> {
   const { flags } = request;
   const { host } = context;
-  const settings = parseSettings(request, host);
-  if (flags.filename.length === 0 && !settings.from) settings.retries ??= 0;
-
-  const notices: string[] = [];
-  settings.env = new Map([...(await readEnvFiles(flags, host)), ...settings.env]);
-  const points = await readPoints(flags, settings, host, notices);
+  const parsed = parseSettings(request, host);
+  const settings = { ...parsed, env: new Map([...(await readEnvFiles(flags['env-file'], host)), ...parsed.env]) };
+  const sweep = await readPoints(flags.params, settings.matrix, host);
+  const notices = [...sweep.notices];
   const uploads: Upload[] = [];
-  for (const upload of settings.uploads) uploads.push(await readUpload(upload, host, notices));
-  const source = await readSource(flags, settings, context);
+  for (const uploadRequest of settings.uploads) {
+    const read = await readUpload(uploadRequest, host);
+    uploads.push(read.upload);
+    notices.push(...read.notices);
+  }
+  const { source, indexes } = await readSource(flags.filename, settings, context);
   const serverMinor = needsServerVersion(settings) ? await context.serverMinor() : undefined;
-  return buildPlan(settings, { ...source, uploads, points, serverMinor, notices });
+  return buildPlan(settings, { source, indexes, uploads, points: sweep.points, serverMinor, notices });
 }
 
-async function readEnvFiles(flags: SubmitFlags, host: InputHost): Promise<Variables> {
-  const files = await Promise.all(flags['env-file'].map((path) => readTextFile(path, host)));
+async function readEnvFiles(paths: readonly string[], host: InputHost): Promise<Variables> {
+  const files = await Promise.all(paths.map((path) => readTextFile(path, host)));
   return new Map(files.flatMap((file) => [...parseEnvFile(file, host.env)]));
 }
 
 async function readPoints(
-  flags: SubmitFlags,
-  { matrix }: Settings,
+  paramsPath: string | undefined,
+  matrix: Matrix,
   host: InputHost,
-  notices: string[],
-): Promise<Params[] | undefined> {
-  if (flags.params === undefined) return matrix.size > 0 ? combinations([{}], matrix) : undefined;
+): Promise<Pick<PlanInputs, 'points' | 'notices'>> {
+  if (paramsPath === undefined)
+    return { points: matrix.size > 0 ? combinations([{}], matrix) : undefined, notices: [] };
   const { parseParams } = await import('./params/params.ts');
-  return combinations(parseParams(await readTextFile(flags.params, host), notices), matrix);
+  const { points, notices } = parseParams(await readTextFile(paramsPath, host));
+  return { points: combinations(points, matrix), notices };
 }
 
 async function readSource(
-  { filename }: SubmitFlags,
-  settings: Settings,
+  filename: readonly string[],
+  settings: JobSettings,
   context: PlanContext,
-): Promise<Pick<Inputs, 'source' | 'indexes'>> {
+): Promise<Pick<PlanInputs, 'source' | 'indexes'>> {
   const { from, name } = settings;
-  const only = (draft: Draft): Pick<Inputs, 'source'> => ({ source: { drafts: [draft], companions: [], notices: [] } });
+  const only = (draft: Draft): Pick<PlanInputs, 'source'> => ({
+    source: { drafts: [draft], companions: [], notices: [] },
+  });
   if (from?.kind === 'CronJob') return only(draftFromCronJob(await context.getObject('CronJob', from.name), name));
   if (from) {
     const earlier = await readEarlierJob(from.name, context);

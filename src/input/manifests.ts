@@ -1,29 +1,29 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MAX_JOBS } from '../manifest/plan.ts';
-import { tooManyJobs, type Document } from '../manifest/sources/documents.ts';
+import { tooManyJobs, type ManifestDocument } from '../manifest/sources/documents.ts';
 import { UserError } from '../support/errors.ts';
 import { parseDocuments } from '../yaml/read.ts';
 import { withFileErrors, readTextFile, type InputHost } from './read-file.ts';
 import type { TextFile } from './text-file.ts';
 
 /**
- * The kind of a document or of a List's item, in YAML and in JSON. A name follows it in an owner reference, and
- * annotations in the copy that `kubectl apply` keeps.
+ * Matches `kind: Job` of a document or List item, in YAML or JSON. The lookahead excludes owner references (a name
+ * follows) and `kubectl apply`'s last-applied-configuration (annotations follow).
  */
 const JOB_KIND =
   /kind(?<=(?:^[ -]*|[{,]\s*)["']?kind)["']?: *["']?Job(?=["'\s,}])(?!["'\s,]*name\b|","metadata":\{"annotations")/gm;
 
 /** The documents of files, folders and stdin, in the order given. */
-export async function readManifests(paths: readonly string[], host: InputHost): Promise<Document[]> {
+export async function readManifests(paths: readonly string[], host: InputHost): Promise<ManifestDocument[]> {
   const files: TextFile[] = [];
-  let evidentJobs = 0;
+  let jobCount = 0;
   for (const path of paths) {
     for (const filePath of await filesAt(path)) {
       const file = await readTextFile(filePath, host);
-      // Parsing that many takes seconds, so count the plain cases first.
+      // Parsing MAX_JOBS Jobs takes seconds, so refuse early when a text search already finds more.
       const kinds = file.text.matchAll(JOB_KIND);
-      while (!kinds.next().done) if (++evidentJobs > MAX_JOBS) throw tooManyJobs();
+      while (!kinds.next().done) if (++jobCount > MAX_JOBS) throw tooManyJobs();
       files.push(file);
     }
   }
@@ -32,7 +32,7 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
   );
 }
 
-/** As in kubectl, a folder stands for the manifests directly in it. */
+/** As in kubectl, a folder means the manifests directly in it. */
 async function filesAt(path: string): Promise<string[]> {
   if (/^https?:\/\//.test(path)) {
     throw new UserError(`-f "${path}" is a URL, and kjob reads local files only`, {

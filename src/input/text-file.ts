@@ -1,12 +1,12 @@
 import { UserError } from '../support/errors.ts';
 
-/** `name` is what errors call it. Every line end in `text` is `\n`. */
+/** `name` is the name to show in errors. Every line end in `text` is `\n`. */
 export type TextFile = { name: string; text: string };
 
-export type Line = { number: number; text: string };
+export type TextLine = { number: number; text: string };
 
-/** One at a time, since a large file's lines would not fit in memory together. */
-export function* linesOf(text: string): Generator<Line, undefined> {
+/** A generator, because an array of a large file's lines would take too much memory. */
+export function* linesOf(text: string): Generator<TextLine, undefined> {
   for (let start = 0, number = 1; start < text.length; number++) {
     const newline = text.indexOf('\n', start);
     const end = newline < 0 ? text.length : newline;

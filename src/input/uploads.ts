@@ -1,19 +1,19 @@
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
-import { pack, type Upload, type UploadFile } from '../manifest/edits/uploads.ts';
+import { packFiles, type Upload, type UploadFile } from '../manifest/edits/uploads.ts';
 import type { UploadRequest } from '../manifest/settings/files.ts';
 import { UserError } from '../support/errors.ts';
 import { readCapped } from '../support/read-file.ts';
 import { withFileErrors, type InputHost } from './read-file.ts';
 
-/** What one ConfigMap holds. */
+/** The size limit of a ConfigMap. */
 const MAX_BYTES = 1024 * 1024;
-/** Each file is also an entry in the Job and in each of its pods. */
+/** Each file adds a volume item to the Job and to each of its pods. */
 const MAX_ENTRIES = 2000;
 const USE_A_VOLUME = 'Upload less, or put it in the image or in a volume for --mount.';
 
-type Walk = {
+type FolderWalk = {
   local: string;
   root: string;
   host: InputHost;
@@ -26,27 +26,26 @@ type Walk = {
 export async function readUpload(
   { local, destination }: UploadRequest,
   host: InputHost,
-  notices: string[],
-): Promise<Upload> {
+): Promise<{ upload: Upload; notices: string[] }> {
   const stats = await withFileErrors(local, () => stat(local)).catch((cause: unknown) => {
     if (destination !== undefined || !basename(local).includes(':')) throw cause;
     const nextStep = 'A path in the container starts with a slash: LOCAL:/PATH.';
-    throw new UserError(`--upload "${local}" names no file`, { nextStep, cause });
+    throw new UserError(`--upload "${local}" does not exist`, { nextStep, cause });
   });
   const isFolder = stats.isDirectory();
   const name = basename(local) === '.' ? '.' : basename(resolve(local));
   const root = isFolder ? await withFileErrors(local, () => realpath(local)) : local;
-  const walk: Walk = { local, root, host, notices, files: [], bytes: 0, entries: 0 };
+  const walk: FolderWalk = { local, root, host, notices: [], files: [], bytes: 0, entries: 0 };
   if (isFolder) await addFolder(walk, '', [root]);
   else await addFile(walk, local, name, stats.mode);
   if (walk.files.length === 0) {
     throw new UserError(`--upload "${local}" holds no file`, { nextStep: 'Check the path.' });
   }
-  return { name, destination, isFolder, ...pack(walk.files, isFolder) };
+  return { upload: { name, destination, isFolder, ...packFiles(walk.files, isFolder) }, notices: walk.notices };
 }
 
-/** `parents` are the real paths of the folders that lead here. */
-async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise<void> {
+/** `parents` are the real paths of the enclosing folders, to detect link cycles. */
+async function addFolder(walk: FolderWalk, prefix: string, parents: string[]): Promise<void> {
   const folder = join(walk.local, prefix);
   for (const name of (await withFileErrors(folder, () => readdir(folder))).sort()) {
     const path = join(folder, name);
@@ -73,17 +72,17 @@ async function addFolder(walk: Walk, prefix: string, parents: string[]): Promise
   }
 }
 
-async function addFile(walk: Walk, localPath: string, path: string, mode: number): Promise<void> {
+async function addFile(walk: FolderWalk, localPath: string, path: string, mode: number): Promise<void> {
   const bytes = await withFileErrors(localPath, () =>
     readCapped(createReadStream(localPath), MAX_BYTES - walk.bytes, walk.host.signal),
   );
   if (!bytes) {
-    throw new UserError(`--upload "${walk.local}" is larger than 1 MiB, which is all that a ConfigMap holds`, {
+    throw new UserError(`--upload "${walk.local}" is larger than 1 MiB, which is the limit for a ConfigMap`, {
       nextStep: USE_A_VOLUME,
     });
   }
   walk.bytes += bytes.length;
-  // Windows has no run bits.
+  // Windows has no executable bit.
   const executable = walk.host.platform === 'win32' ? bytes.toString('latin1', 0, 2) === '#!' : (mode & 0o111) !== 0;
   walk.files.push({ path, bytes, executable });
 }

@@ -2,7 +2,7 @@ import type { Draft, Edit } from './draft.ts';
 import { editContainer, targetContainer } from './edits/container.ts';
 import { editCounts, editTimeLimits } from './edits/counts.ts';
 import { editFiles } from './edits/files.ts';
-import { overridden } from './edits/overrides.ts';
+import { applyOverrides } from './edits/overrides.ts';
 import { checkUnqueued, editPlacement, editQueue } from './edits/placement.ts';
 import { editRanks } from './edits/ranks.ts';
 import { editResources } from './edits/resources.ts';
@@ -12,19 +12,23 @@ import { changesRetries, editRetries } from './edits/retries.ts';
 import type { Upload } from './edits/uploads.ts';
 import { editVariables } from './edits/variables.ts';
 import { deepCopy } from './json.ts';
-import type { Settings } from './settings/settings.ts';
+import type { JobSettings } from './settings/settings.ts';
 
-export type Surroundings = { uploads: Upload[]; serverMinor: number; notices: Set<string> };
+export type EditInputs = { uploads: Upload[]; serverMinor: number; notices: Set<string> };
 
-export function needsServerVersion(settings: Settings): boolean {
+export function needsServerVersion(settings: JobSettings): boolean {
   return changesRetries(settings) || settings.result?.via === 'sidecar';
 }
 
-/** A copy of the draft with every flag applied. Later edits read what earlier ones wrote. */
-export function applySettings(draft: Draft, settings: Settings, { uploads, ...surroundings }: Surroundings): Draft {
+/** Returns a copy of the draft with every flag applied. The order matters: later edits read what earlier ones wrote. */
+export function applySettings(
+  draft: Draft,
+  settings: JobSettings,
+  { uploads, serverMinor, notices }: EditInputs,
+): Draft {
   const { job, owned, named } = deepCopy(draft);
   const container = targetContainer(job, settings.container);
-  const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, ...surroundings };
+  const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, serverMinor, notices };
 
   editContainer(edit, settings);
   editVariables(edit, settings);
@@ -39,7 +43,7 @@ export function applySettings(draft: Draft, settings: Settings, { uploads, ...su
   editResult(edit, settings);
   editRestricted(edit, settings);
 
-  const result = { job: settings.overrides ? overridden(job, settings.overrides) : job, owned: edit.owned, named };
+  const result = { job: settings.overrides ? applyOverrides(job, settings.overrides) : job, owned: edit.owned, named };
   if (settings.noRerun) checkUnqueued(result);
   return result;
 }

@@ -2,31 +2,31 @@ import { nameOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import { applySettings } from './apply-settings.ts';
 import { companionDifference } from './companions.ts';
-import type { Draft, Resource } from './draft.ts';
+import type { Draft, CoreObject } from './draft.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
 import type { Plan } from './plan.ts';
 import type { Params } from './settings/matrix.ts';
-import type { Settings } from './settings/settings.ts';
-import type { Source } from './sources/documents.ts';
+import type { JobSettings } from './settings/settings.ts';
+import type { JobSource } from './sources/documents.ts';
 import { withSubmissionMarks } from './submission.ts';
 import { checkPlaceholders, sweepPoints } from './sweep.ts';
 
-/** All that was read from files and the cluster. */
-export type Inputs = {
-  source: Source;
+/** Everything that was read from files and from the cluster. */
+export type PlanInputs = {
+  source: JobSource;
   uploads: Upload[];
-  /** Of `--matrix` and `--params`. */
+  /** From `--matrix` and `--params`. */
   points: Params[] | undefined;
-  /** Of `--only-failed`. */
+  /** From `--only-failed`. */
   indexes?: number[];
-  /** Undefined counts as current. */
+  /** Undefined assumes the newest Kubernetes. */
   serverMinor: number | undefined;
   notices: string[];
 };
 
-export function buildPlan(settings: Settings, inputs: Inputs): Plan {
+export function buildPlan(settings: JobSettings, inputs: PlanInputs): Plan {
   const { source, uploads, points, indexes, serverMinor = Infinity } = inputs;
   const notices = new Set([...inputs.notices, ...source.notices]);
   let drafts = source.drafts.map((draft) =>
@@ -60,15 +60,21 @@ function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft
   return draft;
 }
 
-/** A saved dry run lists the Service of `--nodes`, which its Job is to own again. Any other clash is refused. */
-function withoutOwned(companions: Resource[], drafts: Draft[]): Resource[] {
+/**
+ * A saved dry run includes the Service of `--nodes`. Drop it, so that the new Job owns it. Any other name clash is an
+ * error.
+ */
+function withoutOwned(companions: CoreObject[], drafts: Draft[]): CoreObject[] {
   const remaining = new Map(companions.map((companion) => [identityOf(companion), companion]));
   for (const object of drafts.flatMap(({ owned }) => owned)) {
     const companion = remaining.get(identityOf(object));
     if (companion && companionDifference(companion, object)) {
-      throw new UserError(`${object.kind} "${nameOf(object)}" is in the manifests, and kjob makes one of that name`, {
-        nextStep: 'Remove it from the manifests, or rename the Job.',
-      });
+      throw new UserError(
+        `${object.kind} "${nameOf(object)}" is in the manifests, and kjob creates one with the same name`,
+        {
+          nextStep: 'Remove it from the manifests, or rename the Job.',
+        },
+      );
     }
     remaining.delete(identityOf(object));
   }

@@ -1,13 +1,14 @@
 import type { Manifest } from '../objects/manifest.ts';
 import { quantityValue } from '../objects/quantity.ts';
-import type { Resource } from './draft.ts';
+import type { CoreObject } from './draft.ts';
 import { isObject, mapValues, withoutKeys } from './json.ts';
 
-const ZERO_IS_A_CHOICE = ['automountServiceAccountToken', 'spec.storageClassName'];
+const ZERO_IS_SIGNIFICANT = ['automountServiceAccountToken', 'spec.storageClassName'];
 
 /**
- * The first field in which `existing` is not what the manifest asks for, such as `data.url`, or undefined. It never
- * holds a value. Fields that only `existing` has count as the server's defaults, but in data and selectors.
+ * The path of the first field in which `existing` differs from `planned`, such as `data.url`, or undefined. It never
+ * includes a value, which may be secret. Extra fields in `existing` count as server defaults, except in data and
+ * selectors.
  */
 export function companionDifference(planned: Manifest, existing: Manifest): string | undefined {
   const [wanted, found] = [comparable(planned), comparable(existing)];
@@ -21,11 +22,11 @@ export function companionDifference(planned: Manifest, existing: Manifest): stri
     if (differingKey(wanted.spec?.selector, found.spec?.selector) !== undefined) return 'spec.selector';
     if ((wanted.spec?.clusterIP === 'None') !== (found.spec?.clusterIP === 'None')) return 'spec.clusterIP';
   }
-  return firstUnmet(wanted, found, '');
+  return firstMismatch(wanted, found, '');
 }
 
-function comparable({ apiVersion: _version, kind, metadata, stringData, ...fields }: Resource): Resource {
-  // Cloud identities hang on a service account's annotations.
+function comparable({ apiVersion: _version, kind, metadata, stringData, ...fields }: CoreObject): CoreObject {
+  // Cloud workload identity is configured in a service account's annotations.
   if (kind === 'ServiceAccount') {
     const annotations = withoutKeys(metadata?.annotations, ['kubectl.kubernetes.io/last-applied-configuration']);
     return { ...fields, metadata: { annotations } };
@@ -46,22 +47,24 @@ function differingKey(
   return Object.keys({ ...a, ...b }).find((key) => a?.[key] !== b?.[key]);
 }
 
-function firstUnmet(wanted: unknown, found: unknown, path: string): string | undefined {
+function firstMismatch(wanted: unknown, found: unknown, path: string): string | undefined {
   if (Array.isArray(wanted)) {
     const items: unknown[] = Array.isArray(found) ? found : [];
     // Controllers add their own entries to a service account's lists.
     const mayGrow = path === 'secrets' || path === 'imagePullSecrets';
-    const isMet = wanted.every((item) => items.some((candidate) => firstUnmet(item, candidate, path) === undefined));
+    const isMet = wanted.every((item) => items.some((candidate) => firstMismatch(item, candidate, path) === undefined));
     return isMet && (mayGrow || items.length === wanted.length) ? undefined : path;
   }
   if (isObject(wanted)) {
     const fields = isObject(found) ? found : {};
-    const unmet = Object.keys(wanted).map((key) => firstUnmet(wanted[key], fields[key], path ? `${path}.${key}` : key));
+    const unmet = Object.keys(wanted).map((key) =>
+      firstMismatch(wanted[key], fields[key], path ? `${path}.${key}` : key),
+    );
     return unmet.find((field) => field !== undefined);
   }
   if (wanted === found || wanted == null) return undefined;
-  // The server leaves a zero value out, or fills in its default.
-  if (!wanted && !ZERO_IS_A_CHOICE.includes(path) && (wanted !== false || found === undefined)) return undefined;
+  // The server omits a zero value, or replaces it with the default.
+  if (!wanted && !ZERO_IS_SIGNIFICANT.includes(path) && (wanted !== false || found === undefined)) return undefined;
   const isSameSize = path.endsWith('.storage') && sizeOf(wanted) !== undefined && sizeOf(wanted) === sizeOf(found);
   return isSameSize ? undefined : path;
 }

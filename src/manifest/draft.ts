@@ -7,14 +7,14 @@ export type EnvVar = NonNullable<ContainerSpec['env']>[number];
 
 export type DraftPod = Omit<PodSpec, 'containers'> & { containers: ContainerSpec[] };
 
-/** A Job whose shape was checked, so that the path to its containers is there. */
+/** A Job that passed `asDraftJob`, so it has metadata and containers. */
 export type DraftJob = Omit<JobManifest, 'metadata' | 'spec'> & {
   metadata: ObjectMeta;
   spec: Omit<JobSpec, 'template'> & { template: { metadata?: ObjectMeta; spec: DraftPod } };
 };
 
-/** A ConfigMap, Secret, Service, claim or service account. */
-export type Resource = Manifest & {
+/** A ConfigMap, Secret, Service, PersistentVolumeClaim or ServiceAccount. */
+export type CoreObject = Manifest & {
   data?: Record<string, string>;
   binaryData?: Record<string, string>;
   stringData?: Record<string, string>;
@@ -22,13 +22,13 @@ export type Resource = Manifest & {
   spec?: { selector?: Record<string, string>; [field: string]: unknown };
 };
 
-/** A Job on its way into the plan. */
-export type Draft = { job: DraftJob; owned: Resource[]; named: boolean };
+/** A Job that is still being built. See `PlannedJob` for the fields. */
+export type Draft = { job: DraftJob; owned: CoreObject[]; named: boolean };
 
-/** What each group of flags changes in place: a private copy of the Job, with short cuts into it. */
+/** The private copy of a draft that the functions in edits/ modify in place. `pod` and `container` point into `job`. */
 export type Edit = Draft & {
   pod: DraftPod;
-  /** The one that container flags go to. */
+  /** The container that flags such as `--image` and `--env` apply to. */
   container: ContainerSpec;
   /** Kubernetes' minor version. */
   serverMinor: number;

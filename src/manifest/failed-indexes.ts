@@ -3,7 +3,7 @@ import { nameOf, trueCondition } from '../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
-import { literal, withVariables } from './edits/variables.ts';
+import { literalEnvVar, withVariables } from './edits/variables.ts';
 import { withoutKeys } from './json.ts';
 import { PARTIAL_ADMISSION } from './partial-admission.ts';
 import { MAX_JOBS } from './plan.ts';
@@ -11,7 +11,7 @@ import { asPoint, mapContainers } from './sweep.ts';
 
 const INDEX_VARIABLE = 'JOB_COMPLETION_INDEX';
 
-/** Those of a finished array that did not succeed, which includes any that its failure kept from starting. */
+/** The indexes of a finished Indexed Job that did not succeed, including those that never started. */
 export function failedIndexes(job: DraftJob): number[] {
   const name = `job/${nameOf(job)}`;
   if (job.spec.completionMode !== 'Indexed' || job.metadata.annotations?.[MARK.nodes]) {
@@ -34,9 +34,9 @@ export function failedIndexes(job: DraftJob): number[] {
   return indexesIn(ranges);
 }
 
-/** The array as a Job of one pod, with the retries that each index had. */
+/** The Indexed Job as a single-pod Job, whose backoffLimit is the old per-index limit. */
 export function asSinglePod(draft: Draft): Draft {
-  const { completionMode: _mode, maxFailedIndexes: _most, successPolicy: _success, ...indexed } = draft.job.spec;
+  const { completionMode: _mode, maxFailedIndexes: _maxFailed, successPolicy: _success, ...indexed } = draft.job.spec;
   const { backoffLimitPerIndex, backoffLimit, podFailurePolicy, ...spec } = indexed;
   const rules = podFailurePolicy?.rules?.map((rule) =>
     rule.action === 'FailIndex' ? { ...rule, action: 'FailJob' } : rule,
@@ -50,14 +50,14 @@ export function asSinglePod(draft: Draft): Draft {
   };
 }
 
-/** One Job for each index, which finds its number everywhere that the Job controller would have put it. */
+/** One Job for each index, with the env var, label and annotation that the Job controller would have set. */
 export function indexPoints(draft: Draft, indexes: number[]): Draft[] {
   return indexes.map((index) => {
     const text = String(index);
     const point = asPoint(draft, { version: 1, index, size: indexes.length, params: { [INDEX_VARIABLE]: text } });
     const job = mapContainers(point.job, (container) => ({
       ...container,
-      env: withVariables(container.env, [literal(INDEX_VARIABLE, text)]),
+      env: withVariables(container.env, [literalEnvVar(INDEX_VARIABLE, text)]),
     }));
     const { metadata } = job.spec.template;
     job.spec.template.metadata = {

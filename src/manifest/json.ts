@@ -4,7 +4,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Unlike `structuredClone`, it parts what YAML aliases share, so that a change to one container stays there. */
+/** Unlike `structuredClone`, it does not preserve shared references, so editing one container never edits another. */
 export function deepCopy<T>(value: T): T {
   return JSON.parse(JSON.stringify(value)) as T;
 }
@@ -13,7 +13,7 @@ export function mapValues<From, To>(object: Record<string, From>, change: (value
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
 }
 
-/** Undefined where nothing is left. */
+/** Undefined if no key is left. */
 export function withoutKeys(
   map: Record<string, string> | undefined,
   keys: readonly string[],

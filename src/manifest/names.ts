@@ -18,14 +18,14 @@ export function isObjectName(name: string): boolean {
   return name.length <= MAX_NAME && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
 }
 
-/** What the server would make of `generateName`. A lost reply could not be traced to a name that the server made. */
+/** Does what the server does with `generateName`. If the server chose the name, a lost reply would leave it unknown. */
 export function withRandomSuffix(prefix: string): string {
   const letters = Array.from({ length: 5 }, () => ALPHABET.charAt(randomInt(ALPHABET.length)));
   return prefix.slice(0, MAX_PREFIX) + letters.join('');
 }
 
-/** A new name that recalls `hint`, and is also good for a Service and a host. */
-export function freshName(hint: string): string {
+/** A random name that starts with `hint`, and is also valid as a Service name and a hostname. */
+export function randomName(hint: string): string {
   const words: string[] = hint.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   if (!/^[a-z]/.test(words[0] ?? '')) words.unshift('job');
   const stem = words.join('-').slice(0, MAX_PREFIX - 1);
@@ -42,7 +42,7 @@ export function identityOf(object: Manifest): string {
 }
 
 export function checkNameSyntax(name: string): void {
-  // After `--secret-env A=1 B=2`, the second secret stands in the name's place.
+  // With `--secret-env A=1 B=2`, the second secret is parsed as the name, so do not print its value.
   const [variable, value] = name.split('=');
   if (value !== undefined) {
     throw new UserError(`"${variable}=…" cannot be the name of a Job`, {
@@ -54,11 +54,11 @@ export function checkNameSyntax(name: string): void {
   throw new UserError(`"${name}" cannot be the name of a Job`, { nextStep: NAME_RULE });
 }
 
-/** The server checks most of this too, but only once earlier Jobs of the same run exist. */
+/** The server checks most of this too, but by then earlier Jobs of the same run would already exist. */
 export function checkJobName(job: DraftJob): void {
   const name = nameOf(job);
   checkNameSyntax(name);
-  // The name becomes the value of a label, unless the manifest brings a selector of its own.
+  // The name becomes a label value, unless the Job has a manual selector.
   if (name.length > MAX_LABEL && !job.spec.manualSelector) throw tooLong(name, MAX_LABEL);
   if (job.spec.completionMode !== 'Indexed') return;
 
@@ -69,14 +69,14 @@ export function checkJobName(job: DraftJob): void {
     });
   }
   if (job.metadata.annotations?.[MARK.nodes] && !/^[a-z]/.test(name)) {
-    throw new UserError(`--nodes names a Service as the Job, and a Service cannot be named "${name}"`, {
+    throw new UserError(`--nodes creates a Service with the Job's name, and a Service cannot be named "${name}"`, {
       nextStep: 'Start the name with a letter.',
     });
   }
 }
 
-function tooLong(name: string, most: number): UserError {
-  return new UserError(`the name "${name}" has ${name.length} characters, and a Job's can have ${most}`, {
+function tooLong(name: string, max: number): UserError {
+  return new UserError(`the name "${name}" has ${name.length} characters, and the limit for a Job is ${max}`, {
     nextStep: 'Choose a shorter name.',
   });
 }

@@ -5,7 +5,7 @@ export type Reference = { kind: 'ConfigMap' | 'Secret' | 'Service'; name: string
 
 const inContainers = (path: string): string[] => [`containers.${path}`, `initContainers.${path}`];
 
-/** Where a pod names other objects. A path goes through every item of a list. */
+/** The fields in which a pod references other objects. A path applies to every item of a list. */
 const PATHS: Record<Reference['kind'], string[]> = {
   ConfigMap: [
     'volumes.configMap.name',
@@ -32,7 +32,7 @@ export function referencesOf(pod: DraftPod): Reference[] {
   return [...found.values()];
 }
 
-/** The result shares all that did not change with `pod`. */
+/** Unchanged parts of the result are shared with `pod`. */
 export function mapReferences(pod: DraftPod, rename: (reference: Reference) => string): DraftPod {
   let result: unknown = pod;
   for (const [kind, paths] of Object.entries(PATHS) as [Reference['kind'], string[]][]) {

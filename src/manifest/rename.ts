@@ -1,14 +1,14 @@
 import { nameOf } from '../objects/kubernetes.ts';
-import type { Draft, DraftPod, Resource } from './draft.ts';
+import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import { withoutKeys } from './json.ts';
 import { mapReferences } from './references.ts';
-import { JOB_NAME_LABELS, JOB_UID_LABELS } from './sources/saved.ts';
+import { JOB_NAME_LABELS, JOB_UID_LABELS } from './sources/exported.ts';
 
-/** The address of an Indexed Job's first pod, behind a Service that is named as the Job. */
+/** The DNS name of an Indexed Job's first pod, behind a headless Service with the Job's name. */
 export const firstRankAddress = (job: string): string => `${job}-0.${job}`;
 
-/** Renames the Job, what it owns, and every mention of those. The result shares all else with `draft`. */
-export function renamed(draft: Draft, name: string): Draft {
+/** Renames the Job, the objects that it owns, and every reference to them. Unchanged parts are shared with `draft`. */
+export function renameDraft(draft: Draft, name: string): Draft {
   const { job, owned } = draft;
   const old = nameOf(job);
   const newName = (object: string): string => {
@@ -31,7 +31,7 @@ export function renamed(draft: Draft, name: string): Draft {
       spec: { ...job.spec, template: { ...job.spec.template, spec: pod } },
     },
     owned: owned.map((object) => ({
-      ...selecting(object, name),
+      ...withJobSelector(object, name),
       metadata: { ...object.metadata, name: newName(nameOf(object)) },
     })),
   };
@@ -46,7 +46,7 @@ function withAddress(pod: DraftPod, old: string, address: string): DraftPod {
 }
 
 /** Points a Service that selected the old Job's pods at the new one's. */
-function selecting(object: Resource, job: string): Resource {
+function withJobSelector(object: CoreObject, job: string): CoreObject {
   const labels = [...JOB_NAME_LABELS, ...JOB_UID_LABELS];
   const selector = object.spec?.selector;
   if (!labels.some((label) => selector?.[label])) return object;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
+import { noteIgnored } from '../support/debug.ts';
 import { allContainers, type Draft } from './draft.ts';
 import { withoutResult } from './edits/result.ts';
 import { isObject, mapValues } from './json.ts';
@@ -8,15 +9,15 @@ import { isObject, mapValues } from './json.ts';
 /** A stored format: any change to the parts or their hashing needs a new version. */
 const VERSION = 1;
 const HASH_LENGTH = 16;
-/** Longer texts stand in their parents as a hash, which the points of a sweep then share. */
-const LONGEST_INLINE = 1024;
+/** Longer JSON is replaced by its hash and cached, so an upload that a sweep's Jobs share is hashed once. */
+const MAX_INLINE_LENGTH = 1024;
 
 type SubmissionMark = { version: number; parts: Record<string, unknown> };
-type Cache = WeakMap<object, string>;
+type CanonicalCache = WeakMap<object, string>;
 
 /** Adds to each Job the hashes that `--reattach` compares. */
 export function withSubmissionMarks(drafts: Draft[]): Draft[] {
-  const cache: Cache = new WeakMap();
+  const cache: CanonicalCache = new WeakMap();
   return drafts.map((draft) => {
     const parts = mapValues(partsOf(draft), (part) => sha256(canonical(part, cache)).slice(0, HASH_LENGTH));
     const { metadata } = draft.job;
@@ -25,7 +26,7 @@ export function withSubmissionMarks(drafts: Draft[]): Draft[] {
   });
 }
 
-/** Short phrases for what differs. None means that `existing` is the same submission. */
+/** The names of the parts that differ. Empty means that `existing` is the same submission. */
 export function differences(planned: JobManifest, existing: JobManifest): string[] {
   const ours = markOf(planned)?.parts ?? {};
   const theirs = markOf(existing);
@@ -34,7 +35,7 @@ export function differences(planned: JobManifest, existing: JobManifest): string
   return Object.keys({ ...ours, ...theirs.parts }).filter((part) => ours[part] !== theirs.parts[part]);
 }
 
-/** Leaves out labels, annotations, secret values, and what `--queue` and `--result` add. Keys are shown to users. */
+/** Omits labels, annotations, secret values, and what `--queue` and `--result` add. Users see the keys in messages. */
 function partsOf({ job, owned }: Draft): Record<string, unknown> {
   const { template, suspend: _suspend, ...jobSpec } = job.spec;
   const { completions, parallelism, completionMode, backoffLimit, backoffLimitPerIndex, podFailurePolicy, ...jobRest } =
@@ -67,7 +68,7 @@ function containerParts(
 }
 
 /** JSON with sorted keys, in which null, an empty list and an absent field are all the same. */
-function canonical(value: unknown, cache: Cache): string {
+function canonical(value: unknown, cache: CanonicalCache): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
   const known = cache.get(value);
   if (known) return known;
@@ -84,7 +85,7 @@ function canonical(value: unknown, cache: Cache): string {
     const items = (value as unknown[]).map((item) => canonical(item, cache));
     text = items.length > 0 ? `[${items.join()}]` : 'null';
   }
-  if (text.length > LONGEST_INLINE) cache.set(value, (text = sha256(text)));
+  if (text.length > MAX_INLINE_LENGTH) cache.set(value, (text = sha256(text)));
   return text;
 }
 
@@ -93,10 +94,12 @@ function sha256(text: string): string {
 }
 
 function markOf(job: JobManifest): SubmissionMark | undefined {
+  const text = job.metadata?.annotations?.[MARK.submission];
+  if (text === undefined) return undefined;
   try {
-    const { version, parts } = JSON.parse(job.metadata?.annotations?.[MARK.submission] ?? '') as SubmissionMark;
+    const { version, parts } = JSON.parse(text) as SubmissionMark;
     return { version, parts: isObject(parts) ? parts : {} };
-  } catch {
-    return undefined;
+  } catch (error) {
+    return noteIgnored(`parse the annotation ${MARK.submission}`, error);
   }
 }

@@ -4,25 +4,25 @@ import { MARK, type PointMark } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
 import { commandFields, targetContainer } from './edits/container.ts';
-import { literal, withVariables } from './edits/variables.ts';
-import { renamed } from './rename.ts';
+import { literalEnvVar, withVariables } from './edits/variables.ts';
+import { renameDraft } from './rename.ts';
 import type { Params } from './settings/matrix.ts';
-import type { Settings } from './settings/settings.ts';
+import type { JobSettings } from './settings/settings.ts';
 import { badValue } from './settings/values.ts';
 
 const PLACEHOLDER = /\{\{ ?([A-Za-z_][\w.-]*) ?\}\}/g;
-/** Linux starts no program with a longer variable, and all of a Job's annotations can have only twice as much. */
+/** Linux's limit on one environment variable. It is also half of the limit on a Job's annotations. */
 const MAX_POINT_BYTES = 128 * 1024;
 
-/** One Job for each point. They share all that is equal, so that a large sweep takes little memory. */
-export function sweepPoints(draft: Draft, points: Params[], settings: Settings): Draft[] {
+/** One Job for each point. The Jobs share their common parts, so that a large sweep takes little memory. */
+export function sweepPoints(draft: Draft, points: Params[], settings: JobSettings): Draft[] {
   const secret = Object.keys(points[0] ?? {}).find((name) => settings.secretEnv.has(name));
   if (secret) throw badValue('secret-env', secret, 'is also a parameter of the sweep', 'Rename one of them.');
   return points.map((params, index) => {
     const point = asPoint(draft, { version: 1, index, size: points.length, params });
     const target = targetContainer(point.job, settings.container);
-    const command = settings.command.map((word) => fill(word, params));
-    const variables = Object.entries(params).map(([name, value]) => literal(name, value));
+    const command = settings.command.map((argument) => fill(argument, params));
+    const variables = Object.entries(params).map(([name, value]) => literalEnvVar(name, value));
     const fields = { ...commandFields(command, settings.keepEntrypoint), env: withVariables(target.env, variables) };
     const job = mapContainers(point.job, (container) =>
       container === target ? { ...container, ...fields } : container,
@@ -31,10 +31,12 @@ export function sweepPoints(draft: Draft, points: Params[], settings: Settings):
   });
 }
 
-/** Notices of placeholders that will stay as they are. One that differs from a parameter by case is refused. */
-export function checkPlaceholders({ job }: Draft, names: string[], settings: Settings): string[] {
-  const placeholders = (words: string[]): string[] =>
-    words.flatMap((word) => [...word.matchAll(PLACEHOLDER)].map(([, name = '']) => name));
+/**
+ * Returns a notice for each placeholder that will not be filled. Throws if one differs from a parameter only in case.
+ */
+export function checkPlaceholders({ job }: Draft, names: string[], settings: JobSettings): string[] {
+  const placeholders = (args: string[]): string[] =>
+    args.flatMap((argument) => [...argument.matchAll(PLACEHOLDER)].map(([, name = '']) => name));
   if (settings.command.length === 0) {
     const { command, args } = targetContainer(job, settings.container);
     const unfilled = placeholders([...(command ?? []), ...(args ?? [])]).filter((name) => names.includes(name));
@@ -58,8 +60,8 @@ export function asPoint(draft: Draft, mark: PointMark): Draft {
       nextStep: 'Send large values as a file, with --upload or --mount.',
     });
   }
-  const point = renamed(draft, `${sweep}-${mark.index}`);
-  // With one selector between them, the points would claim each other's pods.
+  const point = renameDraft(draft, `${sweep}-${mark.index}`);
+  // With a shared selector, the Jobs would adopt each other's pods.
   const { selector: _selector, manualSelector: _manual, ...spec } = point.job.spec;
   const metadata = {
     ...point.job.metadata,
@@ -76,8 +78,8 @@ export function mapContainers(job: DraftJob, change: (container: ContainerSpec) 
   return { ...job, spec: { ...job.spec, template: { ...template, spec: pod } } };
 }
 
-function fill(word: string, params: Params): string {
-  return word.replace(PLACEHOLDER, (whole, name: string) =>
+function fill(argument: string, params: Params): string {
+  return argument.replace(PLACEHOLDER, (whole, name: string) =>
     Object.hasOwn(params, name) ? (params[name] ?? '') : whole,
   );
 }

@@ -2,7 +2,7 @@ import { untilAborted } from './abort.ts';
 
 /** The time and timers behind every time limit, retry and poll. Tests inject a subclass that they advance themselves. */
 export class Clock {
-  /** Milliseconds of the epoch, on this machine. */
+  /** Milliseconds since the epoch, by this machine's clock. */
   now(): number {
     return Date.now();
   }

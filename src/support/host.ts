@@ -1,6 +1,6 @@
 import type { Clock } from './clock.ts';
 
-/** What `main` lends of its process. Nothing else touches `process`. */
+/** The parts of `process` that `main` passes down. No other module uses `process`. */
 export type Host = {
   stdin: NodeJS.ReadStream;
   stdout: NodeJS.WriteStream;
@@ -8,11 +8,11 @@ export type Host = {
   env: Readonly<Record<string, string | undefined>>;
   platform: NodeJS.Platform;
   clock: Clock;
-  /** Aborts with an `Interruption` on SIGINT or SIGTERM, or when the reader of stdout leaves. */
+  /** Aborts with an `Interruption` on SIGINT or SIGTERM, or when stdout's pipe is closed. */
   signal: AbortSignal;
-  /** Runs `restore` however the process exits, a crash included. Returns a function that withdraws it. */
+  /** Runs `restore` on any exit, including a crash. Returns a function that unregisters it. */
   onExit(restore: () => void): () => void;
-  /** Calls `listener` when the process is sent SIGTSTP. Returns a function that withdraws it. */
+  /** Calls `listener` on SIGTSTP. Returns a function that removes the listener. */
   onStopRequest(listener: () => void): () => void;
   /** Stops the process group as Ctrl-Z does, and resolves once the shell continues it. */
   stopUntilContinued(): Promise<void>;

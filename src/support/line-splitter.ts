@@ -2,7 +2,7 @@ import { NEWLINE } from './log-lines.ts';
 
 const NOTHING = Buffer.alloc(0);
 
-/** Turns chunks cut anywhere into buffers of whole lines. A long line is copied once, not once per chunk. */
+/** Buffers chunks and returns complete lines. A long line is concatenated once, not for every chunk. */
 export class LineSplitter {
   #pieces: Buffer[] = [];
 
@@ -25,7 +25,7 @@ export class LineSplitter {
     return Buffer.concat(this.#pieces);
   }
 
-  /** The end of `rest`, and whether that is all of it. */
+  /** The last chunk of the incomplete line, and whether it is also the first. */
   latestPiece(): { bytes: Buffer; isFirst: boolean } | undefined {
     const bytes = this.#pieces.at(-1);
     return bytes && { bytes, isFirst: this.#pieces.length === 1 };

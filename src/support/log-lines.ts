@@ -1,26 +1,26 @@
 export const NEWLINE = 0x0a;
 const SPACE = 0x20;
 
-/** Whole lines of one container. Only the very last line of a log can lack its newline. */
+/** Complete log lines of one container. Only the log's last line can lack a newline. */
 export type LogLines = {
   bytes: Buffer;
   /** Whether each line starts with the kubelet's timestamp and a space. Lines from `--log-dir` do not. */
   stamped: boolean;
 };
 
-/** Calls `visit` with each line's start, the start of its text after any timestamp, and its end after any newline. */
+/** Calls `visit` with three offsets for each line: its start, the end of its timestamp, and its end. */
 export function forEachLine(
   { bytes, stamped }: LogLines,
   visit: (start: number, textStart: number, end: number) => void,
 ): void {
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-    visit(start, stamped ? afterStamp(bytes, start, end) : start, end);
+    visit(start, stamped ? afterTimestamp(bytes, start, end) : start, end);
     start = end;
   }
 }
 
-/** The container's own bytes. */
+/** The bytes that the container wrote, without the kubelet's timestamps. */
 export function withoutStamps(lines: LogLines): Buffer {
   if (!lines.stamped) return lines.bytes;
   const copy = Buffer.from(lines.bytes);
@@ -32,10 +32,10 @@ export function withoutStamps(lines: LogLines): Buffer {
   return copy.subarray(0, length);
 }
 
-const SHORTEST_STAMP = '2006-01-02T15:04:05Z'.length;
+const MIN_TIMESTAMP_LENGTH = '2006-01-02T15:04:05Z'.length;
 
-function afterStamp(bytes: Buffer, start: number, end: number): number {
-  let at = start + SHORTEST_STAMP;
+function afterTimestamp(bytes: Buffer, start: number, end: number): number {
+  let at = start + MIN_TIMESTAMP_LENGTH;
   while (at < end && bytes[at] !== SPACE) at++;
   return Math.min(at + 1, end);
 }

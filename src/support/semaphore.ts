@@ -1,4 +1,4 @@
-/** Limits how much work runs at once. Permits are granted in the order asked for. */
+/** Limits how much work runs at once. Permits are granted first come, first served. */
 export class Semaphore {
   #free: number;
   readonly #waiters = new Set<() => void>();

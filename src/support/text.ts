@@ -3,7 +3,7 @@ const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const LINE_BREAKS = /[\t\n\r\u2028\u2029]+/g;
 
-/** Text from users or the cluster as one line that cannot steer a terminal. */
+/** Makes untrusted text safe to print on one terminal line: no escape sequences or control characters. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCES, '').replace(LINE_BREAKS, ' ').replace(CONTROLS, '');
 }
@@ -16,13 +16,13 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** `a, b and c`, with the rest counted once there are more than `most`. */
-export function listed(words: readonly string[], most = 8): string {
-  const shown = words.length > most ? [...words.slice(0, most), `${words.length - most} more`] : words;
+/** `a, b and c`. Above `max` items, it ends in `and N more`. */
+export function listed(items: readonly string[], max = 8): string {
+  const shown = items.length > max ? [...items.slice(0, max), `${items.length - max} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
 }
 
-/** One word of a command that is safe to paste into a POSIX shell. */
-export function shellQuote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+/** Quotes an argument for a POSIX shell, if it needs quotes. */
+export function shellQuote(argument: string): string {
+  return /^[\w@%+=:,./-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", String.raw`'\''`)}'`;
 }

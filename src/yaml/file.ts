@@ -1,6 +1,9 @@
 import { lineAt } from '../support/newlines.ts';
 
-/** Counts its lines only when asked, and goes on from the last answer. */
+/** A parsed document, and the line on which it starts. */
+export type YamlDocument = { value: unknown; line: number };
+
+/** Computes line numbers lazily, continuing from the previous lookup. */
 export class YamlFile {
   readonly text: string;
   readonly name: string;

@@ -1,38 +1,37 @@
-import { Cursor, SPACE } from './cursor.ts';
-import { YamlFile } from './file.ts';
+import { Scanner, SPACE } from './scanner.ts';
+import { YamlFile, type YamlDocument } from './file.ts';
 import { MAX_DEPTH, refuseDepth, refuseLongNumber } from './limits.ts';
-import type { Document } from './read.ts';
 import { isExact } from './resolve.ts';
 
-type Span = { start: number; end: number; line: number };
+type JsonRange = { start: number; end: number; line: number };
 
 const STRING_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,19}(?![\d.eE])/g;
 
-/** JSON values one after another. Undefined where the text is something else, such as YAML in brackets. */
-export function parseJsonStream(text: string, file: string): Document[] | undefined {
-  const cursor = new Cursor(new YamlFile(text, file));
+/** Parses concatenated JSON values. Undefined if the text is not JSON, such as flow-style YAML. */
+export function parseJsonStream(text: string, file: string): YamlDocument[] | undefined {
+  const scanner = new Scanner(new YamlFile(text, file));
   // The first pass keeps nothing, so that a file which is nested too deep costs no memory.
-  if (!findValues(cursor, () => {})) return undefined;
-  const spans: Span[] = [];
-  findValues(cursor, (span) => spans.push(span));
-  const documents: Document[] = [];
-  for (const { start, end, line } of spans) {
+  if (!findValues(scanner, () => {})) return undefined;
+  const ranges: JsonRange[] = [];
+  findValues(scanner, (range) => ranges.push(range));
+  const documents: YamlDocument[] = [];
+  for (const { start, end, line } of ranges) {
     try {
       documents.push({ value: JSON.parse(text.slice(start, end)), line });
     } catch (error) {
-      if (spans.length === 1) return undefined;
-      // The parser's own words quote the text, which may hold a secret.
+      if (ranges.length === 1) return undefined;
+      // The message of `JSON.parse` quotes the text, which may contain a secret.
       const offset = Number(/at position (\d+)/.exec(String(error))?.[1] ?? 0);
-      cursor.fail('not valid JSON', 'Check its commas, quotes and brackets.', start + offset);
+      scanner.fail('not valid JSON', 'Check its commas, quotes and brackets.', start + offset);
     }
   }
-  refuseLongNumbers(cursor);
+  refuseLongNumbers(scanner);
   return documents;
 }
 
-/** Visits each outermost pair of brackets. False where something else stands between them, or YAML's signs in them. */
-function findValues(cursor: Cursor, visit: (span: Span) => void): boolean {
-  const { text } = cursor;
+/** Visits each outermost pair of brackets. False if other text is between them, or YAML's `'` or `#` is inside. */
+function findValues(scanner: Scanner, visit: (range: JsonRange) => void): boolean {
+  const { text } = scanner;
   let start = 0;
   let startLine = 1;
   let depth = 0;
@@ -44,7 +43,7 @@ function findValues(cursor: Cursor, visit: (span: Span) => void): boolean {
         start = at;
         startLine = line;
       }
-      if (++depth > MAX_DEPTH) refuseDepth(cursor, at);
+      if (++depth > MAX_DEPTH) refuseDepth(scanner, at);
     } else if (text.charCodeAt(at) <= SPACE) {
       if (char === '\n') line++;
     } else if (depth === 0 || char === "'" || char === '#') return false;
@@ -61,10 +60,10 @@ function closingQuote(text: string, opening: number): number {
   return at;
 }
 
-function refuseLongNumbers(cursor: Cursor): void {
+function refuseLongNumbers(scanner: Scanner): void {
   const pattern = new RegExp(STRING_OR_LONG_INTEGER);
-  for (let found; (found = pattern.exec(cursor.text));) {
-    if (found[0] === '"') pattern.lastIndex = closingQuote(cursor.text, found.index) + 1;
-    else if (!isExact(BigInt(found[0]))) refuseLongNumber(cursor, found.index);
+  for (let found; (found = pattern.exec(scanner.text));) {
+    if (found[0] === '"') pattern.lastIndex = closingQuote(scanner.text, found.index) + 1;
+    else if (!isExact(BigInt(found[0]))) refuseLongNumber(scanner, found.index);
   }
 }

@@ -1,8 +1,8 @@
-import type { Cursor } from './cursor.ts';
+import type { Scanner } from './scanner.ts';
 
 export const MAX_DEPTH = 100;
 export const MAX_ANCHORS = 100_000;
-/** Sizes are rough bytes of memory: a value's text, plus this. */
+/** Sizes approximate bytes of memory: a value's text plus this overhead. */
 const SCALAR_SIZE = 16;
 const COLLECTION_SIZE = 64;
 const MAX_ALIASED_SIZE = 128 * 2 ** 20;
@@ -11,18 +11,18 @@ const MAX_ALIASED_RATIO = 100;
 const ALWAYS_ALLOWED_SIZE = 2 ** 20;
 
 /** What a value costs each time that an alias repeats it. */
-export type Extent = { size: number; height: number };
+export type AliasCost = { size: number; height: number };
 
-/** Keeps a whole file within the limits on nesting and on what its aliases expand to. */
-export class Limits {
+/** Enforces the limits on nesting depth and alias expansion across a whole file. */
+export class LimitChecker {
   #depth = 0;
   #deepest = 0;
   #written = 0;
   #aliased = 0;
 
-  enter(cursor: Cursor): void {
+  enter(scanner: Scanner): void {
     this.#written += COLLECTION_SIZE;
-    this.#reach(++this.#depth, cursor);
+    this.#reach(++this.#depth, scanner);
   }
 
   leave(): void {
@@ -33,14 +33,14 @@ export class Limits {
     this.#written += SCALAR_SIZE + length;
   }
 
-  countAlias({ size, height }: Extent, cursor: Cursor): void {
-    this.#reach(this.#depth + height, cursor);
+  countAlias({ size, height }: AliasCost, scanner: Scanner): void {
+    this.#reach(this.#depth + height, scanner);
     this.#aliased += size;
     const allowed = Math.min(Math.max(this.#written * MAX_ALIASED_RATIO, ALWAYS_ALLOWED_SIZE), MAX_ALIASED_SIZE);
-    if (this.#aliased > allowed) cursor.fail('aliases expand to too much', 'Use fewer aliases of aliases.');
+    if (this.#aliased > allowed) scanner.fail('aliases expand to too much data', 'Use fewer aliases of aliases.');
   }
 
-  measure<T>(read: () => T): Extent & { value: T } {
+  measure<T>(read: () => T): AliasCost & { value: T } {
     const sizeBefore = this.#written + this.#aliased;
     const deepestBefore = this.#deepest;
     this.#deepest = this.#depth;
@@ -50,16 +50,16 @@ export class Limits {
     return { value, height, size: this.#written + this.#aliased - sizeBefore };
   }
 
-  #reach(depth: number, cursor: Cursor): void {
-    if (depth > MAX_DEPTH) refuseDepth(cursor, cursor.at);
+  #reach(depth: number, scanner: Scanner): void {
+    if (depth > MAX_DEPTH) refuseDepth(scanner, scanner.at);
     if (depth > this.#deepest) this.#deepest = depth;
   }
 }
 
-export function refuseDepth(cursor: Cursor, at: number): never {
-  return cursor.fail(`values are nested more than ${MAX_DEPTH} deep`, 'Flatten them.', at);
+export function refuseDepth(scanner: Scanner, at: number): never {
+  return scanner.fail(`values are nested more than ${MAX_DEPTH} deep`, 'Flatten them.', at);
 }
 
-export function refuseLongNumber(cursor: Cursor, at: number): never {
-  return cursor.fail('a number has too many digits to be sent exactly', 'Put it in quotes, or use a smaller one.', at);
+export function refuseLongNumber(scanner: Scanner, at: number): never {
+  return scanner.fail('a number has too many digits to be sent exactly', 'Put it in quotes, or use a smaller one.', at);
 }

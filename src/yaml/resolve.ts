@@ -1,7 +1,7 @@
 /** What a scalar means to Go's YAML 1.1 reader. Whole numbers too long for a double are bigints. */
 export type Resolved = string | number | bigint | boolean | null;
 
-const WORDS = new Map<string, Resolved>([
+const KEYWORDS = new Map<string, Resolved>([
   ...spellings('y Y yes Yes YES true True TRUE on On ON', true),
   ...spellings('n N no No NO false False FALSE off Off OFF', false),
   ...spellings(' ~ null Null NULL', null),
@@ -9,15 +9,15 @@ const WORDS = new Map<string, Resolved>([
   ...spellings('.inf .Inf .INF +.inf +.Inf +.INF', Infinity),
   ...spellings('-.inf -.Inf -.INF', -Infinity),
 ]);
-const LONGEST_WORD = 5;
+const MAX_KEYWORD_LENGTH = 5;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d{0,19})$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const STRAY_UNDERSCORE = /\D_|_\D|_$/;
 
 /** Dates and base 60 (`12:30`) stay text. */
 export function resolvePlain(text: string): Resolved {
-  const word = text.length <= LONGEST_WORD ? WORDS.get(text) : undefined;
-  if (word !== undefined) return word;
+  const keyword = text.length <= MAX_KEYWORD_LENGTH ? KEYWORDS.get(text) : undefined;
+  if (keyword !== undefined) return keyword;
   if (!'0123456789+-.'.includes(text.charAt(0))) return text;
   if (text.startsWith('.') && STRAY_UNDERSCORE.test(text)) return text;
   const digits = text.replaceAll('_', '');
@@ -58,7 +58,7 @@ export function keyText(value: Exclude<Resolved, null>, written: string): string
   return size >= 1e-4 && size < 1e6 ? String(shortest) : shortest.toExponential().replace(/e([-+])(\d)$/, 'e$10$2');
 }
 
-/** Whether a number prints with the same digits after its trip through a double. */
+/** Whether the integer keeps its digits when converted to a double. */
 export function isExact(integer: bigint): boolean {
   return String(Number(integer)) === String(integer);
 }
@@ -72,6 +72,6 @@ function wholeNumber(text: string): bigint | undefined {
   return size < 2n ** (sign ? 63n : 64n) ? size : undefined;
 }
 
-function spellings(words: string, value: Resolved): [string, Resolved][] {
-  return words.split(' ').map((word) => [word, value]);
+function spellings(keywords: string, value: Resolved): [string, Resolved][] {
+  return keywords.split(' ').map((keyword) => [keyword, value]);
 }

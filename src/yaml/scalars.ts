@@ -1,13 +1,13 @@
-import { COLON, HASH, NEWLINE, SPACE, isBlank, isSpace, oneOf, type Cursor } from './cursor.ts';
+import { COLON, HASH, NEWLINE, SPACE, isBlank, isSpace, oneOf, type Scanner } from './scanner.ts';
 
-/** Where a scalar stands. Finding it is apart from decoding it, so that limits can be checked in flat memory. */
+/** A scalar's position. Scanning is separate from decoding, so that limits can be checked in constant memory. */
 export type Scalar =
   | { style: 'plain' | 'wrapped' | 'single' | 'double'; start: number; end: number }
   | { style: 'literal' | 'folded'; start: number; end: number; indent: number; chomping: string };
 
 const QUOTE_IT = 'Put the value in quotes.';
 const BLOCK_HEADER = /[|>](?:([1-9])([+-])?|([+-])([1-9])?)?[ \t]*(?:#.*)?\n/y;
-const cannotOpenPlain = oneOf(',[]{}&*!|>%@`');
+const cannotStartPlain = oneOf(',[]{}&*!|>%@`');
 const isFlowIndicator = oneOf(',[]{}');
 const BACKSLASH = 0x5c;
 /** Escapes and line breaks, with the white space that a break swallows. */
@@ -18,14 +18,14 @@ const ESCAPES: Record<string, string> = {
   '"': '"', "'": "'", '/': '/', '\\': '\\', N: '\x85', _: '\xa0', L: '\u2028', P: '\u2029',
 };
 
-/** A plain scalar goes on over every line that is indented more than `indent`. */
-export function scanPlain(cursor: Cursor, indent: number, inFlow: boolean): Scalar {
-  const { text, at: start } = cursor;
-  if (cannotOpenPlain(cursor.code) || cursor.atIndicator('-')) {
-    cursor.fail(`a value cannot start with "${cursor.char}" here`, QUOTE_IT);
+/** A plain scalar continues on every line that is indented more than `indent`. */
+export function scanPlain(scanner: Scanner, indent: number, inFlow: boolean): Scalar {
+  const { text, at: start } = scanner;
+  if (cannotStartPlain(scanner.code) || scanner.atIndicator('-')) {
+    scanner.fail(`a value cannot start with "${scanner.char}" here`, QUOTE_IT);
   }
   let end = start;
-  let lineStart = cursor.lineStart;
+  let lineStart = scanner.lineStart;
   let style: 'plain' | 'wrapped' = 'plain';
   for (let at = start; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -42,34 +42,34 @@ export function scanPlain(cursor: Cursor, indent: number, inFlow: boolean): Scal
     }
     end = at + 1;
   }
-  if (style === 'plain') cursor.at = end;
-  else cursor.jumpTo(end);
+  if (style === 'plain') scanner.at = end;
+  else scanner.jumpTo(end);
   return { style, start, end };
 }
 
-export function scanQuoted(cursor: Cursor): Scalar {
-  const { text } = cursor;
-  const style = cursor.char === '"' ? 'double' : 'single';
-  const quote = text.charCodeAt(cursor.at);
-  const start = cursor.at + 1;
+export function scanQuoted(scanner: Scanner): Scalar {
+  const { text } = scanner;
+  const style = scanner.char === '"' ? 'double' : 'single';
+  const quote = text.charCodeAt(scanner.at);
+  const start = scanner.at + 1;
   for (let at = start; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (style === 'double' ? code === BACKSLASH : code === quote && text.charCodeAt(at + 1) === quote) at++;
     else if (code === quote) {
-      cursor.jumpTo(at + 1);
+      scanner.jumpTo(at + 1);
       return { style, start, end: at };
     }
   }
-  return cursor.fail('a quote is never closed', `Add the closing ${cursor.char}.`);
+  return scanner.fail('a quote is never closed', `Add the closing ${scanner.char}.`);
 }
 
-/** Leaves the cursor at the start of the first line that is not part of the block. */
-export function scanBlock(cursor: Cursor, parentIndent: number): Scalar {
-  const { text } = cursor;
-  const style = cursor.char === '|' ? 'literal' : 'folded';
-  BLOCK_HEADER.lastIndex = cursor.at;
+/** Leaves the scanner at the start of the first line that is not part of the block. */
+export function scanBlock(scanner: Scanner, parentIndent: number): Scalar {
+  const { text } = scanner;
+  const style = scanner.char === '|' ? 'literal' : 'folded';
+  BLOCK_HEADER.lastIndex = scanner.at;
   const header = BLOCK_HEADER.exec(text);
-  if (!header) cursor.fail(`text follows "${cursor.char}" on its line`, 'Start it on the next line, or quote it.');
+  if (!header) scanner.fail(`text follows "${scanner.char}" on its line`, 'Start it on the next line, or quote it.');
   const start = BLOCK_HEADER.lastIndex;
   const stated = Number(header[1] ?? header[4] ?? 0);
   const indent = stated ? Math.max(parentIndent, 0) + stated : Math.max(detectIndent(text, start), parentIndent + 1, 1);
@@ -79,12 +79,12 @@ export function scanBlock(cursor: Cursor, parentIndent: number): Scalar {
     if (spaces < indent && text.charCodeAt(end + spaces) !== NEWLINE) break;
     end = text.indexOf('\n', end + spaces) + 1;
   }
-  cursor.at = cursor.lineStart = end;
+  scanner.at = scanner.lineStart = end;
   return { style, start, end, indent, chomping: header[2] ?? header[3] ?? '' };
 }
 
-export function scalarText(cursor: Cursor, scalar: Scalar): string {
-  const raw = cursor.text.slice(scalar.start, scalar.end);
+export function scalarText(scanner: Scanner, scalar: Scalar): string {
+  const raw = scanner.text.slice(scalar.start, scalar.end);
   switch (scalar.style) {
     case 'plain':
       return raw;
@@ -94,7 +94,7 @@ export function scalarText(cursor: Cursor, scalar: Scalar): string {
       return raw.replace(/[ \t\n]{2,}|\n/g, fold).replaceAll("''", "'");
     case 'double':
       return raw.replace(IN_DOUBLE_QUOTES, (found, offset: number) =>
-        found.startsWith('\\') ? unescape(found, cursor, scalar.start + offset) : fold(found),
+        found.startsWith('\\') ? unescape(found, scanner, scalar.start + offset) : fold(found),
       );
     default:
       return blockText(raw, scalar);
@@ -128,13 +128,13 @@ function furtherBreaks(whiteSpace: string): string {
   return whiteSpace.replace(/[^\n]+/g, '').slice(1);
 }
 
-function unescape(escape: string, cursor: Cursor, at: number): string {
+function unescape(escape: string, scanner: Scanner, at: number): string {
   if (escape[1] === '\n') return furtherBreaks(escape);
   const simple = ESCAPES[escape.slice(1)];
   if (simple !== undefined) return simple;
   const code = parseInt(escape.slice(2), 16);
   if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
-  return cursor.fail(`${escape} is not an escape`, 'Double the backslash, or use single quotes.', at);
+  return scanner.fail(`${escape} is not an escape`, 'Double the backslash, or use single quotes.', at);
 }
 
 function blockText(raw: string, { style, indent, chomping }: Extract<Scalar, { indent: number }>): string {

@@ -1,13 +1,13 @@
 import { resolvePlain } from './resolve.ts';
 
 const PLAIN = /^(?:[\p{L}\p{N}/_$(.]|-(?!--)(?=\S))[\p{L}\p{N}\p{M}\p{P}\p{S} ]*$/u;
-/** Besides syntax: dates, `12:30` and `1e999`, which are text to kubectl and not to other readers. */
+/** YAML syntax, and also dates, `12:30` and `1e999`, which kubectl reads as strings but other parsers do not. */
 const NEEDS_QUOTES = /: | #|[: ]$|^\.\.\.|^\d{4}-\d\d?-\d|^[-+.\d][\d_:.eE+-]*$/;
-/** What JSON leaves as it is, and YAML does not. */
+/** Characters that YAML forbids and `JSON.stringify` does not escape. */
 const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const NOT_FOR_A_BLOCK = /[^\P{C}\n\t]|[\u2028\u2029]|^\s|[ \t]\n|[ \t]$|\n\n$/u;
 /** The Go parser looks no further than 1,024 characters for a key's colon. */
-const LONGEST_PLAIN_KEY = 1000;
+const MAX_PLAIN_KEY_LENGTH = 1000;
 
 /** One document, laid out as `kubectl get -o yaml` does, that kubectl reads back as `value`. */
 export function toYaml(value: unknown): string {
@@ -25,11 +25,11 @@ function render(value: unknown, indent: string): string {
 
 function entry(key: string, value: unknown, indent: string): string {
   const name = oneLine(key);
-  const lead = name.length > LONGEST_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`;
+  const prefix = name.length > MAX_PLAIN_KEY_LENGTH ? `? ${name}\n${indent}:` : `${name}:`;
   const inner = Array.isArray(value) ? indent : `${indent}  `;
   const rendered = render(value, inner);
   const isBlock = typeof value === 'object' && !['null', '[]', '{}'].includes(rendered);
-  return isBlock ? `${lead}\n${inner}${rendered}` : `${lead} ${rendered}`;
+  return isBlock ? `${prefix}\n${inner}${rendered}` : `${prefix} ${rendered}`;
 }
 
 function text(value: string, indent: string): string {

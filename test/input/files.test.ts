@@ -41,7 +41,7 @@ test('an interruption ends the wait for stdin', async () => {
   await expect(reading).rejects.toThrow('interrupted');
 });
 
-test('a folder is uploaded with its run bits, bytes, odd names and inner links', async () => {
+test('a folder is uploaded with its executable bits, bytes, odd names and inner links', async () => {
   const folder = folderWith({
     'bin/run': ['\ufeff#!/bin/sh\n', 0o700],
     'é b.bin': Buffer.from([255, 0]),
@@ -81,7 +81,7 @@ test.each([
   ]);
 });
 
-test('on Windows a drive is no destination, and a script is told by its first line', async () => {
+test('on Windows a drive is no destination, and a script is recognized by its #! line', async () => {
   expect(parseUpload('C:/src', 'win32')).toEqual({ local: 'C:/src', destination: undefined });
   expect(parseUpload('C:/src:/app', 'win32')).toEqual({ local: 'C:/src', destination: '/app' });
   const { pod } = await planned(`--image=x --upload=${folderWith({ a: '#!/bin/sh', b: 'x' })}:/app`, {
@@ -107,7 +107,7 @@ test.each([
   ['up:/', {}, /would hide the image/],
   ['up:app', {}, /starts with a slash/],
   ['up:/app --mount=pvc/d:/app/', {}, /two mounts or uploads go to \/app/],
-  ['up:/app --mount=pvc/d:/app/data', {}, /\/app\/data lies in \/app, which is read-only/],
+  ['up:/app --mount=pvc/d:/app/data', {}, /\/app\/data is inside \/app, which is read-only/],
 ])('a bad upload is refused (%#)', async (upload, files, message, prepare = () => {}) => {
   const folder = folderWith({ 'up/a': 'a', ...files });
   prepare(folder);

@@ -4,7 +4,8 @@ import { parseParams } from '../../src/input/params/params.ts';
 import { withUnixNewlines } from '../../src/support/newlines.ts';
 import { UserError } from '../../src/support/errors.ts';
 
-const parse = (text, notices = []) => parseParams({ name: 'points', text: withUnixNewlines(text) }, notices);
+const read = (text) => parseParams({ name: 'points', text: withUnixNewlines(text) });
+const parse = (text) => read(text).points;
 const POINTS = [
   { ID: '007', LR: '1e-4' },
   { ID: '8', LR: '0.10' },
@@ -57,12 +58,12 @@ test.each([
   ['my model\nresnet\nvit', /line 1: "my model" cannot be the name/],
   ['0.1,32\n0.2,64', /line 1: "0.1" cannot be the name/],
   ['Models\n\nMODEL\nresnet', /line 1: this line or line 3 could be the header/],
-  ['A,A\n1,2', /line 1: the parameter "A" is there twice/],
+  ['A,A\n1,2', /line 1: the parameter "A" appears twice/],
   [',A,B\n0,1,2', /line 2: column 1 has a value and no name/],
   ['A,B\n1,2\nA,B\n3,4', /line 3: this row repeats the header/],
   ['A,B\n1,2\n3,"x\n4,5', /line 3: a quote .* is never closed/],
   ['[{"A": 1},\n{"B": 1}]', /line 2: only one of this point and the first has "A"/],
-  ['{"A": 1, "A": 2}', /"A" is there twice/],
+  ['{"A": 1, "A": 2}', /"A" appears twice/],
   ['{"A": 1}\n{"A": null}', /line 2: "A" is null/],
   ['{"A": 1}\n{"A": 007}', /line 2: the object that starts here is not JSON/],
   ['{"A": [1, 2], "B": [3]}', /could be one point or many/],
@@ -87,10 +88,8 @@ test('the limits', () => {
 test.each([
   ['Sweep\nA,B\n1,2', /took line 2 as the header/],
   ['Sweep,May\nA,B\n1,2', /if it is a title, remove it/],
-])('a guess at the header of %j is told', (text, notice) => {
-  const notices = [];
-  parse(text, notices);
-  expect(notices).toEqual([expect.stringMatching(notice)]);
+])('a guess at the header of %j gets a notice', (text, notice) => {
+  expect(read(text).notices).toEqual([expect.stringMatching(notice)]);
 });
 
 test('any table survives CSV with any separator, and JSON', async () => {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { verbatim } from '../../src/manifest/edits/variables.ts';
+import { escapeExpansion } from '../../src/manifest/edits/variables.ts';
 import { aJob, planned, refusal } from './planning.ts';
 
 const TWO = {
@@ -18,7 +18,7 @@ const expanded = (text) =>
 test('any text comes out of the kubelet as it went in', async () => {
   const texts = fc.string({ unit: fc.constantFrom(...'$$$()Aé ') });
   await fc.assert(
-    fc.property(texts, (text) => expanded(verbatim(text)) === text),
+    fc.property(texts, (text) => expanded(escapeExpansion(text)) === text),
     { seed: 1, numRuns: 2000 },
   );
 });
@@ -67,7 +67,7 @@ spec:
   expect(pod.containers.map(({ resources }) => resources.requests.cpu)).toEqual(['2', 1]);
 });
 
-test('a variable replaces its namesake in place', async () => {
+test('a variable replaces the one of the same name, in place', async () => {
   const env = [
     { name: 'A', valueFrom: { fieldRef: {} } },
     { name: 'B', value: '$(A)$(C)' },

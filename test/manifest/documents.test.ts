@@ -78,7 +78,7 @@ test.each([
   ['', stream(aJob(), core('Secret', undefined)), /Secret has no name/],
   ['', stream(named('My Job')), /stdin, line 2: "My Job" cannot be the name of a Job/],
   ['', stream(named('a', '..')), /"\.\." cannot be the namespace/],
-  ['mine', stream(named('a'), named('b')), /"mine" cannot go to all 2 Jobs/],
+  ['mine', stream(named('a'), named('b')), /"mine" cannot be given to all 2 Jobs/],
   ['--matrix=A=1', stream(named('a'), named('b')), /made from one Job/],
   ['', stream(aJob({ pod: { containers: [] } })), /has no containers/],
   ['', stream(aJob({ container: { command: 'echo hi' } })), /containers\[0\].command must be a list, and is text/],
@@ -99,9 +99,9 @@ test.each([
   expect(await refusal(line, { manifest })).toMatch(message);
 });
 
-test('a namespace at odds with -n is refused', async () => {
-  const world = { manifest: named('a', 'other'), namespaceIsExplicit: true };
-  expect(await refusal('', world)).toMatch(/in namespace "other", but -n says "ml"/);
+test('a namespace that conflicts with -n is refused', async () => {
+  const options = { manifest: named('a', 'other'), namespaceIsExplicit: true };
+  expect(await refusal('', options)).toMatch(/in namespace "other", but -n says "ml"/);
 });
 
 function pathsIn(value, path = []) {
@@ -126,8 +126,8 @@ test('a field of any wrong type is planned or refused, and never a crash', async
     values,
     shapes,
     fc.boolean(),
-    async (path, value, shape, isSaved) => {
-      const manifest = isSaved ? asStored(job) : structuredClone(job);
+    async (path, value, shape, isExported) => {
+      const manifest = isExported ? asStored(job) : structuredClone(job);
       path.slice(0, -1).reduce((parent, key) => parent[key], manifest)[path.at(-1)] = value;
       await sharedPlan(`${all} ${more} ${shape}`, { manifest }).catch((error) => {
         if (!(error instanceof UserError)) throw error;

@@ -91,7 +91,7 @@ test('without the Workload, a copy says what it may have kept', async () => {
   expect(notices).toEqual([expect.stringMatching(/Workload of job\/job cannot be read/)]);
 });
 
-test('a copy of a suspended point of a sweep is neither', async () => {
+test('a copy of a suspended sweep Job is not suspended and not in the sweep', async () => {
   const [point] = await created('s --image=x --matrix=A=1');
   point.spec.suspend = true;
   const { job, env } = await planned('--from=job/s-0', { objects: [point] });

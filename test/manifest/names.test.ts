@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { freshName } from '../../src/manifest/names.ts';
+import { randomName } from '../../src/manifest/names.ts';
 import { aJob, planned, refusal } from './planning.ts';
 
 test.each([
@@ -32,10 +32,10 @@ test.each([
   expect(await refusal(`${line} --image=x`)).toMatch(message);
 });
 
-test('any made name is good for a Service, with room for a point and an index', async () => {
+test('any generated name is valid for a Service, with room for a point and an index', async () => {
   await fc.assert(
     fc.property(fc.string({ maxLength: 120, size: 'max' }), (hint) => {
-      expect(`${freshName(hint)}-9999-99999`).toMatch(/^[a-z][-a-z0-9]{1,61}[0-9]$/);
+      expect(`${randomName(hint)}-9999-99999`).toMatch(/^[a-z][-a-z0-9]{1,61}[0-9]$/);
     }),
     { seed: 1 },
   );

@@ -31,7 +31,7 @@ test('labels and annotations go to the Job and its pods', async () => {
   }
 });
 
-test('where the pods go, and as whom', async () => {
+test('node selector, tolerations, priority class and service account', async () => {
   const manifest = aJob({ pod: { nodeSelector: { zone: 'a' }, priority: 5, serviceAccount: 'old' } });
   const flags =
     '--node-selector=disk=ssd --toleration=spot --toleration=gpu=a100:noschedule --pod-priority=low --service-account=new';

@@ -17,8 +17,8 @@ const OPTIONS = Object.fromEntries(
 );
 
 /** `line` is a list of arguments, or text that is split at spaces. The plan comes back as it would be sent. */
-export async function plan(line, world = {}) {
-  return JSON.parse(JSON.stringify(await sharedPlan(line, world)));
+export async function plan(line, options = {}) {
+  return JSON.parse(JSON.stringify(await sharedPlan(line, options)));
 }
 
 /** `manifest` is given as `-f -`. */
@@ -26,14 +26,14 @@ export function sharedPlan(
   line,
   { manifest, stdin, env = {}, minor = 34, objects = [], workloads = [], ...rest } = {},
 ) {
-  const words = Array.isArray(line) ? line : line.split(' ').filter(Boolean);
-  const end = words.includes('--') ? words.indexOf('--') : words.length;
-  const args = [...(manifest === undefined ? [] : ['--filename=-']), ...words.slice(0, end)];
+  const argv = Array.isArray(line) ? line : line.split(' ').filter(Boolean);
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const args = [...(manifest === undefined ? [] : ['--filename=-']), ...argv.slice(0, end)];
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const input = stdin ?? (typeof manifest === 'string' ? manifest : JSON.stringify(manifest ?? null));
   const findObject = async (kind, name) => objects.find((one) => one.kind === kind && one.metadata.name === name);
   return loadPlan(
-    { name: positionals[0], command: words.slice(end + 1), flags: { ...noSubmitFlags(), ...values } },
+    { name: positionals[0], command: argv.slice(end + 1), flags: { ...noSubmitFlags(), ...values } },
     {
       host: {
         stdin: Readable.from([Buffer.from(input)]),
@@ -53,9 +53,9 @@ export function sharedPlan(
   );
 }
 
-/** The first Job of a plan, with short cuts into it. */
-export async function planned(line, world) {
-  const { jobs, notices } = await plan(line, world);
+/** The first Job of a plan, with shortcuts to its parts. */
+export async function planned(line, options) {
+  const { jobs, notices } = await plan(line, options);
   return { ...partsOf(jobs[0]), notices };
 }
 
@@ -67,8 +67,8 @@ export function partsOf({ job, owned, named }) {
 }
 
 /** The text of the `UserError` that the plan is refused with. */
-export async function refusal(line, world) {
-  const error = await sharedPlan(line, world).then(
+export async function refusal(line, options) {
+  const error = await sharedPlan(line, options).then(
     () => new Error('it was not refused'),
     (cause) => cause,
   );

@@ -53,7 +53,7 @@ test.each([
 
 test.each([
   [sidecar('/out/r'), 28, /needs Kubernetes 1.29, and this is 1.28/],
-  ['--image=x --result=/conf/r --mount=configmap/c:/conf', 34, /\/conf\/r lies in \/conf, which is read-only/],
+  ['--image=x --result=/conf/r --mount=configmap/c:/conf', 34, /\/conf\/r is inside \/conf, which is read-only/],
   ['--image=x --result=/data --mount=pvc/d:/data', 34, /where a volume is mounted/],
 ])('%s on 1.%i is refused', async (line, minor, message) => {
   expect(await refusal(line, { minor })).toMatch(message);

@@ -9,7 +9,7 @@ test.each([
   ['--image=', /--image is empty/],
   ['--queue=', /--queue is empty/],
   ['Train', /"Train" cannot be the name of a Job.*lower-case/],
-  ['--retries=two', /--retries "two" is not a possible number.*0 or more/],
+  ['--retries=two', /--retries "two" is not a valid number.*0 or more/],
   ['--retries=-1', /--retries "-1"/],
   ['--retries=99999999999', /0 to 2147483647/],
   ['--array=0', /--array "0".*1 to 100000/],
@@ -18,7 +18,7 @@ test.each([
   ['--limit=memory=512m', /--limit memory "512m".*512Mi/],
   ['--request=cpu', /--request "cpu" is not a key and a value/],
   ['--deadline=soon', /--deadline "soon" is not a duration/],
-  ['--ttl=99999d', /longer than Kubernetes can count/],
+  ['--ttl=99999d', /longer than Kubernetes allows/],
   ['-e UNSET', /--env "UNSET" is not set in your environment/],
   ['-e constructor', /"constructor" is not set/],
   ['-e 1A=b', /"1A" is not the name of a variable/],
@@ -47,7 +47,7 @@ test.each([
   ['--matrix=A=1 --matrix=A=2', /"A" is given twice/],
   ['--matrix=A=1,,2', /has an empty value/],
   ['--matrix=1,2', /not a key and a value/],
-])('%s is refused before the cluster is asked', async (flags, message) => {
+])('%s is refused before any request', async (flags, message) => {
   expect(await refusal(`--from=job/old ${flags}`, NO_CLUSTER)).toMatch(message);
 });
 

@@ -4,7 +4,7 @@ import { aJob, folderWith, planned } from './planning.ts';
 
 const MARK = 'kubectl-kjob/submission';
 const BASE = 'job --image=x -e A=1 -e B=2 --secret-env=S=1';
-const jobOf = async (line, world) => (await planned(line, world)).job;
+const jobOf = async (line, options) => (await planned(line, options)).job;
 
 test('the stored hash never changes within its version', async () => {
   const folder = folderWith({ 'run.sh': ['echo\n'.repeat(500), 0o755], 'data.bin': Buffer.from([0, 255]) });

@@ -78,7 +78,7 @@ test('a sweep above the limit is refused unexpanded', async () => {
   expect(await refusal(['--image=x', ...flags])).toMatch(/1000000000000000000 points.*10000/);
 });
 
-test('a parameter does not replace a secret in silence', async () => {
+test('a parameter does not silently replace a secret', async () => {
   expect(await refusal('--image=x --secret-env=A=1 --matrix=A=2')).toMatch(/"A" is also a parameter/);
 });
 

@@ -13,7 +13,7 @@ const TOKENS = [
   '\t', '\r\n', 'é', '%', '@',
 ];
 
-/** Mostly not YAML at all. What is, is of the oddest kind. */
+/** Mostly invalid YAML. The valid cases are unusual ones. */
 export const tokenSoup = joined(TOKENS, 12).map((text) => `w: &x {k: 1}\nv: ${text}`);
 
 const word = fc.oneof(fc.constantFrom('a', 'b c', 'yes', 'null', 'x:y', 'a#b', '-z', '日本', '2026-01-31'), numberLike);

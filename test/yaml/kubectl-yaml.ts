@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** A manifest that ends in `body`, whose keys stand at the top level. */
+/** A manifest that ends in `body`, whose keys are at the top level. */
 export const manifest = (index, body) => `apiVersion: x/v1\nkind: X\nmetadata: {name: n${index}}\n${body}`;
 
 /** A manifest's own fields, without those that `manifest` put before them. */

@@ -1,24 +1,27 @@
 import { isVariableName } from '../../manifest/settings/variables.ts';
 import { badLine } from '../text-file.ts';
-import { filled, readLines, type CsvFile, type CsvLine } from './csv-lines.ts';
+import { filledCells, readLines, type CsvFile, type CsvLine } from './csv-lines.ts';
 
-/** How far down the header is looked for. */
-export const HEAD_ROWS = 20;
+/** The header must be within this many rows from the top. */
+export const MAX_HEADER_ROW = 20;
 
-export type Layout = { delimiter: string; header: CsvLine };
+export type CsvLayout = { delimiter: string; header: CsvLine };
 
-export const holdsNames = (line: CsvLine): boolean => filled(line).every(isVariableName);
+export const hasOnlyNames = (line: CsvLine): boolean => filledCells(line).every(isVariableName);
 
-/** The header is the first row of several names; narrower rows above it are a title. Undefined for an empty file. */
-export function findLayout(file: CsvFile, delimiters: string[]): Layout | undefined {
+/**
+ * The header is the first row of two or more valid names; narrower rows above it are a title. Undefined for an empty
+ * file.
+ */
+export function findLayout(file: CsvFile, delimiters: string[]): CsvLayout | undefined {
   const heads = delimiters.map((delimiter) => ({
     delimiter,
-    lines: readLines(file, delimiter, HEAD_ROWS, true).filter((line) => !isComment(line)),
+    lines: readLines(file, delimiter, MAX_HEADER_ROW, true).filter((line) => !isComment(line)),
   }));
   const tables = heads.flatMap(({ delimiter, lines }) => {
-    const names = lines.find((line) => filled(line).length > 1 && holdsNames(line));
-    // A row above that is as wide is the true header, with a mistake in it; taking the later one would lose a point.
-    const header = names && lines.find((line) => filled(line).length >= filled(names).length);
+    const names = lines.find((line) => filledCells(line).length > 1 && hasOnlyNames(line));
+    // An earlier row of the same width is the real header, with a typo. Skipping it would lose a row of data.
+    const header = names && lines.find((line) => filledCells(line).length >= filledCells(names).length);
     return header ? [{ delimiter, header }] : [];
   });
   const table = tables.toSorted((a, b) => a.header.line - b.header.line)[0];
@@ -27,17 +30,17 @@ export function findLayout(file: CsvFile, delimiters: string[]): Layout | undefi
   // One column, or a header with a mistake in it.
   const width = ({ lines }: { lines: CsvLine[] }): number => Math.max(0, ...lines.map(({ cells }) => cells.length));
   const { delimiter = ',' } = heads.toSorted((a, b) => width(b) - width(a))[0] ?? {};
-  const lines = readLines(file, delimiter, HEAD_ROWS).filter((line) => !isComment(line));
-  const header = loneHeader(lines, file.name);
+  const lines = readLines(file, delimiter, MAX_HEADER_ROW).filter((line) => !isComment(line));
+  const header = singleColumnHeader(lines, file.name);
   return header && { delimiter, header };
 }
 
-/** With one column a title is as wide as the header, so only a blank row or the values below can tell them apart. */
-function loneHeader([first, second, third]: CsvLine[], file: string): CsvLine | undefined {
+/** With one column, a title is as wide as the header. Only a blank row or the values below distinguish them. */
+function singleColumnHeader([first, second, third]: CsvLine[], file: string): CsvLine | undefined {
   if (!first || !second || !third) return first;
-  const isSetOff = second.line > first.line + 1 && third.line === second.line + 1;
-  if (holdsNames(first)) {
-    if (!isSetOff || !holdsNames(second)) return first;
+  const isAfterBlankRow = second.line > first.line + 1 && third.line === second.line + 1;
+  if (hasOnlyNames(first)) {
+    if (!isAfterBlankRow || !hasOnlyNames(second)) return first;
     throw badLine(
       file,
       first.line,
@@ -45,9 +48,9 @@ function loneHeader([first, second, third]: CsvLine[], file: string): CsvLine | 
       'Remove the title or the blank row.',
     );
   }
-  const isWider = filled(second).length > filled(first).length;
-  return isWider || (holdsNames(second) && (isSetOff || !holdsNames(third))) ? second : first;
+  const isWider = filledCells(second).length > filledCells(first).length;
+  return isWider || (hasOnlyNames(second) && (isAfterBlankRow || !hasOnlyNames(third))) ? second : first;
 }
 
-/** `#ff0000` is a value. */
-const isComment = (line: CsvLine): boolean => /^#(?!\w)/.test(filled(line)[0] ?? '');
+/** `#ff0000` is a value, not a comment. */
+const isComment = (line: CsvLine): boolean => /^#(?!\w)/.test(filledCells(line)[0] ?? '');

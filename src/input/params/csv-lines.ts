@@ -7,9 +7,12 @@ export type CsvFile = { name: string; bytes: Buffer };
 /** One row of the file that is not blank. */
 export type CsvLine = { line: number; cells: string[] };
 
-export const filled = ({ cells }: CsvLine): string[] => cells.filter(Boolean);
+export const filledCells = ({ cells }: CsvLine): string[] => cells.filter(Boolean);
 
-/** Does beforehand what the parser would be slow at. A spreadsheet can end in a million rows of separators. */
+/**
+ * Drops trailing empty rows and refuses overlong ones, both of which csv-parse is slow on. A spreadsheet export can end
+ * in a million rows of separators.
+ */
 export function toCsvFile({ name, text }: TextFile): CsvFile {
   let end = text.length;
   while (end > 0 && ',; \t\n'.includes(text.charAt(end - 1))) end--;
@@ -19,8 +22,8 @@ export function toCsvFile({ name, text }: TextFile): CsvFile {
   return { name, bytes: Buffer.from(kept) };
 }
 
-/** At most `most` rows. While `guessing` at the delimiter, a quote that does not fit it only ends the reading. */
-export function readLines(file: CsvFile, delimiter: string, most: number, guessing = false): CsvLine[] {
+/** Reads up to `maxRows` rows. With `isGuess`, the delimiter may be wrong, so a quoting error only stops the read. */
+export function readLines(file: CsvFile, delimiter: string, maxRows: number, isGuess = false): CsvLine[] {
   const lines: CsvLine[] = [];
   try {
     parse(file.bytes, {
@@ -31,7 +34,7 @@ export function readLines(file: CsvFile, delimiter: string, most: number, guessi
       relax_quotes: true,
       skip_empty_lines: true,
       skip_records_with_empty_values: true,
-      to: most,
+      to: maxRows,
       on_record: (cells: string[], { lines: lastLine }) => {
         lines.push({ line: lastLine - (cells.join('').split('\n').length - 1), cells });
         return cells;
@@ -39,7 +42,7 @@ export function readLines(file: CsvFile, delimiter: string, most: number, guessi
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    if (guessing) return lines;
+    if (isGuess) return lines;
     const isOpen = error.code === 'CSV_QUOTE_NOT_CLOSED';
     const line = isOpen ? (lines.at(-1)?.line ?? 0) + 1 : Number(error.lines);
     const problem = isOpen ? 'a quote that opens here or below is never closed' : 'text follows a closing quote';

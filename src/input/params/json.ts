@@ -1,20 +1,26 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
 import { MAX_DEPTH } from '../../yaml/limits.ts';
 import { badLine, type TextFile } from '../text-file.ts';
-import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type Row } from './rows.ts';
+import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type ParamRow } from './rows.ts';
 
 const FORM = 'Write a list of objects, or one object a line, such as {"LR": 0.1}.';
 
-/** An object's text, and where its own colons and commas are in it. */
-type Span = { line: number; text: string; marks: number[] };
+/** An object's source text, and the offsets of its top-level colons and commas. */
+type ObjectSource = { line: number; text: string; separators: number[] };
 
-/** A list of objects, or JSON Lines. Each value but a string is passed on as it was typed: `1.10`, `1e-4`, `[1, 2]`. */
-export function jsonRows(file: TextFile): Row[] {
-  const spans = findObjects(file);
-  const rows = spans.map((span) => toRow(span, file.name));
+/**
+ * Reads a list of objects, or JSON Lines. Values other than strings keep their source text: `1.10`, `1e-4`, `[1, 2]`.
+ */
+export function jsonRows(file: TextFile): ParamRow[] {
+  const objects = findObjects(file);
+  const rows = objects.map((object) => toRow(object, file.name));
   const [first] = rows;
   if (!first) return [];
-  if (!isList(file.text) && spans.length === 1 && spans.flatMap(piecesOf).some((piece) => piece.startsWith('['))) {
+  if (
+    !isList(file.text) &&
+    objects.length === 1 &&
+    objects.flatMap(keysAndValues).some((piece) => piece.startsWith('['))
+  ) {
     throw badLine(
       file.name,
       first.line,
@@ -23,14 +29,14 @@ export function jsonRows(file: TextFile): Row[] {
     );
   }
   for (const { line, params } of rows) {
-    const odd = Object.keys({ ...first.params, ...params }).find(
+    const missing = Object.keys({ ...first.params, ...params }).find(
       (name) => Object.hasOwn(params, name) !== Object.hasOwn(first.params, name),
     );
-    if (odd) {
+    if (missing) {
       throw badLine(
         file.name,
         line,
-        `only one of this point and the first has "${odd}"`,
+        `only one of this point and the first has "${missing}"`,
         'Give every point the same parameters.',
       );
     }
@@ -38,8 +44,8 @@ export function jsonRows(file: TextFile): Row[] {
   return rows;
 }
 
-function toRow(span: Span, file: string): Row {
-  const { line, text } = span;
+function toRow(object: ObjectSource, file: string): ParamRow {
+  const { line, text } = object;
   try {
     JSON.parse(text);
   } catch (cause) {
@@ -50,7 +56,7 @@ function toRow(span: Span, file: string): Row {
       FORM,
     );
   }
-  const pieces = piecesOf(span);
+  const pieces = keysAndValues(object);
   if (pieces.length < 2) throw badLine(file, line, 'this point has no parameters', FORM);
   const names = pieces.filter((_, index) => index % 2 === 0).map((piece) => JSON.parse(piece) as string);
   checkNames(names, file, line);
@@ -64,18 +70,18 @@ function toRow(span: Span, file: string): Row {
   return { line, params: Object.fromEntries(pairs) };
 }
 
-/** Keys and values by turns. */
-function piecesOf({ text, marks }: Span): string[] {
-  return [0, ...marks].map((start, index) => text.slice(start + 1, marks[index] ?? -1).trim());
+/** The source text of the keys and values, alternating. */
+function keysAndValues({ text, separators }: ObjectSource): string[] {
+  return [0, ...separators].map((start, index) => text.slice(start + 1, separators[index] ?? -1).trim());
 }
 
 const isList = (text: string): boolean => text.trimStart().startsWith('[');
 
-/** `JSON.parse` tells no lines, drops a repeated key in silence, and would build all of an oversized file. */
-function findObjects({ name, text }: TextFile): Span[] {
-  const spans: Span[] = [];
+/** `JSON.parse` gives no line numbers, silently drops a duplicate key, and would load all of an oversized file. */
+function findObjects({ name, text }: TextFile): ObjectSource[] {
+  const objects: ObjectSource[] = [];
   let brackets = '';
-  let open: { start: number; line: number; marks: number[] } | undefined;
+  let open: { start: number; line: number; separators: number[] } | undefined;
   for (let at = 0, line = 1, depth = 0; at < text.length; at++) {
     const character = text.charAt(at);
     if (open && at - open.start > MAX_ROW_LENGTH) throw rowTooLong(name, open.line);
@@ -88,23 +94,23 @@ function findObjects({ name, text }: TextFile): Span[] {
       }
     } else if (character === '"') at = endOfString(text, at);
     else if (character === '{' || character === '[') {
-      open ??= { start: at, line, marks: [] };
+      open ??= { start: at, line, separators: [] };
       if (++depth > MAX_DEPTH) throw badLine(name, line, `this is nested more than ${MAX_DEPTH} deep`, FORM);
-    } else if (open && depth === 1 && (character === ':' || character === ',')) open.marks.push(at - open.start);
+    } else if (open && depth === 1 && (character === ':' || character === ',')) open.separators.push(at - open.start);
     else if (open && (character === '}' || character === ']') && --depth === 0) {
-      if (spans.push({ ...open, text: text.slice(open.start, at + 1) }) > MAX_JOBS) throw tooManyRows(name);
+      if (objects.push({ ...open, text: text.slice(open.start, at + 1) }) > MAX_JOBS) throw tooManyRows(name);
       open = undefined;
     }
   }
   if (open || brackets === '[') {
     throw badLine(
       name,
-      open?.line ?? spans.at(-1)?.line ?? 1,
+      open?.line ?? objects.at(-1)?.line ?? 1,
       'the file ends before a bracket is closed',
       'Check that it was saved whole.',
     );
   }
-  return spans;
+  return objects;
 }
 
 /** A string that is still open at the end of its line is left for `JSON.parse` to report. */

@@ -5,9 +5,9 @@ import { csvRows } from './csv.ts';
 import { jsonRows } from './json.ts';
 
 /** The points of a `--params` file, in order. */
-export function parseParams({ name, text }: TextFile, notices: string[]): Params[] {
+export function parseParams({ name, text }: TextFile): { points: Params[]; notices: string[] } {
   const isJson = /\.(jsonl?|ndjson)$/i.test(name) || /^\s*(\{|\[\s*([{[\]"\d]|$))/.test(text);
-  const rows = isJson ? jsonRows({ name, text }) : csvRows({ name, text }, notices);
+  const { rows, notices } = isJson ? { rows: jsonRows({ name, text }), notices: [] } : csvRows({ name, text });
   if (rows.length === 0) {
     throw new UserError(`${name} holds no points`, { nextStep: 'It needs a header, and one row for each Job.' });
   }
@@ -15,5 +15,5 @@ export function parseParams({ name, text }: TextFile, notices: string[]): Params
     const binary = Object.keys(params).find((key) => params[key]?.includes('\0'));
     if (binary) throw badLine(name, line, `${binary} holds a NUL character`, 'Send binary data with --upload.');
   }
-  return rows.map(({ params }) => params);
+  return { points: rows.map(({ params }) => params), notices };
 }

@@ -4,12 +4,12 @@ import { isVariableName, VARIABLE_NAME_RULE } from '../../manifest/settings/vari
 import { UserError } from '../../support/errors.ts';
 import { badLine } from '../text-file.ts';
 
-const LONGEST_QUOTED = 80;
+const MAX_QUOTED_LENGTH = 80;
 
-/** Twice what a point may hold, which leaves room for quotes and spaces. */
+/** Twice the size limit of a point, to allow for quotes and spaces. */
 export const MAX_ROW_LENGTH = 256 * 1024;
 
-export type Row = { line: number; params: Params };
+export type ParamRow = { line: number; params: Params };
 
 export function checkNames(names: string[], file: string, line: number): void {
   const seen = new Set<string>();
@@ -18,11 +18,11 @@ export function checkNames(names: string[], file: string, line: number): void {
       throw badLine(
         file,
         line,
-        `"${name.slice(0, LONGEST_QUOTED)}" cannot be the name of a parameter`,
+        `"${name.slice(0, MAX_QUOTED_LENGTH)}" cannot be the name of a parameter`,
         VARIABLE_NAME_RULE,
       );
     }
-    if (seen.has(name)) throw badLine(file, line, `the parameter "${name}" is there twice`, 'Rename or remove one.');
+    if (seen.has(name)) throw badLine(file, line, `the parameter "${name}" appears twice`, 'Rename or remove one.');
     seen.add(name);
   }
 }

@@ -2,9 +2,9 @@ import { nameOf } from '../../objects/kubernetes.ts';
 import { MARK } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit } from '../draft.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 
-export function editCounts({ job }: Edit, { array, completions, parallelism }: Settings): void {
+export function editCounts({ job }: Edit, { array, completions, parallelism }: JobSettings): void {
   if (job.metadata.annotations?.[MARK.nodes] && (array ?? completions ?? parallelism)) {
     throw new UserError(`job/${nameOf(job)} copies a distributed run, whose ranks all run at once`, {
       nextStep: 'Change their number with --nodes.',
@@ -15,8 +15,8 @@ export function editCounts({ job }: Edit, { array, completions, parallelism }: S
   if (parallelism) job.spec.parallelism = parallelism;
 }
 
-/** 0 lifts a limit, but for the grace period, which Kubernetes cannot make endless. */
-export function editTimeLimits({ job, pod }: Edit, { deadline, ttl, gracePeriod }: Settings): void {
+/** 0 removes a limit, except for the grace period, which cannot be unlimited. */
+export function editTimeLimits({ job, pod }: Edit, { deadline, ttl, gracePeriod }: JobSettings): void {
   if (deadline !== undefined) job.spec.activeDeadlineSeconds = deadline || undefined;
   if (ttl !== undefined) job.spec.ttlSecondsAfterFinished = ttl || undefined;
   if (gracePeriod !== undefined) pod.terminationGracePeriodSeconds = gracePeriod;

@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { DraftPod, Edit, Volume } from '../draft.ts';
 import type { Mount } from '../settings/files.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 import { addUpload, uploadPath, type Upload } from './uploads.ts';
 import { addMount, checkMountable, freeVolumeName, unmount } from './volumes.ts';
 
@@ -9,14 +9,14 @@ const SHARED_MEMORY = '/dev/shm';
 const UPLOAD_FOLDER = '/upload';
 
 /** `--mount`, `--shm-size` and `--upload`. Each replaces what the Job had at its path. */
-export function editFiles(edit: Edit, { mounts, shmSize }: Settings, uploads: Upload[]): void {
+export function editFiles(edit: Edit, { mounts, shmSize }: JobSettings, uploads: Upload[]): void {
   const { pod, container } = edit;
   if (!container.workingDir && uploads.some(({ destination }) => destination === undefined)) {
     container.workingDir = UPLOAD_FOLDER;
     edit.notices.add(`uploads go to ${UPLOAD_FOLDER}, which is now the working directory`);
   }
-  const placed = uploads.map((upload) => ({ upload, path: uploadPath(upload, container.workingDir ?? '/') }));
-  const paths = [...[...mounts, ...placed].map(({ path }) => path), ...(shmSize ? [SHARED_MEMORY] : [])];
+  const uploadPaths = uploads.map((upload) => ({ upload, path: uploadPath(upload, container.workingDir ?? '/') }));
+  const paths = [...[...mounts, ...uploadPaths].map(({ path }) => path), ...(shmSize ? [SHARED_MEMORY] : [])];
   checkPaths(paths);
   for (const path of paths) unmount(edit, path);
 
@@ -27,7 +27,7 @@ export function editFiles(edit: Edit, { mounts, shmSize }: Settings, uploads: Up
     const volume = { name: freeVolumeName(pod, 'shm'), emptyDir: { medium: 'Memory', sizeLimit: shmSize } };
     addMount(edit, volume, { mountPath: SHARED_MEMORY });
   }
-  for (const { upload, path } of placed) addUpload(edit, upload, path);
+  for (const { upload, path } of uploadPaths) addUpload(edit, upload, path);
   for (const path of paths) checkMountable(edit, path);
 }
 
@@ -37,15 +37,16 @@ function checkPaths(paths: string[]): void {
       nextStep: 'Give --mount or --upload a folder such as /app.',
     });
   }
-  const twice = paths.find((path, index) => paths.indexOf(path) < index);
-  if (twice) throw new UserError(`two mounts or uploads go to ${twice}`, { nextStep: 'Give each a path of its own.' });
+  const duplicate = paths.find((path, index) => paths.indexOf(path) < index);
+  if (duplicate)
+    throw new UserError(`two mounts or uploads go to ${duplicate}`, { nextStep: 'Give each a path of its own.' });
 }
 
 function volumeFor(pod: DraftPod, { kind, name: source }: Mount): Volume {
   const name = freeVolumeName(pod, 'mount');
   if (kind === 'Secret') return { name, secret: { secretName: source } };
   if (kind === 'ConfigMap') return { name, configMap: { name: source } };
-  // A pod that lists one claim in two volumes can hang while they attach.
+  // A pod that lists one PVC in two volumes can hang while they attach.
   const existing = pod.volumes?.find(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName === source);
   return existing ?? { name, persistentVolumeClaim: { claimName: source } };
 }

@@ -3,7 +3,7 @@ import { UserError } from '../../support/errors.ts';
 import { MAX_DEPTH } from '../../yaml/limits.ts';
 import type { DraftJob } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import { asDraftJob } from '../sources/shape.ts';
+import { asDraftJob } from '../sources/schema.ts';
 
 /** The lists whose items are matched by a field, as in a strategic merge patch. */
 const MERGE_KEYS = new Map([
@@ -11,8 +11,8 @@ const MERGE_KEYS = new Map([
   ['volumeMounts', 'mountPath'],
 ]);
 
-/** A JSON merge patch, but that overriding one field of a container leaves what the flags gave it. */
-export function overridden(job: DraftJob, overrides: JsonObject): DraftJob {
+/** Like a JSON merge patch, except that the lists in `MERGE_KEYS` are merged instead of replaced. */
+export function applyOverrides(job: DraftJob, overrides: JsonObject): DraftJob {
   const result = asDraftJob(merge(job, overrides, '', 0), '--overrides');
   const identity = (object: DraftJob): string =>
     [object.apiVersion, object.kind, namespaceOf(object), nameOf(object)].join();
@@ -25,7 +25,7 @@ export function overridden(job: DraftJob, overrides: JsonObject): DraftJob {
 function merge(target: unknown, patch: unknown, field: string, depth: number): unknown {
   if (depth > MAX_DEPTH) {
     throw new UserError(`--overrides is nested more than ${MAX_DEPTH} deep`, {
-      nextStep: 'No Job needs that: check it.',
+      nextStep: 'Check that it is part of a Job.',
     });
   }
   if (Array.isArray(patch)) return mergeList(Array.isArray(target) ? target : [], patch, field, depth);

@@ -1,9 +1,9 @@
 import { KUEUE_LABEL } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit } from '../draft.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 
-export function editPlacement({ job, pod }: Edit, settings: Settings): void {
+export function editPlacement({ job, pod }: Edit, settings: JobSettings): void {
   for (const field of ['labels', 'annotations'] as const) {
     if (Object.keys(settings[field]).length === 0) continue;
     for (const metadata of [job.metadata, (job.spec.template.metadata ??= {})]) {
@@ -14,7 +14,7 @@ export function editPlacement({ job, pod }: Edit, settings: Settings): void {
   for (const toleration of settings.tolerations) (pod.tolerations ??= []).push({ ...toleration });
   if (settings.podPriority) {
     pod.priorityClassName = settings.podPriority;
-    // The server refuses a pod whose number is not that of its class.
+    // The server refuses a pod whose priority differs from that of its PriorityClass.
     delete pod.priority;
   }
   if (settings.serviceAccount) {
@@ -23,7 +23,7 @@ export function editPlacement({ job, pod }: Edit, settings: Settings): void {
   }
 }
 
-export function editQueue({ job, notices }: Edit, settings: Settings): void {
+export function editQueue({ job, notices }: Edit, settings: JobSettings): void {
   const labels = { ...job.metadata.labels };
   const podLabels = job.spec.template.metadata?.labels ?? {};
   const misplaced = labels[KUEUE_LABEL.queue] ? undefined : podLabels[KUEUE_LABEL.queue];
@@ -42,8 +42,8 @@ export function editQueue({ job, notices }: Edit, settings: Settings): void {
   job.metadata.labels = Object.keys(labels).length > 0 ? labels : undefined;
 
   if (labels[KUEUE_LABEL.queue]) return;
-  if (settings.priority) notices.add('--priority counts only in a Kueue queue; outside one, use --pod-priority');
-  if (settings.maxExecTime) notices.add('--max-exec-time counts only in a Kueue queue; outside one, use --deadline');
+  if (settings.priority) notices.add('--priority applies only in a Kueue queue; outside one, use --pod-priority');
+  if (settings.maxExecTime) notices.add('--max-exec-time applies only in a Kueue queue; outside one, use --deadline');
 }
 
 export function checkUnqueued({ job }: Pick<Edit, 'job'>): void {

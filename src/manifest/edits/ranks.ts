@@ -1,18 +1,18 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../../objects/marks.ts';
-import type { DraftJob, Edit, EnvVar, Resource } from '../draft.ts';
+import type { DraftJob, Edit, EnvVar, CoreObject } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
 import { PARTIAL_ADMISSION } from '../partial-admission.ts';
 import { firstRankAddress } from '../rename.ts';
-import { GPU, type Settings } from '../settings/settings.ts';
+import { GPU, type JobSettings } from '../settings/settings.ts';
 import { restartInNewPods } from './retries.ts';
 import { withVariables } from './variables.ts';
 
 const TORCH_DEFAULT_PORT = '29500';
-/** A first process without a handler ignores SIGTERM, and would hold its GPUs for 30 s after another rank failed. */
+/** PID 1 ignores SIGTERM unless it has a handler, and would hold its GPUs for 30 s after another rank failed. */
 const GRACE_SECONDS = 5;
-/** These would let the Job outlive a failed rank, or keep from its pods the label that the Service selects. */
-const AT_ODDS_WITH_RANKS = [
+/** These would let the Job outlive a failed rank, or stop its pods from getting the label that the Service selects. */
+const INCOMPATIBLE_FIELDS = [
   'backoffLimitPerIndex',
   'maxFailedIndexes',
   'podFailurePolicy',
@@ -20,13 +20,13 @@ const AT_ODDS_WITH_RANKS = [
   'manualSelector',
 ] as const;
 
-/** `--nodes`, also for a copy of a Job that had it. */
-export function editRanks(edit: Edit, settings: Settings): void {
+/** Applies `--nodes`, or reapplies it to a copy of a Job that was submitted with it. */
+export function editRanks(edit: Edit, settings: JobSettings): void {
   const { job, pod, container } = edit;
   const count = settings.nodes ?? Number(job.metadata.annotations?.[MARK.nodes]);
   if (!(count > 0)) return;
 
-  for (const field of AT_ODDS_WITH_RANKS) delete job.spec[field];
+  for (const field of INCOMPATIBLE_FIELDS) delete job.spec[field];
   Object.assign(job.spec, { completionMode: 'Indexed', completions: count, parallelism: count, backoffLimit: 0 });
   const annotations = withoutKeys(job.metadata.annotations, PARTIAL_ADMISSION);
   job.metadata.annotations = { ...annotations, [MARK.nodes]: String(count) };
@@ -39,7 +39,7 @@ export function editRanks(edit: Edit, settings: Settings): void {
 }
 
 /** torchrun takes the default of each of its flags from a variable that starts with `PET_`. */
-function rankVariables({ job, container }: Edit, count: number, settings: Settings): EnvVar[] {
+function rankVariables({ job, container }: Edit, count: number, settings: JobSettings): EnvVar[] {
   const current = (name: string): EnvVar | undefined => container.env?.findLast((variable) => variable.name === name);
   const unlessGiven = (variable: EnvVar & { name: string }): EnvVar =>
     (settings.env.has(variable.name) ? current(variable.name) : undefined) ?? variable;
@@ -58,12 +58,12 @@ function rankVariables({ job, container }: Edit, count: number, settings: Settin
   return [...plain, ...torch.map(unlessGiven)];
 }
 
-export function headlessService(job: DraftJob): Resource {
+export function headlessService(job: DraftJob): CoreObject {
   return {
     apiVersion: 'v1',
     kind: 'Service',
     metadata: { name: nameOf(job), namespace: namespaceOf(job) },
-    // Ranks look for each other before any of them is ready. Only this label is on pods before Kubernetes 1.27.
+    // Ranks resolve each other before they are ready. Before Kubernetes 1.27, pods have only the unprefixed label.
     spec: { clusterIP: 'None', publishNotReadyAddresses: true, selector: { 'job-name': nameOf(job) } },
   };
 }

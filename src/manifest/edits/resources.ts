@@ -1,9 +1,9 @@
 import { quantityValue } from '../../objects/quantity.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit } from '../draft.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 
-export function editResources({ container, notices }: Edit, { requests, limits }: Settings): void {
+export function editResources({ container, notices }: Edit, { requests, limits }: JobSettings): void {
   for (const resource of Object.keys({ ...requests, ...limits })) {
     const resources = (container.resources ??= {});
     let request = requests[resource] ?? resources.requests?.[resource];
@@ -22,7 +22,7 @@ export function editResources({ container, notices }: Edit, { requests, limits }
     }
     if (request != null) resources.requests = { ...resources.requests, [resource]: request };
     if (limit != null) resources.limits = { ...resources.limits, [resource]: limit };
-    // A queue that does not cover a resource may turn away even a request for none of it.
+    // A ClusterQueue that does not cover a resource may reject even a request for 0 of it.
     if (mustBeEqual && limit === '0') {
       delete resources.requests?.[resource];
       delete resources.limits?.[resource];

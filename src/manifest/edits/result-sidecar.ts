@@ -4,20 +4,22 @@ import { RESULT_SIDECAR } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit, VolumeMount } from '../draft.ts';
 import { READY_FILE, RESULT_SCRIPT, SHARED_PATH, SIDECAR_FOLDER } from './result-script.ts';
-import { verbatim } from './variables.ts';
-import { isInside, mountAround, pathOf } from './volumes.ts';
+import { escapeExpansion } from './variables.ts';
+import { isInside, enclosingMount, pathOf } from './volumes.ts';
 
 const HELPER_IMAGE = 'busybox:1.35';
 const NATIVE_SIDECARS = 29;
 const NOBODY = 65534;
-/** The two resources that a ResourceQuota can demand of every container. */
+/** The two resources that a ResourceQuota can require of every container. */
 const LIMITS = { cpu: '250m', memory: '64Mi' };
 const JOB_VOLUME_FOLDER = '/kjob-source';
 /** Folders in which images usually keep files, and which an empty volume must not hide. */
 const IMAGE_FOLDERS =
   /^\/((bin|sbin|lib\w*|usr|etc|opt|app|src|code|dev)(\/.*)?|var(\/(lib|task|www)(\/.*)?)?|home(\/[^/]+)?|root|srv|run|workspace)?$/;
 
-/** A native sidecar, which the kubelet stops once the program has ended, and which then prints the result. */
+/**
+ * Adds a native sidecar. The kubelet sends it SIGTERM once the main containers have exited, and it prints the result.
+ */
 export function addSidecar(edit: Edit, path: string, image: string = HELPER_IMAGE): void {
   const { pod, container, serverMinor } = edit;
   if (serverMinor < NATIVE_SIDECARS) {
@@ -36,9 +38,9 @@ export function addSidecar(edit: Edit, path: string, image: string = HELPER_IMAG
     name: RESULT_SIDECAR,
     image,
     restartPolicy: 'Always',
-    command: ['sh', '-c', RESULT_SCRIPT, RESULT_SIDECAR, file, mode].map(verbatim),
+    command: ['sh', '-c', RESULT_SCRIPT, RESULT_SIDECAR, file, mode].map(escapeExpansion),
     volumeMounts: [{ name: RESULT_SIDECAR, mountPath: SIDECAR_FOLDER }, ...mounts],
-    // Holds the work back until the trap is set, or a quick program could end before it.
+    // Delays the main container until the trap is set. Otherwise a short program could exit first.
     startupProbe: {
       exec: { command: ['test', '-e', READY_FILE] },
       periodSeconds: 1,
@@ -53,20 +55,20 @@ export function addSidecar(edit: Edit, path: string, image: string = HELPER_IMAG
 /** Lets both containers see the result. `file` is its path in the sidecar. */
 function shareResult(edit: Edit, path: string): { file: string; mode: 'file' | 'folder'; mounts: VolumeMount[] } {
   const { container } = edit;
-  const around = mountAround(container, path);
-  if (around && !around.subPathExpr && !around.readOnly) {
-    const file = JOB_VOLUME_FOLDER + path.slice(pathOf(around).length);
+  const enclosing = enclosingMount(container, path);
+  if (enclosing && !enclosing.subPathExpr && !enclosing.readOnly) {
+    const file = JOB_VOLUME_FOLDER + path.slice(pathOf(enclosing).length);
     return {
       file,
       mode: 'folder',
-      mounts: [{ name: around.name, subPath: around.subPath, mountPath: JOB_VOLUME_FOLDER }],
+      mounts: [{ name: enclosing.name, subPath: enclosing.subPath, mountPath: JOB_VOLUME_FOLDER }],
     };
   }
 
   const folder = posix.dirname(path);
   const inUse = [container.workingDir ?? '', ...(container.command ?? []).slice(0, 2)];
   const wouldHide =
-    around !== undefined || IMAGE_FOLDERS.test(folder) || inUse.some((used) => isInside(`${used}/`, folder));
+    enclosing !== undefined || IMAGE_FOLDERS.test(folder) || inUse.some((used) => isInside(`${used}/`, folder));
   const shared = `${SIDECAR_FOLDER}/${SHARED_PATH}`;
   (container.volumeMounts ??= []).push({
     name: RESULT_SIDECAR,
@@ -74,13 +76,15 @@ function shareResult(edit: Edit, path: string): { file: string; mode: 'file' | '
     subPath: SHARED_PATH,
   });
   if (!wouldHide) return { file: `${shared}/${posix.basename(path)}`, mode: 'folder', mounts: [] };
-  edit.notices.add(`${path} is mounted alone, so as to hide nothing in ${folder}: write it in place, not by renaming`);
+  edit.notices.add(
+    `${path} is mounted as a single file, so that the rest of ${folder} stays visible: write it in place, not by renaming`,
+  );
   return { file: shared, mode: 'file', mounts: [] };
 }
 
 /**
- * Names just what the program names, which so meets the same ResourceQuota and is covered by the same ClusterQueue.
- * Its requests are zero, since the program may fill a Kueue quota or a node exactly.
+ * Lists the same resources as the main container, so the pod passes the same ResourceQuota and fits the same
+ * ClusterQueue. Requests are zero, because the main container may exactly fill a Kueue quota or a node.
  */
 function sidecarResources({ resources }: ContainerSpec): ContainerSpec['resources'] {
   const named = Object.entries(LIMITS).filter(([name]) => name in { ...resources?.requests, ...resources?.limits });
@@ -92,7 +96,9 @@ function sidecarResources({ resources }: ContainerSpec): ContainerSpec['resource
   };
 }
 
-/** The program's own user can read whatever it wrote, and its restrictions pass the same admission. */
+/**
+ * Copies the main container's securityContext, so the sidecar can read its files and passes the same admission checks.
+ */
 function sidecarSecurity({ pod, container }: Edit): ContainerSpec['securityContext'] {
   const { privileged: _privileged, ...own } = container.securityContext ?? {};
   const { runAsNonRoot, runAsUser } = { ...pod.securityContext, ...own };

@@ -1,11 +1,11 @@
 import { MARK, RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import { allContainers, type DraftPod, type Edit } from '../draft.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 import { addSidecar } from './result-sidecar.ts';
 import { checkMountable, pathOf } from './volumes.ts';
 
-export function editResult(edit: Edit, { result }: Settings): void {
+export function editResult(edit: Edit, { result }: JobSettings): void {
   if (!result) return;
   const { job, pod, container } = edit;
   const { path, via } = result;
@@ -17,7 +17,7 @@ export function editResult(edit: Edit, { result }: Settings): void {
     });
   }
   if (via === 'sidecar') addSidecar(edit, path, result.helperImage);
-  // The other policy would pass a failed container's last log lines off as its result.
+  // FallbackToLogsOnError would make a failed container's last log lines look like its result.
   else Object.assign(container, { terminationMessagePath: path, terminationMessagePolicy: 'File' });
   const mark: ResultMark = { version: 1, via, path, container: container.name ?? '' };
   job.metadata.annotations = { ...job.metadata.annotations, [MARK.result]: JSON.stringify(mark) };

@@ -1,25 +1,25 @@
 import { MARK } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { DraftJob, Edit, JobSpec } from '../draft.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 
-type Rule = NonNullable<NonNullable<JobSpec['podFailurePolicy']>['rules']>[number];
+type FailureRuleSpec = NonNullable<NonNullable<JobSpec['podFailurePolicy']>['rules']>[number];
 
-/** The minor versions from which each is on by default. */
+/** The Kubernetes minor versions from which these features are on by default. */
 const POD_FAILURE_POLICY = 26;
 const BACKOFF_LIMIT_PER_INDEX = 29;
 const KUBERNETES_DEFAULT_RETRIES = 6;
 
-export function changesRetries({ retries, noRerun, array }: Settings): boolean {
+export function changesRetries({ retries, noRerun, array }: JobSettings): boolean {
   return retries !== undefined || noRerun || array !== undefined;
 }
 
-export function editRetries(edit: Edit, settings: Settings): void {
+export function editRetries(edit: Edit, settings: JobSettings): void {
   const { metadata, spec } = edit.job;
   if (metadata.annotations?.[MARK.nodes]) {
     if (!settings.retries) return;
     throw new UserError(`--retries ${settings.retries} cannot be used on a copy of a distributed run`, {
-      nextStep: "One rank's failure ends all, so leave --retries out.",
+      nextStep: 'One failed rank fails the whole Job, so leave --retries out.',
     });
   }
   if (!changesRetries(settings)) return;
@@ -37,27 +37,29 @@ export function editRetries(edit: Edit, settings: Settings): void {
   }
 
   if (edit.serverMinor < POD_FAILURE_POLICY) return;
-  if (settings.noRerun) onDisruption(edit.job, 'FailJob');
-  else if (settings.retries !== undefined && !spec.podFailurePolicy?.rules?.some(isAboutDisruption)) {
-    onDisruption(edit.job, 'Ignore');
+  if (settings.noRerun) setDisruptionRule(edit.job, 'FailJob');
+  else if (settings.retries !== undefined && !spec.podFailurePolicy?.rules?.some(matchesDisruption)) {
+    setDisruptionRule(edit.job, 'Ignore');
   }
 }
 
-/** Under `OnFailure`, Kubernetes takes no failure policy, counts inexactly, and deletes the pod with its logs. */
+/**
+ * With `OnFailure`, Kubernetes allows no podFailurePolicy, counts retries inexactly, and deletes the pod with its logs.
+ */
 export function restartInNewPods({ pod, notices }: Edit): void {
   if (pod.restartPolicy === 'OnFailure') notices.add('restartPolicy is now Never, so that each failure counts once');
   pod.restartPolicy = 'Never';
 }
 
-/** The first rule that matches counts, and a disrupted pod also has an exit code that a later rule may match. */
-function onDisruption({ spec }: DraftJob, action: 'Ignore' | 'FailJob'): void {
+/** Puts the rule first: the first match wins, and a disrupted pod also has an exit code that another rule may match. */
+function setDisruptionRule({ spec }: DraftJob, action: 'Ignore' | 'FailJob'): void {
   const others = (spec.podFailurePolicy?.rules ?? []).filter((rule) => action === 'Ignore' || rule.action !== 'Ignore');
   const rule = { action, onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] };
-  spec.podFailurePolicy = { rules: [rule, ...others.filter((other) => !isAboutDisruption(other))] };
-  // A failure policy allows only its own default.
+  spec.podFailurePolicy = { rules: [rule, ...others.filter((other) => !matchesDisruption(other))] };
+  // With a podFailurePolicy, podReplacementPolicy must be `Failed`, which is then the default.
   delete spec.podReplacementPolicy;
 }
 
-function isAboutDisruption({ onPodConditions }: Rule): boolean {
+function matchesDisruption({ onPodConditions }: FailureRuleSpec): boolean {
   return onPodConditions?.some(({ type }) => type === 'DisruptionTarget') ?? false;
 }

@@ -1,26 +1,26 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
-import type { Edit, Resource } from '../draft.ts';
+import type { Edit, CoreObject } from '../draft.ts';
 import type { UploadRequest } from '../settings/files.ts';
 import { addMount, freeVolumeName } from './volumes.ts';
 
 /** `path` is relative to the uploaded folder, with forward slashes. */
 export type UploadFile = { path: string; bytes: Buffer; executable: boolean };
 
-/** Files as a ConfigMap holds them, and as its volume lays them out. Every Job of a run shares one. */
-export type Packed = {
-  content: Pick<Resource, 'data' | 'binaryData'>;
+/** A ConfigMap's data, and the volume items that map its keys to paths. All Jobs of a run share one copy. */
+export type PackedFiles = {
+  content: Pick<CoreObject, 'data' | 'binaryData'>;
   items: { key: string; path: string; mode: number }[];
 };
 
-/** `name` is what it is called in the working directory. */
-export type Upload = Packed & Pick<UploadRequest, 'destination'> & { name: string; isFolder: boolean };
+/** `name` is its file or folder name in the working directory. */
+export type Upload = PackedFiles & Pick<UploadRequest, 'destination'> & { name: string; isFolder: boolean };
 
-export function pack(files: UploadFile[], isFolder: boolean): Packed {
-  const content: Packed['content'] = {};
+export function packFiles(files: UploadFile[], isFolder: boolean): PackedFiles {
+  const content: PackedFiles['content'] = {};
   const items = files.map(({ path, bytes, executable }, index) => {
-    // Keys allow few characters, so the true name is in the volume's item.
+    // ConfigMap keys allow few characters, so the real name is in the volume's item.
     const readable = posix.basename(path).replace(/[^\w.-]/g, '_');
     const key = `${index}-${readable.slice(-40)}`;
     if (isPlainText(bytes)) (content.data ??= {})[key] = bytes.toString();
@@ -49,7 +49,9 @@ export function addUpload(edit: Edit, { content, items, isFolder }: Upload, moun
   addMount(edit, { name: volume, configMap: { name, items } }, mount);
 }
 
-/** JSON takes six bytes for a control character, which could carry a full upload past the limit on a request. */
+/**
+ * JSON escapes a control character as six bytes, which could push a 1 MiB upload over the API server's request limit.
+ */
 function isPlainText(bytes: Buffer): boolean {
   return isUtf8(bytes) && bytes.every((byte) => byte >= 0x20 || byte === 0x0a || byte === 0x09);
 }

@@ -1,18 +1,18 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import type { Edit, EnvVar } from '../draft.ts';
 import { ownedName } from '../names.ts';
-import type { Settings } from '../settings/settings.ts';
+import type { JobSettings } from '../settings/settings.ts';
 import type { Variables } from '../settings/variables.ts';
 
 /**
- * Text that the kubelet's expansion turns back into `text`. It expands `$$` and `$(NAME)`, and garbles a character
- * of several bytes after a lone `$`.
+ * Escapes `text` against the kubelet's variable expansion, which rewrites `$$` and `$(NAME)`, and corrupts a multi-byte
+ * character after a single `$`.
  */
-export const verbatim = (text: string): string => text.replace(/\$(?=[$(\u0080-\uffff])/g, '$$$$');
+export const escapeExpansion = (text: string): string => text.replace(/\$(?=[$(\u0080-\uffff])/g, '$$$$');
 
-export const literal = (name: string, value: string): EnvVar => ({ name, value: verbatim(value) });
+export const literalEnvVar = (name: string, value: string): EnvVar => ({ name, value: escapeExpansion(value) });
 
-/** `$(NAME)` sees earlier variables only. So one that exists keeps its place, and new ones go first. */
+/** `$(NAME)` can reference only earlier variables, so an existing one keeps its position and new ones go first. */
 export function withVariables(env: EnvVar[] | undefined, variables: EnvVar[]): EnvVar[] {
   const byName = new Map(variables.map((variable) => [variable.name, variable]));
   const existing = new Set(env?.map(({ name }) => name));
@@ -22,9 +22,9 @@ export function withVariables(env: EnvVar[] | undefined, variables: EnvVar[]): E
   ];
 }
 
-export function editVariables(edit: Edit, { env, secretEnv, envFrom }: Settings): void {
+export function editVariables(edit: Edit, { env, secretEnv, envFrom }: JobSettings): void {
   const { container } = edit;
-  const plain = [...env].filter(([name]) => !secretEnv.has(name)).map(([name, value]) => literal(name, value));
+  const plain = [...env].filter(([name]) => !secretEnv.has(name)).map(([name, value]) => literalEnvVar(name, value));
   const variables = [...plain, ...storeSecrets(edit, secretEnv)];
   if (variables.length > 0) container.env = withVariables(container.env, variables);
   for (const { kind, name } of envFrom) {
@@ -35,7 +35,7 @@ export function editVariables(edit: Edit, { env, secretEnv, envFrom }: Settings)
 function storeSecrets({ job, owned }: Edit, secrets: Variables): EnvVar[] {
   if (secrets.size === 0) return [];
   const metadata = { name: ownedName(nameOf(job), 'env'), namespace: namespaceOf(job) };
-  // A copy of an earlier Job brings its Secret along.
+  // A copy of an earlier Job may already have the Secret.
   let secret = owned.find((object) => object.kind === 'Secret' && nameOf(object) === metadata.name);
   if (!secret) owned.push((secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'Opaque' }));
   const encoded = [...secrets].map(([key, value]) => [key, Buffer.from(value).toString('base64')] as const);

@@ -8,10 +8,10 @@ export const pathOf = (mount: VolumeMount): string => posix.resolve('/', mount.m
 
 export const isInside = (path: string, folder: string): boolean => path.startsWith(`${folder}/`);
 
-/** The innermost mount that holds `path`. */
-export function mountAround(container: ContainerSpec, path: string): VolumeMount | undefined {
-  const around = container.volumeMounts?.filter((mount) => isInside(path, pathOf(mount)));
-  return around?.toSorted((a, b) => pathOf(a).length - pathOf(b).length).at(-1);
+/** The innermost mount that contains `path`. */
+export function enclosingMount(container: ContainerSpec, path: string): VolumeMount | undefined {
+  const enclosing = container.volumeMounts?.filter((mount) => isInside(path, pathOf(mount)));
+  return enclosing?.toSorted((a, b) => pathOf(a).length - pathOf(b).length).at(-1);
 }
 
 /** `kjob-PURPOSE-0`, or the next that is free. */
@@ -27,7 +27,7 @@ export function addMount({ pod, container }: Edit, volume: Volume, mount: Volume
   (container.volumeMounts ??= []).push({ name: volume.name, ...mount });
 }
 
-/** Frees `path` for a flag's mount. What kjob had made for it on an earlier run goes too. */
+/** Removes the mount at `path`, with the volume and ConfigMap that kjob created for it on an earlier run. */
 export function unmount(edit: Edit, path: string): void {
   const { pod, container } = edit;
   const old = container.volumeMounts?.find((mount) => pathOf(mount) === path);
@@ -40,12 +40,15 @@ export function unmount(edit: Edit, path: string): void {
   edit.owned = edit.owned.filter((object) => object.kind !== 'ConfigMap' || nameOf(object) !== configMap);
 }
 
-/** The runtime cannot make a mount point in a volume of projected files, and says so only once the pod starts. */
+/**
+ * The runtime cannot create a mount point in a ConfigMap, Secret or projected volume, and fails only when the pod
+ * starts.
+ */
 export function checkMountable({ pod, container }: Edit, path: string): void {
-  const around = mountAround(container, path);
-  const volume = pod.volumes?.find(({ name }) => name === around?.name);
-  if (around && (volume?.configMap ?? volume?.secret ?? volume?.projected ?? volume?.downwardAPI)) {
-    throw new UserError(`${path} lies in ${pathOf(around)}, which is read-only`, {
+  const enclosing = enclosingMount(container, path);
+  const volume = pod.volumes?.find(({ name }) => name === enclosing?.name);
+  if (enclosing && (volume?.configMap ?? volume?.secret ?? volume?.projected ?? volume?.downwardAPI)) {
+    throw new UserError(`${path} is inside ${pathOf(enclosing)}, which is read-only`, {
       nextStep: 'Choose a path outside uploaded folders, ConfigMaps and Secrets.',
     });
   }

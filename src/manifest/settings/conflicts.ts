@@ -16,7 +16,7 @@ const CONFLICTS: [flag: Name, others: Name[], nextStep: string][] = [
   ],
 ];
 
-/** Refuses flags that are empty, incomplete or at odds with each other. */
+/** Refuses flags that are empty, incomplete or in conflict. */
 export function checkFlagCombination(flags: SubmitFlags): void {
   for (const [name, value] of Object.entries(flags)) {
     if ([value].flat().includes('')) {
@@ -32,7 +32,9 @@ export function checkFlagCombination(flags: SubmitFlags): void {
     if (other) throw new UserError(`--${flag} cannot be used with --${other}`, { nextStep });
   }
   if (Number(flags.retries) > 0 && (given('no-rerun') || given('nodes'))) {
-    const [flag, why] = given('nodes') ? ['nodes', "One rank's failure ends all"] : ['no-rerun', 'A retry is a rerun'];
+    const [flag, why] = given('nodes')
+      ? ['nodes', 'One failed rank fails the whole Job']
+      : ['no-rerun', 'A retry is a rerun'];
     throw new UserError(`--retries ${flags.retries} cannot be used with --${flag}`, {
       nextStep: `${why}, so leave --retries out.`,
     });

@@ -14,7 +14,7 @@ export function parseMatrix(texts: readonly string[]): Matrix {
     if (!isVariableName(name)) throw badValue('matrix', name, 'is not the name of a variable', VARIABLE_NAME_RULE);
     if (matrix.has(name)) throw badValue('matrix', name, 'is given twice', `List all its values once: ${name}=A,B.`);
     if (values.includes('')) {
-      throw badValue('matrix', text, 'has an empty value', 'Remove it; where it is meant, use a --params file.');
+      throw badValue('matrix', text, 'has an empty value', 'Remove it. To pass an empty value, use a --params file.');
     }
     matrix.set(name, values);
   }

@@ -32,12 +32,12 @@ export function parsePlacement(flags: SubmitFlags): Placement {
     serviceAccount: name('service-account'),
     nodeSelector: labels('node-selector'),
     tolerations: flags.toleration.map(parseToleration),
-    labels: withNoMark(labels('label'), 'label'),
-    annotations: withNoMark(Object.fromEntries(annotations), 'annotation'),
+    labels: withoutReservedKeys(labels('label'), 'label'),
+    annotations: withoutReservedKeys(Object.fromEntries(annotations), 'annotation'),
   };
 }
 
-/** Written as `kubectl taint` writes a taint. */
+/** The syntax is that of `kubectl taint`. */
 function parseToleration(text: string): Toleration {
   const [, key = '', value, effectText] = /^([^=:]*)(?:=([^:]*))?(?::(.*))?$/s.exec(text) ?? [];
   const effect = EFFECTS.find((candidate) => candidate.toLowerCase() === effectText?.toLowerCase());
@@ -53,7 +53,7 @@ function parseToleration(text: string): Toleration {
   };
 }
 
-function withNoMark(map: Record<string, string>, flag: string): Record<string, string> {
+function withoutReservedKeys(map: Record<string, string>, flag: string): Record<string, string> {
   const mark = Object.values(MARK).find((key) => key in map);
   if (mark) throw badValue(flag, mark, 'is set by kjob itself', 'Choose another key.');
   return map;

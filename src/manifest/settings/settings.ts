@@ -25,8 +25,24 @@ export const GPU = 'nvidia.com/gpu';
 
 export type RunRequest = { name: string | undefined; command: string[]; flags: SubmitFlags };
 
-/** The flags of `run`, checked and typed. Durations are in seconds. */
-export type Settings = Placement & {
+/** Durations are in seconds. */
+type CountsAndTimes = {
+  retries?: number;
+  noRerun: boolean;
+  nodes?: number;
+  array?: number;
+  completions?: number;
+  parallelism?: number;
+  deadline?: number;
+  maxExecTime?: number;
+  gracePeriod?: number;
+  ttl?: number;
+};
+
+/** The flags of `run`, checked and typed. */
+export type JobSettings = Placement & CountsAndTimes & ContentSettings;
+
+type ContentSettings = {
   name?: string;
   from?: { kind: 'Job' | 'CronJob'; name: string };
   image?: string;
@@ -46,28 +62,18 @@ export type Settings = Placement & {
   mounts: Mount[];
   uploads: UploadRequest[];
   overrides?: JsonObject;
-  retries?: number;
-  noRerun: boolean;
-  nodes?: number;
-  array?: number;
-  completions?: number;
-  parallelism?: number;
-  deadline?: number;
-  maxExecTime?: number;
-  gracePeriod?: number;
-  ttl?: number;
   matrix: Matrix;
   onlyFailed: boolean;
   result?: { path: string; via: 'message' | 'sidecar'; helperImage: string | undefined };
 };
 
-/** Refuses all misuse that shows without a file or a cluster. */
+/** Makes every check that needs neither a file nor the cluster. */
 export function parseSettings(
   { name, command, flags }: RunRequest,
   host: { env: Environment; platform: NodeJS.Platform },
-): Settings {
+): JobSettings {
   checkFlagCombination(flags);
-  const settings: Settings = {
+  const settings: JobSettings = {
     name: name?.replace(/^jobs?(\.batch)?\//, ''),
     from: ifGiven(flags.from, (text) => parseReference(text, 'from', ['CronJob', 'Job'])),
     image: flags.image,
@@ -86,7 +92,7 @@ export function parseSettings(
     uploads: flags.upload.map((text) => parseUpload(text, host.platform)),
     ...parsePlacement(flags),
     overrides: ifGiven(flags.overrides, parseOverrides),
-    ...parseShape(flags),
+    ...parseCountsAndTimes(flags),
     matrix: parseMatrix(flags.matrix),
     onlyFailed: flags['only-failed'],
     result: ifGiven(flags.result, (text) => ({
@@ -99,7 +105,7 @@ export function parseSettings(
   return settings;
 }
 
-function parseResources(flags: SubmitFlags): Pick<Settings, 'requests' | 'limits' | 'shmSize'> {
+function parseResources(flags: SubmitFlags): Pick<JobSettings, 'requests' | 'limits' | 'shmSize'> {
   const amounts = (flag: 'request' | 'limit'): Record<string, string> =>
     parsePairs(flags[flag], flag, (value, resource) => parseQuantity(resource, value, `--${flag} ${resource}`));
   const both = {
@@ -114,11 +120,13 @@ function parseResources(flags: SubmitFlags): Pick<Settings, 'requests' | 'limits
   };
 }
 
-function parseShape(flags: SubmitFlags): Partial<Settings> & Pick<Settings, 'noRerun'> {
+function parseCountsAndTimes(flags: SubmitFlags): CountsAndTimes {
+  // A Job from a manifest or from the cluster keeps its own backoffLimit.
+  const isFromImage = flags.filename.length === 0 && flags.from === undefined;
   const seconds = (flag: 'deadline' | 'max-exec-time' | 'grace-period' | 'ttl'): number | undefined =>
     ifGiven(flags[flag], (text) => parseSeconds(text, flag));
   return {
-    retries: ifGiven(flags.retries, (text) => parseCount(text, 'retries', 0)),
+    retries: ifGiven(flags.retries, (text) => parseCount(text, 'retries', 0)) ?? (isFromImage ? 0 : undefined),
     noRerun: flags['no-rerun'],
     nodes: ifGiven(flags.nodes, (text) => parseCount(text, 'nodes', 1, MAX_INDEXES)),
     array: ifGiven(flags.array, (text) => parseCount(text, 'array', 1, MAX_INDEXES)),
@@ -143,7 +151,7 @@ function parseOverrides(text: string): JsonObject {
   return value;
 }
 
-function checkSettings({ name, from, onlyFailed, env, secretEnv }: Settings): void {
+function checkSettings({ name, from, onlyFailed, env, secretEnv }: JobSettings): void {
   if (name !== undefined) checkNameSyntax(name);
   if (onlyFailed && from?.kind !== 'Job') {
     throw new UserError('--only-failed needs --from job/NAME', {

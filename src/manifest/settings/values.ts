@@ -4,7 +4,7 @@ import { UserError } from '../../support/errors.ts';
 import { isObjectName } from '../names.ts';
 
 const MAX_INT32 = 2 ** 31 - 1;
-const LABEL_WORD = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+const LABEL_PATTERN = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 
 export function ifGiven<T>(text: string | undefined, parse: (text: string) => T): T | undefined {
   return text === undefined ? undefined : parse(text);
@@ -14,16 +14,16 @@ export function badValue(flag: string, text: string, problem: string, nextStep: 
   return new UserError(`--${flag} "${text}" ${problem}`, { nextStep });
 }
 
-export function parseCount(text: string, flag: string, least: number, most = MAX_INT32): number {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  const range = most === MAX_INT32 && !(Number(text) > most) ? `${least} or more` : `${least} to ${most}`;
-  throw badValue(flag, text, 'is not a possible number', `Give a whole number, ${range}.`);
+export function parseCount(text: string, flag: string, min: number, max = MAX_INT32): number {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  const range = max === MAX_INT32 && !(Number(text) > max) ? `${min} or more` : `${min} to ${max}`;
+  throw badValue(flag, text, 'is not a valid number', `Give a whole number, ${range}.`);
 }
 
-/** Rounds up, since 0 would lift the limit. */
+/** Rounds up, because 0 means no limit. */
 export function parseSeconds(text: string, flag: string): number {
   const seconds = Math.ceil(parseDuration(text, flag) / 1000);
-  if (seconds > MAX_INT32) throw badValue(flag, text, 'is longer than Kubernetes can count', 'Give 0 for no limit.');
+  if (seconds > MAX_INT32) throw badValue(flag, text, 'is longer than Kubernetes allows', 'Give 0 for no limit.');
   return seconds;
 }
 
@@ -46,12 +46,12 @@ export function parsePair(text: string, flag: string): [key: string, value: stri
 /** The key of a label, an annotation, a taint or a resource. */
 export function parseKey(key: string, flag: string): string {
   const at = key.lastIndexOf('/');
-  if (LABEL_WORD.test(key.slice(at + 1)) && (at < 0 || isObjectName(key.slice(0, at)))) return key;
+  if (LABEL_PATTERN.test(key.slice(at + 1)) && (at < 0 || isObjectName(key.slice(0, at)))) return key;
   throw badValue(flag, key, 'is not a valid key', 'Use up to 63 letters, digits, "-", "_" and ".", after any DOMAIN/.');
 }
 
 export function parseLabelValue(value: string, flag: string): string {
-  if (value === '' || LABEL_WORD.test(value)) return value;
+  if (value === '' || LABEL_PATTERN.test(value)) return value;
   const nextStep = 'Use up to 63 letters, digits, "-", "_" and ".", and start and end with a letter or digit.';
   throw badValue(flag, value, 'cannot be the value of a label', nextStep);
 }
@@ -66,7 +66,7 @@ export function parsePairs(
   return Object.fromEntries(pairs.map(([key, value]) => [parseKey(key, flag), parseValue(value, key)]));
 }
 
-const KIND_WORDS = {
+const KIND_PATTERNS = {
   Job: /^jobs?(\.batch)?$/,
   CronJob: /^(cronjobs?(\.batch)?|cj)$/,
   Secret: /^secrets?$/,
@@ -75,14 +75,14 @@ const KIND_WORDS = {
 };
 
 /** `secret/NAME` and the like, in any of kubectl's spellings. */
-export function parseReference<Kind extends keyof typeof KIND_WORDS>(
+export function parseReference<Kind extends keyof typeof KIND_PATTERNS>(
   text: string,
   flag: string,
   kinds: readonly Kind[],
 ): { kind: Kind; name: string } {
-  const [, word = '', name = ''] = /^([^/]*)\/(.+)$/s.exec(text) ?? [];
-  const kind = kinds.find((candidate) => KIND_WORDS[candidate].test(word.toLowerCase()));
+  const [, prefix = '', name = ''] = /^([^/]*)\/(.+)$/s.exec(text) ?? [];
+  const kind = kinds.find((candidate) => KIND_PATTERNS[candidate].test(prefix.toLowerCase()));
   if (kind) return { kind, name: parseObjectName(name, flag) };
   const forms = kinds.map((candidate) => `${candidate.toLowerCase()}/NAME`).join(' or ');
-  throw badValue(flag, text, 'names no object that it can use', `Write it as ${forms}.`);
+  throw badValue(flag, text, 'is not a supported KIND/NAME', `Write it as ${forms}.`);
 }

@@ -7,15 +7,15 @@ export type Variables = Map<string, string>;
 export const VARIABLE_NAME_RULE =
   'Start a name with a letter or "_", and go on with letters, digits, "_", "-" and ".".';
 
-/** The names that every version of Kubernetes takes, both for a variable and for a key of a Secret. */
+/** Valid in every Kubernetes version, both as an env var name and as a Secret key. */
 export const isVariableName = (name: string): boolean => /^[A-Za-z_][\w.-]{0,252}$/.test(name);
 
-export function ownValue(environment: Environment, name: string): string | undefined {
+export function localValue(environment: Environment, name: string): string | undefined {
   const value = environment[name];
   return typeof value === 'string' ? value : undefined;
 }
 
-/** `K=V`, or `K` for the user's own value. The last of a name counts. */
+/** Parses `K=V`, or `K` to take the value from the local environment. The last value for a name wins. */
 export function parseVariables(
   texts: readonly string[],
   flag: 'env' | 'secret-env',
@@ -24,9 +24,9 @@ export function parseVariables(
   const variables: Variables = new Map();
   for (const text of texts) {
     const [name = ''] = text.split('=', 1);
-    const value = text.includes('=') ? text.slice(name.length + 1) : ownValue(environment, name);
+    const value = text.includes('=') ? text.slice(name.length + 1) : localValue(environment, name);
     if (isVariableName(name) && value !== undefined) variables.set(name, value);
-    else throw flag === 'secret-env' && !/^[A-Z_]+\d?$/.test(text) ? unquotableSecret() : badVariable(flag, name);
+    else throw flag === 'secret-env' && !/^[A-Z_]+\d?$/.test(text) ? badSecretVariable() : badVariable(flag, name);
   }
   return variables;
 }
@@ -37,8 +37,8 @@ function badVariable(flag: string, name: string): UserError {
     : badValue(flag, name, 'is not the name of a variable', VARIABLE_NAME_RULE);
 }
 
-/** After `--secret-env "$TOKEN"`, what stands in the name's place is the secret. */
-function unquotableSecret(): UserError {
+/** With `--secret-env "$TOKEN"`, the supposed name is the secret, so the error must not quote it. */
+function badSecretVariable(): UserError {
   return new UserError('a --secret-env is neither NAME=VALUE nor the name of a variable in your environment', {
     nextStep: 'Check each one; it is not shown here, since it may be the secret itself.',
   });

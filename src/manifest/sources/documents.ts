@@ -2,13 +2,13 @@ import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import type { Manifest } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { companionDifference } from '../companions.ts';
-import type { Draft, Resource } from '../draft.ts';
+import type { Draft, CoreObject } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import { freshName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
+import { randomName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
 import { MAX_JOBS } from '../plan.ts';
 import { wasRedacted } from '../redact.ts';
-import { asResubmittable, borrowingNotices, isSaved, userMetadata } from './saved.ts';
-import { asDraftJob, asResource } from './shape.ts';
+import { asResubmittable, foreignOwnerWarnings, isExported, userMetadata } from './exported.ts';
+import { asDraftJob, asCoreObject } from './schema.ts';
 
 const API_VERSIONS = new Map([
   ['Job', 'batch/v1'],
@@ -16,30 +16,30 @@ const API_VERSIONS = new Map([
 ]);
 
 /** `origin` is the file and line, for errors. */
-export type Document<Value = unknown> = { value: Value; origin: string };
-export type Source = { drafts: Draft[]; companions: Resource[]; notices: string[] };
-type Target = { name: string | undefined; namespace: string; namespaceIsExplicit: boolean };
+export type ManifestDocument<Value = unknown> = { value: Value; origin: string };
+export type JobSource = { drafts: Draft[]; companions: CoreObject[]; notices: string[] };
+type NameOptions = { name: string | undefined; namespace: string; namespaceIsExplicit: boolean };
 
 /** Sorts the documents of manifests into Jobs and their companions, each with a name and a namespace. */
-export function sourceFromDocuments(documents: Document[], target: Target): Source {
+export function sourceFromDocuments(documents: ManifestDocument[], options: NameOptions): JobSource {
   const objects = documents.flatMap(flatten);
   const jobCount = objects.filter(({ value }) => value.kind === 'Job').length;
   if (jobCount > MAX_JOBS) throw tooManyJobs();
-  if (jobCount > 1 && target.name !== undefined) {
-    throw new UserError(`the name "${target.name}" cannot go to all ${jobCount} Jobs of the manifests`, {
+  if (jobCount > 1 && options.name !== undefined) {
+    throw new UserError(`the name "${options.name}" cannot be given to all ${jobCount} Jobs of the manifests`, {
       nextStep: 'Leave the name out, and each Job keeps its own.',
     });
   }
 
-  const source: Omit<Source, 'notices'> = { drafts: [], companions: [] };
-  const seen = new Map<string, Document<Manifest>>();
+  const source: Omit<JobSource, 'notices'> = { drafts: [], companions: [] };
+  const seen = new Map<string, ManifestDocument<Manifest>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
-    const draft = value.kind === 'Job' ? draftOf(value, origin, target) : undefined;
-    const object = draft?.job ?? companionOf(value, origin, target);
+    const draft = value.kind === 'Job' ? draftOf(value, origin, options) : undefined;
+    const object = draft?.job ?? companionOf(value, origin, options);
     checkNames(object, origin);
     const first = seen.get(identityOf(object));
-    // Each file of a folder may bring the same ConfigMap.
+    // Several files may contain the same ConfigMap.
     if (first && !draft && !companionDifference(object, first.value)) continue;
     if (first) {
       throw new UserError(`${origin}: ${identityOf(object)} is already in ${first.origin}`, {
@@ -48,18 +48,18 @@ export function sourceFromDocuments(documents: Document[], target: Target): Sour
     }
     seen.set(identityOf(object), { value: object, origin });
     if (draft) source.drafts.push(draft);
-    else source.companions.push(object as Resource);
+    else source.companions.push(object as CoreObject);
   }
-  return { ...source, notices: source.drafts.flatMap((draft) => borrowingNotices(draft, source.companions)) };
+  return { ...source, notices: source.drafts.flatMap((draft) => foreignOwnerWarnings(draft, source.companions)) };
 }
 
 export function tooManyJobs(): UserError {
-  return new UserError(`the manifests hold more than ${MAX_JOBS} Jobs, which is all that one run can submit`, {
+  return new UserError(`the manifests hold more than ${MAX_JOBS} Jobs, which is the limit for one run`, {
     nextStep: 'Split them over several runs.',
   });
 }
 
-function flatten({ value, origin }: Document): Document<JsonObject>[] {
+function flatten({ value, origin }: ManifestDocument): ManifestDocument<JsonObject>[] {
   if (value == null) return [];
   if (!isObject(value)) {
     throw new UserError(`${origin}: this is not a Kubernetes object`, {
@@ -88,7 +88,7 @@ function checkKind({ kind, apiVersion }: JsonObject, origin: string): void {
   }
   if (apiVersion !== expected) {
     const found = typeof apiVersion === 'string' ? `apiVersion "${apiVersion}"` : 'no apiVersion';
-    throw new UserError(`${origin}: the ${kind} has ${found}`, { nextStep: `kjob knows the ${kind} of ${expected}.` });
+    throw new UserError(`${origin}: the ${kind} has ${found}`, { nextStep: `Use apiVersion ${expected}.` });
   }
 }
 
@@ -102,19 +102,19 @@ function checkNames(object: Manifest, origin: string): void {
   }
 }
 
-function draftOf(value: JsonObject, origin: string, target: Target): Draft {
+function draftOf(value: JsonObject, origin: string, options: NameOptions): Draft {
   const written = asDraftJob(value, origin);
-  const job = isSaved(written) ? asResubmittable(written) : written;
+  const job = isExported(written) ? asResubmittable(written) : written;
   const { generateName, ...metadata } = job.metadata;
-  const given = target.name ?? metadata.name;
-  const name = given || (generateName ? withRandomSuffix(generateName) : freshName('job'));
-  const namespace = namespaceFor(job, origin, target);
+  const given = options.name ?? metadata.name;
+  const name = given || (generateName ? withRandomSuffix(generateName) : randomName('job'));
+  const namespace = namespaceFor(job, origin, options);
   return { job: { ...job, metadata: { ...metadata, name, namespace } }, owned: [], named: Boolean(given) };
 }
 
-function companionOf(value: JsonObject, origin: string, target: Target): Resource {
+function companionOf(value: JsonObject, origin: string, options: NameOptions): CoreObject {
   const { status: _status, ...rest } = value;
-  const object = asResource(rest, origin);
+  const object = asCoreObject(rest, origin);
   if (wasRedacted(object)) {
     throw new UserError(`${origin}: the Secret comes from a dry run, which hid its values`, {
       nextStep: 'Fill them in.',
@@ -123,10 +123,10 @@ function companionOf(value: JsonObject, origin: string, target: Target): Resourc
   const { generateName, ...metadata } = object.metadata?.uid ? userMetadata(object) : (object.metadata ?? {});
   const name = metadata.name || (generateName && withRandomSuffix(generateName));
   if (!name) throw new UserError(`${origin}: the ${object.kind} has no name`, { nextStep: 'Set metadata.name.' });
-  return { ...object, metadata: { ...metadata, name, namespace: namespaceFor(object, origin, target) } };
+  return { ...object, metadata: { ...metadata, name, namespace: namespaceFor(object, origin, options) } };
 }
 
-function namespaceFor(object: Manifest, origin: string, { namespace, namespaceIsExplicit }: Target): string {
+function namespaceFor(object: Manifest, origin: string, { namespace, namespaceIsExplicit }: NameOptions): string {
   const own = namespaceOf(object);
   if (own && own !== namespace && namespaceIsExplicit) {
     throw new UserError(`${origin}: the ${object.kind} is in namespace "${own}", but -n says "${namespace}"`, {

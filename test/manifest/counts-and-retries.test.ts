@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { aJob, planned, refusal } from './planning.ts';
 
-const onDisruption = (action) => ({ action, onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] });
-const IGNORE = { podFailurePolicy: { rules: [onDisruption('Ignore')] } };
+const setDisruptionRule = (action) => ({ action, onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] });
+const IGNORE = { podFailurePolicy: { rules: [setDisruptionRule('Ignore')] } };
 const indexed = (count) => ({ completionMode: 'Indexed', completions: count, parallelism: count });
 const withoutTemplate = ({ template: _template, ...spec }) => spec;
 
@@ -13,7 +13,7 @@ test.each([
   ['--array=4', 29, { ...indexed(4), backoffLimitPerIndex: 0, ...IGNORE }],
   ['--array=4 --retries=1 --parallelism=2', 28, { ...indexed(4), parallelism: 2, backoffLimit: 1, ...IGNORE }],
   ['--completions=3', 24, { completions: 3, backoffLimit: 0 }],
-  ['--no-rerun', 34, { backoffLimit: 0, podFailurePolicy: { rules: [onDisruption('FailJob')] } }],
+  ['--no-rerun', 34, { backoffLimit: 0, podFailurePolicy: { rules: [setDisruptionRule('FailJob')] } }],
   ['--no-rerun', 24, { backoffLimit: 0 }],
   ['--nodes=2', 34, { ...indexed(2), backoffLimit: 0 }],
   ['--deadline=1.2s --ttl=2d', 24, { backoffLimit: 0, activeDeadlineSeconds: 2, ttlSecondsAfterFinished: 172800 }],
@@ -30,12 +30,12 @@ test.each([
   [
     '--retries=1',
     { podFailurePolicy: { rules: [EXIT_42] } },
-    { backoffLimit: 1, podFailurePolicy: { rules: [onDisruption('Ignore'), EXIT_42] } },
+    { backoffLimit: 1, podFailurePolicy: { rules: [setDisruptionRule('Ignore'), EXIT_42] } },
   ],
   [
     '--no-rerun',
     { backoffLimit: 3, ...IGNORE },
-    { backoffLimit: 0, podFailurePolicy: { rules: [onDisruption('FailJob')] } },
+    { backoffLimit: 0, podFailurePolicy: { rules: [setDisruptionRule('FailJob')] } },
   ],
   ['--nodes=2', { backoffLimitPerIndex: 3, ...IGNORE }, { ...indexed(2), backoffLimit: 0 }],
   ['--deadline=0 --ttl=0', { activeDeadlineSeconds: 5, ttlSecondsAfterFinished: 5 }, {}],
@@ -90,5 +90,5 @@ test('--nodes keeps a grace period, and is never admitted in part', async () => 
 test("--nodes refuses a manifest's Service of the same name", async () => {
   const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'job' } };
   const manifest = { apiVersion: 'v1', kind: 'List', items: [service, aJob()] };
-  expect(await refusal('--nodes=2', { manifest })).toMatch(/Service "job" is in the manifests, and kjob makes one/);
+  expect(await refusal('--nodes=2', { manifest })).toMatch(/Service "job" is in the manifests, and kjob creates one/);
 });

@@ -6,18 +6,18 @@ export const NEWLINE = 0x0a;
 export const SPACE = 0x20;
 export const HASH = 0x23;
 export const COLON = 0x3a;
-/** Where syntax needs a space, as text pasted from a web page has it. */
+/** A no-break space where YAML needs a plain one. Text pasted from a web page often has them. */
 const NO_BREAK_SPACE = /(?<=^|[\n :-])\xa0/;
 
 /** A position in one document, whose lines all end in `\n`. */
-export class Cursor {
+export class Scanner {
   readonly text: string;
   readonly #file: YamlFile;
   readonly #offset: number;
   at = 0;
   lineStart = 0;
-  /** Where the first token of the current line stands, if that is known. */
-  #lineOpensAt = -1;
+  /** The offset of the current line's first token, if known. */
+  #firstTokenAt = -1;
 
   constructor(file: YamlFile, start = 0, end = file.text.length) {
     this.text = file.text.slice(start, end);
@@ -37,13 +37,13 @@ export class Cursor {
     return this.at >= this.text.length;
   }
 
-  /** -1 at the end, which so closes every block. */
+  /** -1 at the end of the text, so that every open block closes. */
   get column(): number {
     return this.atEnd ? -1 : this.at - this.lineStart;
   }
 
-  get opensLine(): boolean {
-    return this.at === this.#lineOpensAt || this.atEnd;
+  get startsLine(): boolean {
+    return this.at === this.#firstTokenAt || this.atEnd;
   }
 
   /** `-`, `?` and `:` are indicators only before white space. */
@@ -73,7 +73,7 @@ export class Cursor {
     }
     this.at = at;
     if (!isNewLine) return;
-    this.#lineOpensAt = at;
+    this.#firstTokenAt = at;
     if (tabAt >= 0 && !inFlow) this.fail('a tab is used to indent', 'Indent with spaces.');
   }
 
@@ -93,7 +93,8 @@ export class Cursor {
 
   fail(problem: string, nextStep: string, at = this.at): never {
     const pasted = this.text.search(NO_BREAK_SPACE);
-    const hint = pasted < 0 ? '' : ` Line ${this.lineOf(pasted)} has a no-break space, which is no space to YAML.`;
+    const hint =
+      pasted < 0 ? '' : ` Line ${this.lineOf(pasted)} has a no-break space, which YAML does not treat as a space.`;
     throw new UserError(`${this.#file.name}, line ${this.lineOf(at)}: ${problem}`, { nextStep: nextStep + hint });
   }
 }
@@ -106,7 +107,7 @@ export function isBlank(code: number): boolean {
   return code === SPACE || code === NEWLINE || code === TAB;
 }
 
-/** A test for being one of some ASCII characters, several times faster than `includes`. */
+/** Returns a test for membership in a set of ASCII characters, several times faster than `includes`. */
 export function oneOf(characters: string): (code: number) => boolean {
   const table = new Uint8Array(128);
   for (const character of characters) table[character.charCodeAt(0)] = 1;

@@ -1,13 +1,13 @@
 import { UserError } from '../../support/errors.ts';
-import type { DraftJob, Resource } from '../draft.ts';
+import type { DraftJob, CoreObject } from '../draft.ts';
 import { isObject } from '../json.ts';
 
-/** A list is written as its one item, and the key `*` stands for every key. */
-type Shape = 'text' | 'a number' | 'true or false' | 'an amount' | [Shape] | { [key: string]: Shape };
+/** `[X]` is a list of X, and the key `*` matches any key. The type names appear in error messages. */
+type FieldSchema = 'text' | 'a number' | 'true or false' | 'an amount' | [FieldSchema] | { [key: string]: FieldSchema };
 
-const TEXTS: Shape = { '*': 'text' };
-const NAMED: Shape = { name: 'text' };
-const METADATA: Shape = {
+const TEXTS: FieldSchema = { '*': 'text' };
+const NAMED: FieldSchema = { name: 'text' };
+const METADATA: FieldSchema = {
   name: 'text',
   generateName: 'text',
   namespace: 'text',
@@ -15,8 +15,8 @@ const METADATA: Shape = {
   annotations: TEXTS,
   ownerReferences: [{}],
 };
-const SECURITY: Shape = { capabilities: { add: ['text'], drop: ['text'] }, seccompProfile: {} };
-const CONTAINER: Shape = {
+const SECURITY: FieldSchema = { capabilities: { add: ['text'], drop: ['text'] }, seccompProfile: {} };
+const CONTAINER: FieldSchema = {
   name: 'text',
   image: 'text',
   command: ['text'],
@@ -29,7 +29,7 @@ const CONTAINER: Shape = {
   volumeMounts: [{ name: 'text', mountPath: 'text', subPath: 'text' }],
   securityContext: SECURITY,
 };
-const POD: Shape = {
+const POD: FieldSchema = {
   containers: [CONTAINER],
   initContainers: [CONTAINER],
   volumes: [
@@ -48,7 +48,7 @@ const POD: Shape = {
   restartPolicy: 'text',
   subdomain: 'text',
 };
-const JOB: Shape = {
+const JOB: FieldSchema = {
   metadata: METADATA,
   spec: {
     completions: 'a number',
@@ -64,7 +64,7 @@ const JOB: Shape = {
   },
 };
 
-/** Checks the types of the fields that kjob reads or changes. All others are the server's to judge. */
+/** Checks the types of the fields that kjob reads or changes. The server validates the rest. */
 export function asDraftJob(value: unknown, origin: string): DraftJob {
   check(value, JOB, '', origin);
   const job = value as Partial<DraftJob>;
@@ -76,13 +76,13 @@ export function asDraftJob(value: unknown, origin: string): DraftJob {
   return { ...job, metadata: job.metadata ?? {}, spec: job.spec };
 }
 
-export function asResource(value: unknown, origin: string): Resource {
+export function asCoreObject(value: unknown, origin: string): CoreObject {
   check(value, { metadata: METADATA, data: TEXTS, binaryData: TEXTS, stringData: TEXTS, spec: {} }, '', origin);
-  return value as Resource;
+  return value as CoreObject;
 }
 
-function check(value: unknown, shape: Shape, path: string, origin: string): void {
-  const wanted = typeof shape === 'string' ? shape : describe(shape);
+function check(value: unknown, schema: FieldSchema, path: string, origin: string): void {
+  const wanted = typeof schema === 'string' ? schema : describe(schema);
   const found = describe(value);
   if (found !== wanted && !(wanted === 'an amount' && (found === 'text' || found === 'a number'))) {
     // The value is left out, since it may be a secret.
@@ -91,11 +91,11 @@ function check(value: unknown, shape: Shape, path: string, origin: string): void
       nextStep: needsQuotes ? 'Put the value in quotes.' : 'Check its value and its indentation.',
     });
   }
-  if (Array.isArray(shape)) {
-    (value as unknown[]).forEach((item, index) => check(item, shape[0], `${path}[${index}]`, origin));
-  } else if (typeof shape === 'object') {
+  if (Array.isArray(schema)) {
+    (value as unknown[]).forEach((item, index) => check(item, schema[0], `${path}[${index}]`, origin));
+  } else if (typeof schema === 'object') {
     for (const [key, field] of Object.entries(value as object)) {
-      const inner = Object.hasOwn(shape, key) ? shape[key] : shape['*'];
+      const inner = Object.hasOwn(schema, key) ? schema[key] : schema['*'];
       if (inner && field != null) check(field, inner, path ? `${path}.${key}` : key, origin);
     }
   }

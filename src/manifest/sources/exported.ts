@@ -27,13 +27,16 @@ const ADDED_ANNOTATIONS = [
 ];
 const ADDED_GATES = kueue('topology', 'elastic-job');
 
-/** Whether it came out of a cluster, even if someone has since removed its uid. */
-export function isSaved({ metadata, spec }: DraftJob): boolean {
+/** Whether the Job was exported from a cluster, even if its uid has since been removed. */
+export function isExported({ metadata, spec }: DraftJob): boolean {
   const hasGeneratedSelector = !spec.manualSelector && JOB_UID_LABELS.some((key) => spec.selector?.matchLabels?.[key]);
   return Boolean(metadata.uid ?? metadata.resourceVersion) || hasGeneratedSelector;
 }
 
-/** The Job without what the server, its controllers and kjob added, which would be refused or tie it to the old one. */
+/**
+ * Removes what the server, controllers and kjob added. The server would refuse it, or it would tie the copy to the old
+ * Job.
+ */
 export function asResubmittable(saved: DraftJob): DraftJob {
   const { status: _status, ...job } = saved;
   const { selector: _selector, manualSelector: _manual, managedBy: _managedBy, template, ...spec } = job.spec;
@@ -43,7 +46,7 @@ export function asResubmittable(saved: DraftJob): DraftJob {
     metadata: userMetadata(job),
     spec: {
       ...spec,
-      // Kueue had admitted the old one. The new one must wait for its own turn.
+      // Kueue unsuspended the old Job. The new one must wait for its own admission.
       ...(job.metadata.labels?.[KUEUE_LABEL.queue] && { suspend: true }),
       template: {
         metadata: userMetadata(template),
@@ -53,8 +56,8 @@ export function asResubmittable(saved: DraftJob): DraftJob {
   };
 }
 
-/** A saved Job names its uploads and secrets, but the file does not hold them. */
-export function borrowingNotices({ job }: Draft, companions: Manifest[]): string[] {
+/** Warns when an exported Job references uploads or secrets that the original Job owns and the manifests lack. */
+export function foreignOwnerWarnings({ job }: Draft, companions: Manifest[]): string[] {
   return referencesOf(job.spec.template.spec).flatMap(({ kind, name }) => {
     const owner = ownerOfName(name);
     if (owner === undefined || companions.some((companion) => nameOf(companion) === name)) return [];
@@ -62,7 +65,7 @@ export function borrowingNotices({ job }: Draft, companions: Manifest[]): string
   });
 }
 
-/** Owners are left out too: the garbage collector would delete the copy along with them. */
+/** Also drops ownerReferences: the garbage collector would delete the copy along with those owners. */
 export function userMetadata({ metadata }: Manifest): ObjectMeta {
   return {
     name: metadata?.name,
