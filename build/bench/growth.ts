@@ -80,7 +80,7 @@ async function sample(
   const counted = sleep(blockedSeconds).then(() => countLines(child.stdout as AsyncIterable<Buffer>));
   const [{ ms }, megabytes, printed] = await Promise.all([finished, peakMemory(child), counted, whileRunning?.()]);
   if (printed !== lines) throw new Error(`${args.join(' ')} printed ${printed} lines, not ${lines}.`);
-  const watches = server.requests.filter((request) => /[?&]watch=/.test(request)).length;
+  const watches = server.received('watch').length;
   return { ms: ms - blockedSeconds * 1000, megabytes, watches };
 }
 

@@ -1,29 +1,28 @@
-import { randomUUID } from 'node:crypto';
-import http2 from 'node:http2';
+import http2, { type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import type { Socket } from 'node:net';
+import type { Clock } from '../../../src/support/clock.ts';
 import { listen, loopbackCertificate, loopbackKubeconfig } from '../loopback.ts';
-import type { Json } from '../resources.ts';
 import type { Sandbox } from '../sandbox.ts';
-import { TRACE_NAMESPACE, containerRuns } from '../traces.ts';
-import { ContainerLog } from './container-log.ts';
-import { RESOURCES } from './discovery.ts';
+import { TRACE_NAMESPACE } from '../traces.ts';
+import { Backend } from './backend.ts';
+import type { Interceptor } from './faults.ts';
+import { type ReceivedRequest, type Reply, type RequestPattern, matches, readRequest } from './request.ts';
 import { route } from './routes.ts';
-import { Store } from './store.ts';
 
-/** An API server on the loopback address with no controllers behind it: it serves what it is fed, to anybody. */
-export class ApiServer {
+type Interception = { pattern: RequestPattern; interceptor: Interceptor; times: number };
+
+/** An API server on the loopback address. It serves what it is fed, records every request, and fails on demand. */
+export class ApiServer extends Backend {
   port = 0;
-  hasKueue = true;
-  /** Each request so far, as `GET /path?query`. */
-  readonly requests: string[] = [];
-  /** Stores a POSTed object and returns the reply. Replace it to act as a controller. */
-  onCreate = (resource: string, object: Json): Json => this.put(resource, object);
-  #stores = new Map(Object.keys(RESOURCES).map((resource) => [resource, new Store()]));
-  #logs = new Map<string, ContainerLog>();
+  readonly requests: ReceivedRequest[] = [];
+  readonly #interceptions = new Set<Interception>();
+  readonly #denials = new Set<{ pattern: RequestPattern }>();
+  readonly #sockets = new Set<Socket>();
+  #isDown = false;
 
   /** Serves until the sandbox closes, and writes its kubeconfig, whose namespace is `ml`. */
-  static async start(sandbox: Sandbox): Promise<ApiServer> {
-    const server = new ApiServer();
+  static async start(sandbox: Sandbox, { clock }: { clock?: Clock } = {}): Promise<ApiServer> {
+    const server = new ApiServer(clock);
     const certificate = loopbackCertificate();
     // The stream limit is kube-apiserver's.
     const options = {
@@ -32,63 +31,86 @@ export class ApiServer {
       maxSessionMemory: 2000,
       settings: { maxConcurrentStreams: 100 },
     };
-    const sockets = new Set<Socket>();
     const listener = http2.createSecureServer(options, (request, response) => {
-      server.requests.push(`${request.method} ${request.url}`);
-      route(server, request, response).catch((error: Error) => response.writeHead(500).end(error.stack ?? ''));
+      server.#answer(request, response).catch((error: Error) => response.writeHead(500).end(error.stack ?? ''));
     });
-    listener.on('connection', (socket: Socket) =>
-      sockets.add(socket.setNoDelay().on('close', () => sockets.delete(socket))),
-    );
+    listener.on('connection', (socket: Socket) => {
+      server.#sockets.add(socket.setNoDelay().on('close', () => server.#sockets.delete(socket)));
+      if (server.#isDown) socket.destroy();
+    });
     server.port = await listen(listener);
     sandbox.onClose(() => {
       listener.close();
-      for (const socket of sockets) socket.destroy();
+      server.goDown();
     });
     const parts = { user: { token: 'anything' }, namespace: TRACE_NAMESPACE };
     sandbox.write('kubeconfig', loopbackKubeconfig(server.port, certificate.cert, parts));
     return server;
   }
 
-  /** Adds or replaces an object, filling in its kind, namespace, UID and creation time. Returns what is stored. */
-  put(resource: string, object: Json): Json {
-    const { namespace = TRACE_NAMESPACE, name } = object.metadata;
-    const old = this.store(resource).get(namespace, name)?.metadata;
-    const { uid = randomUUID(), creationTimestamp = timestamp() } = old ?? {};
-    const metadata = { namespace, uid, creationTimestamp, ...object.metadata };
-    if (resource === 'pods') this.#endLogs(object, (run) => run.hasEnded);
-    return this.store(resource).change({ ...RESOURCES[resource], ...object, metadata });
+  received(pattern: RequestPattern): ReceivedRequest[] {
+    return this.requests.filter((request) => matches(pattern, request));
   }
 
-  /** Deletes a stored object, of which this is the last state. */
-  remove(resource: string, object: Json): void {
-    if (resource === 'pods') this.#endLogs(object, () => true);
-    this.store(resource).change(object, { isDeletion: true });
-  }
-
-  /** A container's log, to print to. It is served once the pod's status shows that run. */
-  log(pod: string, container = 'main', restart = 0): ContainerLog {
-    const key = `${pod}/${container}/${restart}`;
-    const log = this.#logs.get(key) ?? new ContainerLog();
-    this.#logs.set(key, log);
-    return log;
-  }
-
-  store(resource: string): Store {
-    const store = this.#stores.get(resource);
-    if (!store) throw new Error(`The loopback server has no ${resource}.`);
-    return store;
+  /** Each request so far to change an object, dry runs aside, such as `delete jobs train`. It may have failed. */
+  get writes(): string[] {
+    return this.received('create,update,patch,delete')
+      .filter(({ resource, isDryRun }) => !isDryRun && !resource.startsWith('selfsubject'))
+      .map(({ verb, resource, name }) => `${verb} ${resource} ${name}`);
   }
 
   get openWatches(): number {
-    return [...this.#stores.values()].reduce((count, { watchers }) => count + watchers.size, 0);
+    return this.watches.size;
   }
 
-  #endLogs(pod: Json, isOver: (run: { hasEnded: boolean }) => boolean): void {
-    for (const { container, restart } of containerRuns(pod).filter(isOver))
-      this.log(pod.metadata.name, container, restart).end();
+  /** Has `interceptor` answer the next `times` requests that match. Returns a function that removes it. */
+  intercept(pattern: RequestPattern, interceptor: Interceptor, { times = Infinity } = {}): () => void {
+    const interception = { pattern, interceptor, times };
+    this.#interceptions.add(interception);
+    return () => this.#interceptions.delete(interception);
+  }
+
+  /** Takes a permission away, as in `deny('list,watch pods')`. Returns a function that gives it back. */
+  deny(pattern: RequestPattern): () => void {
+    const denial = { pattern };
+    this.#denials.add(denial);
+    return () => this.#denials.delete(denial);
+  }
+
+  /** Resets the open watches of one resource, or of all. */
+  cutWatches(resource?: string): void {
+    for (const watch of this.watches) if (watch.resource === (resource ?? watch.resource)) watch.cut();
+  }
+
+  /** Closes every connection, and each new one until `comeBack`. */
+  goDown(): void {
+    this.#isDown = true;
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  comeBack(): void {
+    this.#isDown = false;
+  }
+
+  async #answer(raw: Http2ServerRequest, response: Http2ServerResponse): Promise<void> {
+    let isClosed = false;
+    response.once('close', () => (isClosed = true));
+    const request = await readRequest(raw, this.clock.now());
+    this.requests.push(request);
+    const reply = await this.#serve(request, [...this.#interceptions]);
+    if (isClosed) return;
+    response.setHeader('date', new Date(this.clock.now()).toUTCString());
+    if (typeof reply === 'function') return void (await reply(response));
+    const headers = { 'content-type': 'application/json', ...reply.headers };
+    response.writeHead(reply.code, headers).end(JSON.stringify(reply.body));
+  }
+
+  /** The earliest interceptor comes first, and its `serve` leads to the next. */
+  async #serve(request: ReceivedRequest, [first, ...rest]: Interception[]): Promise<Reply> {
+    if (!first)
+      return route(this, request, (asked) => ![...this.#denials].some(({ pattern }) => matches(pattern, asked)));
+    const serve = (): Promise<Reply> => this.#serve(request, rest);
+    if (!matches(first.pattern, request) || first.times-- <= 0) return serve();
+    return first.interceptor(request, { serve, clock: this.clock });
   }
 }
-
-/** A time as Kubernetes writes it, in whole seconds. */
-export const timestamp = (time = Date.now()): string => new Date(time).toISOString().replace(/\.\d+/, '');

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import type { Clock } from '../../../src/support/clock.ts';
 
 /** Whole lines, each with its timestamp. `newest` is the time of the newest, in milliseconds. */
 type Block = { bytes: Buffer; newest: number };
@@ -11,12 +12,18 @@ export class ContainerLog {
   wasOpened = false;
   #blocks: Block[] = [];
   #changes = new EventEmitter().setMaxListeners(0);
+  #clock: Clock;
+  #printed = 0;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   /** Adds lines, stamped with the present time. */
   print(...lines: string[]): this {
-    const stamp = (index: number): string => `${now.slice(0, -1)}${String(index % 1e6).padStart(6, '0')}Z`;
-    const now = new Date().toISOString();
-    return this.append(Buffer.from(lines.map((line, index) => `${stamp(index)} ${line}\n`).join('')));
+    const stamp = (): string => `${now.slice(0, -1)}${String(this.#printed++ % 1e6).padStart(6, '0')}Z`;
+    const now = new Date(this.#clock.now()).toISOString();
+    return this.append(Buffer.from(lines.map((line) => `${stamp()} ${line}\n`).join('')));
   }
 
   /** Adds whole lines that carry their timestamps already, the newest last. */

@@ -3,8 +3,9 @@ import type { Json } from '../resources.ts';
 export const KUEUE_GROUP = 'kueue.x-k8s.io';
 
 /** The resources that the server knows, by their plural. */
-export const RESOURCES: Record<string, { apiVersion: string; kind: string }> = {
+export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClusterScoped?: true }> = {
   jobs: { apiVersion: 'batch/v1', kind: 'Job' },
+  cronjobs: { apiVersion: 'batch/v1', kind: 'CronJob' },
   pods: { apiVersion: 'v1', kind: 'Pod' },
   events: { apiVersion: 'v1', kind: 'Event' },
   configmaps: { apiVersion: 'v1', kind: 'ConfigMap' },
@@ -12,7 +13,17 @@ export const RESOURCES: Record<string, { apiVersion: string; kind: string }> = {
   services: { apiVersion: 'v1', kind: 'Service' },
   workloads: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'Workload' },
   localqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'LocalQueue' },
+  clusterqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'ClusterQueue', isClusterScoped: true },
 };
+
+export function typeOf(resource: string): { apiVersion: string; kind: string } {
+  const { apiVersion = '', kind = '' } = RESOURCES[resource] ?? {};
+  return { apiVersion, kind };
+}
+
+/** As the server's messages have it: `pods`, but `jobs.batch`. */
+export const qualifiedName = (resource: string): string =>
+  [resource, ...typeOf(resource).apiVersion.split('/').slice(0, -1)].join('.');
 
 /** The reply to a request for the server's version or for what it serves, if the path is one of those. */
 export function discover(path: string, hasKueue: boolean): Json {
@@ -31,7 +42,13 @@ export function discover(path: string, hasKueue: boolean): Json {
   const verbs = ['create', 'delete', 'get', 'list', 'patch', 'watch'];
   const resources = Object.entries(RESOURCES)
     .filter(([, { apiVersion }]) => apiVersion === groupVersion)
-    .map(([name, { kind }]) => ({ name, singularName: kind.toLowerCase(), kind, namespaced: true, verbs }));
+    .map(([name, { kind, isClusterScoped }]) => ({
+      name,
+      singularName: kind.toLowerCase(),
+      kind,
+      namespaced: !isClusterScoped,
+      verbs,
+    }));
   return { kind: 'APIResourceList', apiVersion: 'v1', groupVersion, resources };
 }
 

@@ -4,6 +4,7 @@ import type { Change, Trace } from '../traces.ts';
 import { until } from '../until.ts';
 import type { ApiServer } from './api-server.ts';
 import { timeOf } from './container-log.ts';
+import { ok } from './request.ts';
 
 export type ReplayOptions = {
   /** Longer pauses are cut to this. The times inside the objects stay as far apart as they were recorded. */
@@ -39,12 +40,12 @@ export class Replay {
     for (const change of trace.changes.filter(isEarlier)) this.#apply(change);
     const later = trace.changes.filter((change) => change !== creation && !isEarlier(change));
     this.#steps = [...this.#logSteps(), ...later.map((change) => this.#changeStep(change))].sort((a, b) => a.at - b.at);
-    server.onCreate = (resource, object) => {
-      if (resource !== 'jobs') return server.put(resource, object);
-      this.#annotations = object.metadata.annotations;
+    server.intercept('create jobs', ({ body, isDryRun }, { serve }) => {
+      if (isDryRun || server.get('jobs', body.metadata.name)) return serve();
+      this.#annotations = body.metadata.annotations;
       void this.play();
-      return server.store('jobs').get(this.job.metadata.namespace, trace.job);
-    };
+      return ok(server.get('jobs', trace.job), 201);
+    });
   }
 
   /** Creates the Job at once, and resolves at the end of the trace. */

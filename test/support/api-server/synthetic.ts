@@ -1,6 +1,7 @@
 import { QUEUED, shellJob } from '../jobs.ts';
 import type { Json } from '../resources.ts';
-import { type ApiServer, timestamp } from './api-server.ts';
+import type { ApiServer } from './api-server.ts';
+import { timestamp } from './backend.ts';
 import type { ContainerLog } from './container-log.ts';
 
 export type SyntheticParts = {

@@ -1,0 +1,35 @@
+import { expect } from 'vitest';
+import { SECOND } from '../support/fake-clock.ts';
+import { test } from '../support/in-process.ts';
+
+const RUN = 'run train --image busybox:1.35 --watch';
+
+test('run --watch stays open after the end, and quitting gives the code', async ({ jobs, kjob, server, clock }) => {
+  jobs.runEach(5 * SECOND, () => ({ exitCode: 7 }));
+  const run = kjob(RUN, { tty: true });
+  await clock.advance(20 * SECOND);
+  expect([run.code, server.names('jobs')]).toEqual([undefined, ['train']]);
+  run.stdin.write('q');
+  await run.expect({ code: 7 });
+});
+
+test('quitting run --watch early gives 130, and leaves the Job running', async ({ jobs, kjob, server, clock }) => {
+  jobs.onCreate((name) => jobs.start(name));
+  const run = kjob(RUN, { tty: true });
+  await clock.advance(5 * SECOND);
+  run.stdin.write('q');
+  await run.expect({ code: 130, stderr: /kubectl kjob wait train/ });
+  expect(server.writes).toEqual(['create jobs train']);
+});
+
+test('the live view outlasts --reconnect-timeout', async ({ jobs, kjob, server, clock }) => {
+  jobs.runEach(20 * SECOND, () => ({ exitCode: 7 }));
+  const run = kjob(`${RUN} --reconnect-timeout 5s`, { tty: true });
+  await clock.advance(5 * SECOND);
+  server.goDown();
+  await clock.advance(20 * SECOND);
+  server.comeBack();
+  await clock.advance(20 * SECOND);
+  run.stdin.write('q');
+  await run.expect({ code: 7 });
+});

@@ -1,0 +1,75 @@
+import { expect } from 'vitest';
+import { failWith } from '../support/api-server/faults.ts';
+import { SECOND } from '../support/fake-clock.ts';
+import { test } from '../support/in-process.ts';
+import { shellJob } from '../support/jobs.ts';
+
+const WITH_SECRET = 'run train --image busybox:1.35 --secret-env TOKEN=hunter2';
+const settings = (rate) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { rate } });
+const MANIFEST = {
+  input: [settings('1'), shellJob('work', { name: 'train' })].map((one) => JSON.stringify(one)).join('\n---\n'),
+};
+const quota = failWith(403, 'Forbidden', 'forbidden: exceeded quota: small');
+const realCreateOf = (resource) => (request) =>
+  request.verb === 'create' && request.resource === resource && !request.isDryRun;
+
+test('a Secret is created after its Job, and goes with it', async ({ jobs, kjob, server }) => {
+  jobs.runEach(SECOND);
+  await kjob(`${WITH_SECRET} --rm`).expect({ code: 0 });
+  expect(server.writes).toEqual(['create jobs train', expect.stringMatching(/^create secrets/), 'delete jobs train']);
+  expect(server.names('secrets')).toEqual([]);
+});
+
+test('a Secret that may not be created stops the Job from being created', async ({ kjob, server }) => {
+  server.deny('create secrets');
+  await kjob(WITH_SECRET).expect({ code: 125, stderr: /create secrets/ });
+  expect(server.writes).toEqual([]);
+});
+
+test('a Secret that is refused after all takes the Job back, and its value is not printed', async ({
+  kjob,
+  server,
+}) => {
+  server.intercept(realCreateOf('secrets'), failWith(422, 'Invalid', 'data: Invalid value: "hunter2"'));
+  const run = await kjob(WITH_SECRET).expect({ code: 125 });
+  expect([server.writes.at(-1), server.names('jobs')]).toEqual(['delete jobs train', []]);
+  expect(run.stderr).not.toContain('hunter2');
+});
+
+test('--reattach creates the Secret that an earlier run did not get to', async ({ kjob, server }) => {
+  await kjob(`${WITH_SECRET} -d`).expect({ code: 0 });
+  const [name] = server.names('secrets');
+  server.delete('secrets', server.get('secrets', name));
+  await kjob(`${WITH_SECRET} -d --reattach`).expect({ code: 0 });
+  expect(server.get('secrets', name).metadata.ownerReferences).toMatchObject([
+    { uid: server.get('jobs', 'train').metadata.uid },
+  ]);
+});
+
+test("a manifest's ConfigMap is created before its Job", async ({ kjob, server }) => {
+  await kjob('run -f - -d', MANIFEST).expect({ code: 0 });
+  expect(server.writes).toEqual(['create configmaps settings', 'create jobs train']);
+});
+
+test('a ConfigMap that exists with other data is not overwritten', async ({ kjob, server }) => {
+  server.put('configmaps', settings('2'));
+  await kjob('run -f - -d', MANIFEST).expect({ code: 125, stderr: /settings/ });
+  expect(server.writes).toEqual([]);
+});
+
+test('a Job that the dry run refuses leaves its ConfigMap uncreated', async ({ kjob, server }) => {
+  server.intercept('create jobs', quota);
+  await kjob('run -f -', MANIFEST).expect({ code: 125 });
+  expect(server.writes).toEqual([]);
+});
+
+test.for([
+  ['removes the ConfigMap that was created for it', []],
+  ['keeps a ConfigMap that was there before', ['settings']],
+])('a Job that is refused after all %s', async ([, before], { kjob, server }) => {
+  if (before.length > 0) server.put('configmaps', settings('1'));
+  server.intercept(realCreateOf('jobs'), quota);
+  await kjob('run -f -', MANIFEST).expect({ code: 125, stderr: /exceeded quota/ });
+  expect(server.writes).toContain('create jobs train');
+  expect(server.names('configmaps')).toEqual(before);
+});
