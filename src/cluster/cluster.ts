@@ -13,9 +13,10 @@ const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues'];
 
 export type ResourceRef = { resource: string; namespace: string | undefined; name?: string };
 export type Selectors = { labelSelector?: string; fieldSelector?: string };
+export type ListQuery = ResourceRef & Selectors;
 export type ListResult<T> = { items: T[]; resourceVersion: string };
 
-/** `persist` for what kjob cannot do without, `briefly` for what it can, `once` where the caller tries again. */
+/** `persistently` waits out an outage. `briefly` is for what kjob can do without, `never` for a caller that retries. */
 export type Retry = 'persistently' | 'briefly' | 'never';
 
 export const resourceOf = (kind: string): string => `${kind.toLowerCase()}s`;
@@ -28,7 +29,9 @@ export const resourceRefOf = <Resource extends string>(
   name: nameOf(object),
 });
 
-/** The API's calls by resource. Reads reject with an `ApiError`, which `refusal` puts into words. */
+export const manifestRefOf = (object: Manifest): ResourceRef => resourceRefOf(resourceOf(object.kind ?? ''), object);
+
+/** The API's calls by resource. Reads reject with an `ApiError`, which `explainApiError` makes a user's error of. */
 export class Cluster {
   readonly client: Client;
   readonly clock: Clock;
@@ -47,10 +50,10 @@ export class Cluster {
   }
 
   /** The whole object, or undefined where there is none. */
-  async get<T>(place: ResourceRef, signal: AbortSignal, retry: Retry = 'persistently'): Promise<T | undefined> {
+  async get<T>(ref: ResourceRef, signal: AbortSignal, retry: Retry = 'persistently'): Promise<T | undefined> {
     try {
-      return await this.#try(retry, signal, async () =>
-        this.client.json<T>(await this.requestFor(place, 'get', signal)),
+      return await this.#withRetry(retry, signal, async () =>
+        this.client.json<T>(await this.requestFor(ref, 'get', signal)),
       );
     } catch (error) {
       if (hasCode(error, 404) && error.reason !== undefined) return undefined;
@@ -58,38 +61,33 @@ export class Cluster {
     }
   }
 
-  /** The fields that kjob reads of it. */
-  async read<Kind extends keyof Resources>(
-    place: ResourceRef & { resource: Kind },
+  /** The object with only the fields that kjob reads. */
+  async read<Name extends keyof Resources>(
+    ref: ResourceRef & { resource: Name },
     signal: AbortSignal,
     retry?: Retry,
-  ): Promise<Resources[Kind] | undefined> {
-    const raw = await this.get(place, signal, retry);
-    return raw === undefined ? undefined : trim(place.resource, raw);
+  ): Promise<Resources[Name] | undefined> {
+    const raw = await this.get(ref, signal, retry);
+    return raw === undefined ? undefined : trim(ref.resource, raw);
   }
 
-  list<Kind extends keyof Resources>(
-    place: ResourceRef & Selectors & { resource: Kind },
+  list<Name extends keyof Resources>(
+    ref: ListQuery & { resource: Name },
     signal: AbortSignal,
     retry: Retry = 'persistently',
-  ): Promise<ListResult<Resources[Kind]>> {
-    return this.listAs((raw) => trim(place.resource, raw), place, signal, retry);
+  ): Promise<ListResult<Resources[Name]>> {
+    return this.listAs((raw) => trim(ref.resource, raw), ref, signal, retry);
   }
 
-  listAs<T>(
-    convert: (raw: unknown) => T,
-    place: ResourceRef & Selectors,
-    signal: AbortSignal,
-    retry: Retry,
-  ): Promise<ListResult<T>> {
+  listAs<T>(convert: (raw: unknown) => T, ref: ListQuery, signal: AbortSignal, retry: Retry): Promise<ListResult<T>> {
     type Page = { items?: unknown[]; metadata?: { continue?: string; resourceVersion?: string } };
-    const { labelSelector, fieldSelector } = place;
-    return this.#try(retry, signal, async () => {
-      const call = await this.requestFor(place, 'list', signal);
+    const { labelSelector, fieldSelector } = ref;
+    return this.#withRetry(retry, signal, async () => {
+      const request = await this.requestFor(ref, 'list', signal);
       const items: T[] = [];
       for (let next: string | undefined; ;) {
         const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next };
-        const page = await this.client.json<Page>({ ...call, query }).catch((error: unknown) => {
+        const page = await this.client.json<Page>({ ...request, query }).catch((error: unknown) => {
           // The token for the next page has expired, so the list must begin again.
           throw hasCode(error, 410) ? error.asTransient() : error;
         });
@@ -100,43 +98,43 @@ export class Cluster {
     });
   }
 
-  /** One try, since only the caller knows how to tell whether a lost one took effect. */
+  /** No retries, since only the caller can tell whether a request whose reply was lost took effect. */
   async create<T extends Manifest>(object: T, signal: AbortSignal, { dryRun = false } = {}): Promise<T> {
-    const place = { resource: resourceOf(object.kind ?? ''), namespace: namespaceOf(object) };
+    const ref = { resource: resourceOf(object.kind ?? ''), namespace: namespaceOf(object) };
     const query = { fieldValidation: 'Strict', fieldManager: 'kubectl-kjob', dryRun: dryRun ? 'All' : undefined };
     return this.client.json<T>({
-      ...(await this.requestFor(place, 'create', signal)),
+      ...(await this.requestFor(ref, 'create', signal)),
       method: 'POST',
       query,
       body: object,
     });
   }
 
-  /** Deletes this very object, never a later one of its name, and takes its dependents along. */
+  /** Deletes the object with its dependents. The uid precondition spares a later object of the same name. */
   async delete(
     resource: string,
     object: KubeObject,
     signal: AbortSignal,
     { foreground = false, dryRun = false } = {},
   ): Promise<void> {
-    const place = resourceRefOf(resource, object);
+    const ref = resourceRefOf(resource, object);
     const propagationPolicy = foreground ? 'Foreground' : 'Background';
     const body = { preconditions: { uid: uidOf(object) }, propagationPolicy, dryRun: dryRun ? ['All'] : undefined };
-    await this.#write(place, { method: 'DELETE', body }, signal).catch((error: unknown) => {
-      if (!hasCode(error, 404, 409)) throw explainApiError(error, { ...place, verb: 'delete' });
+    await this.#write(ref, { method: 'DELETE', body }, signal).catch((error: unknown) => {
+      if (!hasCode(error, 404, 409)) throw explainApiError(error, { ...ref, verb: 'delete' });
     });
   }
 
   /** The uid in the patch makes the server refuse it for a later object of the same name. */
   async patchSpec(resource: string, object: KubeObject, spec: object, signal: AbortSignal): Promise<void> {
-    const place = resourceRefOf(resource, object);
+    const ref = resourceRefOf(resource, object);
     const body = { metadata: { uid: uidOf(object) }, spec };
-    await this.#write(place, { method: 'PATCH', body }, signal).catch(rethrowExplained({ ...place, verb: 'patch' }));
+    await this.#write(ref, { method: 'PATCH', body }, signal).catch(rethrowExplained({ ...ref, verb: 'patch' }));
   }
 
-  /** The newest version that both kjob and the cluster have of a Kueue API; undefined where there is none. */
+  /** The newest version of a Kueue API that both kjob and the cluster support; undefined where there is none. */
   kueueVersion(signal: AbortSignal, group = KUEUE_GROUP): Promise<string | undefined> {
-    return this.#once(group, async () => {
+    return this.#cached(group, async () => {
       try {
         const { versions } = await this.client.json<{ versions?: { version?: string }[] }>({
           path: `/apis/${group}`,
@@ -152,8 +150,8 @@ export class Cluster {
   }
 
   serverVersion(signal: AbortSignal): Promise<{ gitVersion?: string; minor?: string }> {
-    return this.#once('version', () =>
-      this.#try('persistently', signal, () => this.client.json({ path: '/version', signal })),
+    return this.#cached('version', () =>
+      this.#withRetry('persistently', signal, () => this.client.json({ path: '/version', signal })),
     );
   }
 
@@ -163,10 +161,10 @@ export class Cluster {
   }
 
   async requestFor({ resource, namespace, name }: ResourceRef, verb: string, signal: AbortSignal): Promise<ApiRequest> {
-    const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
+    const scope = namespace === undefined ? '' : `/namespaces/${pathSegment(namespace)}`;
     const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;
     return {
-      path: name === undefined ? collection : `${collection}/${segment(name)}`,
+      path: name === undefined ? collection : `${collection}/${pathSegment(name)}`,
       permissionKey: `${verb} ${collection}`,
       signal,
     };
@@ -179,20 +177,20 @@ export class Cluster {
     return `/apis/${KUEUE_GROUP}/${version}`;
   }
 
-  #write(place: ResourceRef, change: Pick<ApiRequest, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
-    return this.#try('persistently', signal, async () =>
-      this.client.json({ ...(await this.requestFor(place, 'write', signal)), ...change }),
+  #write(ref: ResourceRef, change: Pick<ApiRequest, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
+    return this.#withRetry('persistently', signal, async () =>
+      this.client.json({ ...(await this.requestFor(ref, 'write', signal)), ...change }),
     );
   }
 
-  #try<T>(retry: Retry, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+  #withRetry<T>(retry: Retry, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
     if (retry === 'never') return attempt();
     return retry === 'briefly' ? this.client.retryBriefly(attempt, signal) : this.client.retry(attempt, signal);
   }
 
-  /** Remembers an answer, but no failure, and no absence: a server that has just started knows no custom resources. */
-  #once<T>(key: string, ask: () => Promise<T>): Promise<T> {
-    const answer = (this.#discovered.get(key) as Promise<T> | undefined) ?? ask();
+  /** Caches an answer, but not a failure or undefined: a server that has just started serves no custom resources. */
+  #cached<T>(key: string, load: () => Promise<T>): Promise<T> {
+    const answer = (this.#discovered.get(key) as Promise<T> | undefined) ?? load();
     this.#discovered.set(key, answer);
     const forget = (): boolean => this.#discovered.delete(key);
     answer.then((value) => value ?? forget(), forget);
@@ -201,6 +199,6 @@ export class Cluster {
 }
 
 /** A proxy would resolve `.` and `..`, even encoded, to another path. No object has such a name. */
-export function segment(name: string): string {
+export function pathSegment(name: string): string {
   return /^\.{0,2}$/.test(name) ? '-' : encodeURIComponent(name);
 }

@@ -1,25 +1,26 @@
-import { nameOf, namespaceOf, owningJobUid, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
+import { nameOf, owningJobUid, type KubeObject } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
-import { segment, type Cluster, type ResourceRef, type Selectors } from './cluster.ts';
+import { pathSegment, type Cluster } from './cluster.ts';
 import { ApiError } from './errors.ts';
 
 const VISIBILITY_GROUP = 'visibility.kueue.x-k8s.io';
 
 type PendingWorkload = KubeObject & { positionInLocalQueue?: number };
 
-export function workloadQuery(
-  namespace: string | undefined,
-  jobUid: string,
-): ResourceRef & Selectors & { resource: 'workloads' } {
-  return { resource: 'workloads', namespace, labelSelector: `${KUEUE_LABEL.jobUid}=${jobUid}` };
+export const workloadSelector = (ownerUid: string): string => `${KUEUE_LABEL.jobUid}=${ownerUid}`;
+
+export async function listWorkloads(
+  cluster: Cluster,
+  namespace: string,
+  ownerUid: string,
+  signal: AbortSignal,
+): Promise<Workload[]> {
+  const labelSelector = workloadSelector(ownerUid);
+  return (await cluster.list({ resource: 'workloads', namespace, labelSelector }, signal, 'briefly')).items;
 }
 
-export async function listWorkloads(cluster: Cluster, job: Job, signal: AbortSignal): Promise<Workload[]> {
-  return (await cluster.list(workloadQuery(namespaceOf(job), uidOf(job)), signal, 'briefly')).items;
-}
-
-/** Positions from 1, by Job uid, of the first `limit` in a LocalQueue. One try: the API has no watch, so callers poll. */
+/** Positions from 1, by Job uid, of the first `limit` in a LocalQueue. No retries, since callers poll. */
 export async function readPositions(
   cluster: Cluster,
   queue: { namespace: string; name: string; limit: number },
@@ -27,7 +28,7 @@ export async function readPositions(
 ): Promise<Map<string, number>> {
   const version = await cluster.kueueVersion(signal, VISIBILITY_GROUP);
   if (version === undefined) throw new ApiError(404, { reason: 'NotFound' });
-  const path = `/apis/${VISIBILITY_GROUP}/${version}/namespaces/${segment(queue.namespace)}/localqueues/${segment(queue.name)}/pendingworkloads`;
+  const path = `/apis/${VISIBILITY_GROUP}/${version}/namespaces/${pathSegment(queue.namespace)}/localqueues/${pathSegment(queue.name)}/pendingworkloads`;
   const { items } = await cluster.client.json<{ items?: PendingWorkload[] }>({
     path,
     query: { limit: queue.limit },
@@ -43,6 +44,6 @@ export async function jobNameByUid(
   uid: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const [workload] = (await cluster.list(workloadQuery(namespace, uid), signal, 'briefly')).items;
+  const [workload] = await listWorkloads(cluster, namespace, uid, signal);
   return workload && (workload.metadata?.ownerReferences?.[0]?.name ?? nameOf(workload));
 }

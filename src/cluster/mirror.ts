@@ -1,188 +1,198 @@
 import type { Access, Presence } from '../objects/availability.ts';
 import { uidOf } from '../objects/kubernetes.ts';
 import { trim, type Resources } from '../objects/trim.ts';
-import { backoffMs } from '../support/backoff.ts';
 import { AbortScope } from '../support/abort.ts';
-import type { Cluster, Selectors } from './cluster.ts';
+import { backoffMs } from '../support/backoff.ts';
+import type { Clock } from '../support/clock.ts';
+import { ignoreError, noteIgnored } from '../support/debug.ts';
+import type { Cluster, ListQuery } from './cluster.ts';
 import { ApiError, ContactLost, hasCode, isTransient, retryAfterMs } from './errors.ts';
 import { openWatch, readWatch, type Watch } from './watch.ts';
 
 const POLL_MS = 2000;
-const FIRST_RECHECK_MS = 5000;
-const LAST_RECHECK_MS = 600_000;
-/** Some proxies pass lists and break watches. After this many failures in a row, a list takes the watch's turn. */
-const WATCH_FAILURES = 4;
+const POLL_MS_PER_OBJECT = 50;
+const MAX_API_ERROR_BACKOFF_MS = 10_000;
+const FIRST_DENIAL_BACKOFF_MS = 5000;
+const MAX_DENIAL_BACKOFF_MS = 600_000;
+/** Some proxies pass lists and break watches. After this many failed watches in a row, the mirror polls. */
+const MAX_WATCH_FAILURES = 4;
 
-/** A list of nothing still says that the server is up, and where a watch may begin. */
-const NO_OBJECT = { fieldSelector: 'metadata.name=-' };
+/** A list that matches nothing still shows that the server is up, and gives a resourceVersion to watch from. */
+const MATCH_NOTHING = { fieldSelector: 'metadata.name=-' };
 
-export type MirrorSpec<Kind extends keyof Resources> = Selectors & {
-  resource: Kind;
-  namespace: string | undefined;
-  /** An essential mirror's failures are an outage; any other tries quietly for ever. */
-  essential?: boolean;
-  /** Skips the objects that exist already. */
-  fromNow?: boolean;
-  keep?(object: Resources[Kind]): boolean;
-  /** Reads the objects one by one, where listing them is refused. */
-  getEach?(signal: AbortSignal): Promise<Resources[Kind][]>;
-  onChange(object: Resources[Kind], presence: Presence): void;
-  /** Called after each list, and each failure of one. */
+export type MirrorOptions<Name extends keyof Resources> = {
+  query: ListQuery & { resource: Name };
+  /** A required mirror's failures count as an outage. Any other retries quietly for ever. */
+  isRequired?: boolean;
+  /** Reports only the objects that change after the first list. */
+  skipsExisting?: boolean;
+  filter?: (object: Resources[Name]) => boolean;
+  /** Reads the objects one by one, where listing them is forbidden. */
+  getEach?: (signal: AbortSignal) => Promise<Resources[Name][]>;
+  onChange(object: Resources[Name], presence: Presence): void;
+  /** Called after each list that the server answered or denied. */
   onAccess(access: Access): void;
 };
 
-/** Tells of every change to one kind of object, by list and watch, or by polling where those are refused. */
-export class Mirror<Kind extends keyof Resources> {
+/** Reports every change to one resource, as client-go's reflector does. Where watching is denied or broken, it polls. */
+export class Mirror<Name extends keyof Resources> {
   readonly #cluster: Cluster;
-  readonly #spec: MirrorSpec<Kind>;
+  readonly #clock: Clock;
+  readonly #options: MirrorOptions<Name>;
   readonly #signal: AbortSignal;
-  #known = new Map<string, Resources[Kind]>();
+  readonly #deniedUntil = { list: 0, watch: 0 };
+  #denials = 0;
+  #known = new Map<string, Resources[Name]>();
   #resourceVersion: string | undefined;
   #hasListed = false;
   #watchFailures = 0;
-  readonly #refusedUntil = { list: 0, watch: 0 };
-  #refusals = 0;
 
-  constructor(cluster: Cluster, spec: MirrorSpec<Kind>, signal: AbortSignal) {
+  constructor(cluster: Cluster, options: MirrorOptions<Name>, signal: AbortSignal) {
     this.#cluster = cluster;
-    this.#spec = spec;
+    this.#clock = cluster.clock;
+    this.#options = options;
     this.#signal = signal;
   }
 
-  /** Resolves when the signal aborts. Only an essential mirror rejects. */
+  /** Resolves when the signal aborts. Only a required mirror rejects. */
   async run(): Promise<void> {
+    const { isRequired, query } = this.#options;
     for (let failures = 0; !this.#signal.aborted;) {
-      const startedAt = this.#cluster.clock.now();
+      const startedAt = this.#clock.now();
       let pauseMs: number;
       try {
-        pauseMs = await this.#step();
+        pauseMs = await this.#listOrWatch();
         failures = 0;
       } catch (error) {
         if (this.#signal.aborted) return;
-        if (this.#spec.essential && !isTransient(error) && !this.#hasListed) throw error;
-        if (this.#spec.essential && error instanceof ContactLost) throw error;
-        if (!this.#hasListed) this.#spec.onAccess('unknown');
-        failures = this.#cluster.clock.now() - startedAt > POLL_MS ? 1 : failures + 1;
-        pauseMs = Math.max(backoffMs(failures, error instanceof ApiError ? 10_000 : POLL_MS), retryAfterMs(error));
+        if (isRequired && (error instanceof ContactLost || (!isTransient(error) && !this.#hasListed))) throw error;
+        noteIgnored(`list or watch ${query.resource}`, error);
+        failures = this.#clock.now() - startedAt > POLL_MS ? 1 : failures + 1;
+        const maxBackoffMs = error instanceof ApiError ? MAX_API_ERROR_BACKOFF_MS : POLL_MS;
+        pauseMs = Math.max(backoffMs(failures, maxBackoffMs), retryAfterMs(error));
       }
-      if (pauseMs > 0) await this.#cluster.clock.sleep(pauseMs, this.#signal).catch(() => {});
+      if (pauseMs > 0) await this.#clock.sleep(pauseMs, this.#signal).catch(ignoreError('wait', this.#signal));
     }
   }
 
-  /** Lists or watches once. Resolves to the pause before the next step. */
-  async #step(): Promise<number> {
+  /** Resolves to the pause before the next call. */
+  async #listOrWatch(): Promise<number> {
     const scope = new AbortScope(this.#signal);
     try {
       const attempt = (): Promise<Watch | number> =>
         this.#connect(scope.signal).catch((error: unknown) => {
-          // Once a Job has been read, a refusal to read it again leaves its outcome as unknown as an outage does.
+          // Once a Job has been read, a denial leaves its outcome as unknown as an outage does.
           throw this.#hasListed && error instanceof ApiError ? error.asTransient() : error;
         });
-      const opened = await (this.#spec.essential ? this.#cluster.client.retry(attempt, scope.signal) : attempt());
-      return typeof opened === 'number' ? opened : await this.#follow(opened);
+      const opened = await (this.#options.isRequired ? this.#cluster.client.retry(attempt, scope.signal) : attempt());
+      return typeof opened === 'number' ? opened : await this.#consume(opened);
     } finally {
       scope.close();
     }
   }
 
-  /** Resolves to an open watch, or to a pause after a list. */
+  /** Resolves to an open watch, or to the pause after a list. */
   async #connect(signal: AbortSignal): Promise<Watch | number> {
-    const from = this.#cluster.clock.now() < this.#refusedUntil.watch ? undefined : this.#resourceVersion;
-    const watch = from === undefined ? undefined : await this.#resume(from, signal);
+    const from = this.#isDenied('watch') ? undefined : this.#resourceVersion;
+    const watch = from === undefined ? undefined : await this.#resumeWatch(from, signal);
     if (watch) return watch;
-    const isPolling = this.#cluster.clock.now() < this.#refusedUntil.watch || this.#watchFailures >= WATCH_FAILURES;
+    const isPolling = this.#isDenied('watch') || this.#watchFailures >= MAX_WATCH_FAILURES;
     return (await this.#list(signal)) ?? (isPolling ? POLL_MS : 0);
   }
 
-  /** Only a resumed watch shows the last state of what was deleted meanwhile, so it is not given up in an outage. */
-  async #resume(from: string, signal: AbortSignal): Promise<Watch | undefined> {
+  /** Only a resumed watch shows the last state of objects deleted during an outage, so a new list is the last resort. */
+  async #resumeWatch(resourceVersion: string, signal: AbortSignal): Promise<Watch | undefined> {
+    const { query } = this.#options;
     for (let isServerUp = false; ; isServerUp = true) {
       try {
-        return await openWatch(this.#cluster, this.#spec, from, signal);
+        return await openWatch(this.#cluster, query, resourceVersion, signal);
       } catch (error) {
         if (!(error instanceof ApiError) && !isTransient(error)) throw error;
+        noteIgnored(`watch ${query.resource}`, error);
         this.#watchFailures++;
         if (hasCode(error, 410)) return undefined;
-        if (isServerUp || !isTransient(error)) return void this.#refuse('watch');
-        if (error instanceof ApiError && this.#watchFailures < WATCH_FAILURES) throw error;
-        await this.#cluster.list({ ...this.#spec, ...(this.#spec.fieldSelector ? {} : NO_OBJECT) }, signal, 'never');
+        if (isServerUp || !isTransient(error)) return void this.#backOffAfterDenial('watch');
+        if (error instanceof ApiError && this.#watchFailures < MAX_WATCH_FAILURES) throw error;
+        // If this list works, it is only watches that fail.
+        await this.#cluster.list({ ...query, ...(query.fieldSelector ? {} : MATCH_NOTHING) }, signal, 'never');
       }
     }
   }
 
-  async #follow(watch: Watch): Promise<number> {
-    const startedAt = this.#cluster.clock.now();
-    const startedFrom = this.#resourceVersion;
+  /** Resolves, once the watch has ended, to the pause before the next. */
+  async #consume(watch: Watch): Promise<number> {
+    const { resource } = this.#options.query;
+    const [startedAt, startedFrom] = [this.#clock.now(), this.#resourceVersion];
     try {
       await readWatch(watch, ({ type, object }) => {
-        if (type === 'ADDED' || type === 'MODIFIED') this.#put(trim(this.#spec.resource, object), 'present');
-        if (type === 'DELETED') this.#put(trim(this.#spec.resource, object), 'deleted');
+        if (type === 'ADDED' || type === 'MODIFIED') this.#put(trim(resource, object), 'present');
+        if (type === 'DELETED') this.#put(trim(resource, object), 'deleted');
         this.#resourceVersion = object?.metadata?.resourceVersion ?? this.#resourceVersion;
       });
     } catch (error) {
       if (!(error instanceof ApiError) && !isTransient(error)) throw error;
+      noteIgnored(`keep watching ${resource}`, error);
       if (error instanceof ApiError && error.code !== 429) this.#resourceVersion = undefined;
     }
-    const hasWorked =
-      this.#cluster.clock.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
+    const hasWorked = this.#clock.now() - startedAt > POLL_MS || (this.#resourceVersion ?? startedFrom) !== startedFrom;
     this.#watchFailures = hasWorked ? 0 : this.#watchFailures + 1;
-    if (hasWorked) this.#refusals = 0;
-    if (this.#watchFailures >= WATCH_FAILURES) this.#resourceVersion = undefined;
+    if (hasWorked) this.#denials = 0;
+    if (this.#watchFailures >= MAX_WATCH_FAILURES) this.#resourceVersion = undefined;
     return backoffMs(this.#watchFailures, POLL_MS) / 2;
   }
 
-  /** Resolves to a pause where listing is refused. */
+  /** Resolves to a pause where listing is denied. */
   async #list(signal: AbortSignal): Promise<number | undefined> {
-    const spec = this.#spec;
+    const { query, skipsExisting, isRequired, getEach } = this.#options;
     try {
-      if (this.#cluster.clock.now() >= this.#refusedUntil.list) {
-        const { items, resourceVersion } = await this.#fetch(signal);
+      if (!this.#isDenied('list')) {
+        const narrowing = skipsExisting && !this.#hasListed ? MATCH_NOTHING : {};
+        const { items, resourceVersion } = await this.#cluster.list({ ...query, ...narrowing }, signal, 'never');
         this.#replace(items);
         this.#resourceVersion = resourceVersion;
         return undefined;
       }
     } catch (error) {
-      if (!hasCode(error, 403, 404) || error.isTransient || (spec.essential && !spec.getEach)) throw error;
-      this.#refuse('list');
-      if (!spec.getEach) spec.onAccess(error.code === 403 ? 'forbidden' : 'absent');
+      if (!hasCode(error, 403, 404) || error.isTransient || (isRequired && !getEach)) throw error;
+      noteIgnored(`list ${query.resource}`, error);
+      this.#backOffAfterDenial('list');
+      if (!getEach) this.#options.onAccess(error.code === 403 ? 'forbidden' : 'absent');
     }
     this.#resourceVersion = undefined;
-    if (!spec.getEach) return this.#refusedUntil.list - this.#cluster.clock.now();
-    this.#replace(await spec.getEach(signal));
-    return POLL_MS + this.#known.size * 50;
+    if (!getEach) return this.#deniedUntil.list - this.#clock.now();
+    this.#replace(await getEach(signal));
+    return POLL_MS + this.#known.size * POLL_MS_PER_OBJECT;
   }
 
-  async #fetch(signal: AbortSignal): Promise<{ items: Resources[Kind][]; resourceVersion: string }> {
-    const nothing = this.#spec.fromNow && !this.#hasListed ? NO_OBJECT : {};
-    return this.#cluster.list({ ...this.#spec, ...nothing }, signal, 'never');
+  #isDenied(verb: 'list' | 'watch'): boolean {
+    return this.#clock.now() < this.#deniedUntil[verb];
   }
 
-  /** A refusal may be a restarted server's, or be mended, so the call is tried again, ever more rarely. */
-  #refuse(verb: 'list' | 'watch'): void {
-    this.#refusedUntil[verb] =
-      this.#cluster.clock.now() + Math.min(LAST_RECHECK_MS, FIRST_RECHECK_MS * 4 ** this.#refusals++);
+  /** A restarted server denies calls for a moment, and a Role can be fixed, so the call is retried ever more rarely. */
+  #backOffAfterDenial(verb: 'list' | 'watch'): void {
+    const backoff = Math.min(MAX_DENIAL_BACKOFF_MS, FIRST_DENIAL_BACKOFF_MS * 4 ** this.#denials++);
+    this.#deniedUntil[verb] = this.#clock.now() + backoff;
   }
 
-  #replace(items: Resources[Kind][]): void {
+  #replace(items: Resources[Name][]): void {
     const before = this.#known;
     this.#known = new Map();
     for (const item of items) {
       const known = before.get(uidOf(item));
       before.delete(uidOf(item));
-      const isSame =
-        known?.metadata?.resourceVersion && known.metadata.resourceVersion === item.metadata?.resourceVersion;
-      if (isSame) this.#known.set(uidOf(item), known);
+      const version = known?.metadata?.resourceVersion;
+      if (known && version && version === item.metadata?.resourceVersion) this.#known.set(uidOf(item), known);
       else this.#put(item, 'present');
     }
-    for (const missing of before.values()) this.#spec.onChange(missing, 'vanished');
+    for (const missing of before.values()) this.#options.onChange(missing, 'vanished');
     this.#hasListed = true;
-    this.#spec.onAccess('readable');
+    this.#options.onAccess('readable');
   }
 
-  #put(object: Resources[Kind], presence: Presence): void {
-    if (this.#spec.keep?.(object) === false) return;
+  #put(object: Resources[Name], presence: Presence): void {
+    if (this.#options.filter?.(object) === false) return;
     if (presence === 'present') this.#known.set(uidOf(object), object);
     else this.#known.delete(uidOf(object));
-    this.#spec.onChange(object, presence);
+    this.#options.onChange(object, presence);
   }
 }

@@ -2,9 +2,9 @@ import { ApiError, type Status } from '../connection/api-error.ts';
 import { chunksOf } from '../connection/read-body.ts';
 import { NetworkError, type HttpReply } from '../connection/transport.ts';
 import { LineSplitter } from '../support/line-splitter.ts';
-import type { Cluster, ResourceRef, Selectors } from './cluster.ts';
+import type { Cluster, ListQuery } from './cluster.ts';
 
-/** Without pings, only a watch that overruns its own time limit shows that the link is dead. */
+/** Without pings, a dead connection shows only when a watch outlives its own timeoutSeconds. */
 const WATCH_SECONDS = { pinged: 300, unpinged: 40 };
 const OVERRUN_MS = 8000;
 
@@ -13,11 +13,11 @@ export type Watch = { reply: HttpReply; seconds: number };
 
 export async function openWatch(
   cluster: Cluster,
-  place: ResourceRef & Selectors,
+  ref: ListQuery,
   resourceVersion: string,
   signal: AbortSignal,
 ): Promise<Watch> {
-  const { labelSelector, fieldSelector } = place;
+  const { labelSelector, fieldSelector } = ref;
   const seconds = cluster.client.isPinged
     ? Math.round(WATCH_SECONDS.pinged * (1 + Math.random()))
     : WATCH_SECONDS.unpinged;
@@ -30,7 +30,7 @@ export async function openWatch(
     timeoutSeconds: seconds,
   };
   return {
-    reply: await cluster.client.open({ ...(await cluster.requestFor(place, 'watch', signal)), query }),
+    reply: await cluster.client.open({ ...(await cluster.requestFor(ref, 'watch', signal)), query }),
     seconds,
   };
 }

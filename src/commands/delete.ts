@@ -1,6 +1,7 @@
-import { deleteJob } from '../actions/actions.ts';
-import { findJobs, listJobs } from '../track/find-jobs.ts';
-import { surveyJobs } from '../track/survey.ts';
+import { deleteJob } from '../actions/delete.ts';
+import { findTargets, listJobs } from '../track/find.ts';
+import { readJobs } from '../track/read-once.ts';
+import { jobsOf } from '../kinds/kinds.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { jobTable } from '../output/job-table.ts';
 import type { JobReport } from '../state/report.ts';
@@ -11,10 +12,10 @@ import type { FlagTable } from '../support/flags.ts';
 import { counted } from '../support/text.ts';
 import type { App, Connected } from './app.ts';
 import { ANY_JOBS, defineCommand, type Invocation } from './command.ts';
-import { changeEach } from './common/changing.ts';
+import { changeEach } from './common/change-jobs.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
-import { checkSelector, jobName, tellForbidden } from './common/targets.ts';
+import { checkSelector, parseJobName, warnOfUnreadable } from './common/targets.ts';
 
 const group = 'Deleting';
 // prettier-ignore
@@ -29,7 +30,7 @@ const FLAGS = {
   ...JSON_FLAG,
 } as const satisfies FlagTable;
 
-type Flags = Invocation<typeof FLAGS>['flags'];
+type DeleteFlags = Invocation<typeof FLAGS>['flags'];
 
 export default defineCommand({
   about: [
@@ -47,7 +48,7 @@ export default defineCommand({
     checkSelector(flags.selector, names);
     const connected = await app.connect();
     const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
-    const { jobs, reports } = await choose(app, connected, names, flags);
+    const { jobs, reports } = await selectJobs(app, connected, names, flags);
     if (jobs.length === 0) app.console.say('no Jobs to delete');
     else if (names.length === 0 && !flags.yes && !dryRun) await confirm(app, connected, reports);
     return changeEach(app, jobs, flags.output === 'json', async (job) => {
@@ -58,11 +59,11 @@ export default defineCommand({
   },
 });
 
-async function choose(
+async function selectJobs(
   app: App,
   connected: Connected,
   names: string[],
-  flags: Flags,
+  flags: DeleteFlags,
 ): Promise<{ jobs: Job[]; reports: JobReport[] }> {
   const { signal } = app;
   const { cluster, namespace } = connected;
@@ -72,9 +73,9 @@ async function choose(
     throw new UserError('no Job was named', { nextStep: 'Give a name, -l SELECTOR, --state or --finished-before.' });
   }
   const ageMs = age === undefined ? undefined : parseDuration(age, 'finished-before');
-  const passes = await filterOf(flags, connected, signal);
+  const matches = await filterOf(flags, connected, signal);
   const found = await (names.length > 0
-    ? findJobs(cluster, namespace, names.map(jobName), signal, { ignoreNotFound })
+    ? findTargets(cluster, namespace, names.map(parseJobName), signal, { ignoreNotFound }).then(jobsOf)
     : listJobs(cluster, namespace, selector, signal));
   if (found.length === 0 && selector !== undefined && !ignoreNotFound) {
     throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
@@ -84,13 +85,13 @@ async function choose(
   if (names.length > 0 && !isFiltered) return { jobs: found, reports: [] };
   const isOld = ({ finishedAt }: JobReport): boolean =>
     ageMs === undefined || Date.parse(finishedAt ?? '') <= cluster.now() - ageMs;
-  const { trackers, forbidden } = await surveyJobs(cluster, namespace, found, signal);
-  if (flags.state.length > 0) tellForbidden(app, forbidden);
-  const matching = trackers.filter(({ report }) => passes(report) && isOld(report));
+  const { trackedJobs, unreadable } = await readJobs(cluster, namespace, found, signal);
+  if (flags.state.length > 0) warnOfUnreadable(app, unreadable);
+  const matching = trackedJobs.filter(({ report }) => matches(report) && isOld(report));
   // Without its Workload, a Job that waits in a queue looks like one that a person has suspended.
   const chosen = matching.filter(({ report }) => flags.state.length === 0 || report.reason !== 'WorkloadUnreadable');
   if (chosen.length < matching.length)
-    app.console.say(`sparing ${counted(matching.length - chosen.length, 'Job')} that may be queued, not suspended`);
+    app.console.say(`skipping ${counted(matching.length - chosen.length, 'Job')} that may be queued, not suspended`);
   return { jobs: chosen.map(({ job }) => job), reports: chosen.map(({ report }) => report) };
 }
 

@@ -4,6 +4,7 @@ import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
 import { FEATURES, needsOn, roleFor, type Need } from '../state/permissions.ts';
+import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { printable } from '../support/text.ts';
 import { toYaml } from '../yaml/write.ts';
@@ -67,7 +68,9 @@ async function examine({ cluster, server, namespace }: Connected, signal: AbortS
     whoAmI(cluster, signal),
     cluster.client.retry(() => cluster.kueueVersion(signal), signal),
   ]);
-  const queues = await cluster.list({ resource: 'localqueues', namespace }, signal, 'briefly').catch(() => undefined);
+  const queues = await cluster
+    .list({ resource: 'localqueues', namespace }, signal, 'briefly')
+    .catch(ignoreError('list localqueues', signal));
   const permissions = await Promise.all(
     needsOn({ hasKueue: version !== undefined }).map(async ({ group, resource, verb, cost, feature }) => {
       const allowed = await isAllowed(cluster, namespace, { group, resource, verb }, signal);

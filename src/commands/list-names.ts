@@ -1,6 +1,6 @@
+import { parentOf } from '../kinds/kinds.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
-import { MARK } from '../objects/marks.ts';
 import { untilAborted } from '../support/abort.ts';
 import type { App } from './app.ts';
 
@@ -10,8 +10,8 @@ export async function listNames(app: App, resource: string): Promise<string[]> {
   const { cluster, namespace } = await app.connect({ stdinTaken: true });
   const namesIn = (raw: unknown): string[] => {
     const object = raw as Manifest;
-    const sweep = resource === 'jobs' ? object.metadata?.labels?.[MARK.sweep] : undefined;
-    return sweep ? [nameOf(object), sweep] : [nameOf(object)];
+    const parent = resource === 'jobs' ? parentOf(object)?.name : undefined;
+    return parent ? [nameOf(object), parent] : [nameOf(object)];
   };
   const ref = { resource, namespace: resource === 'namespaces' ? undefined : namespace };
   const { items } = await untilAborted(cluster.listAs(namesIn, ref, app.signal, 'never'), app.signal);

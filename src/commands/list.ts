@@ -1,11 +1,10 @@
-import { listJobs } from '../track/find-jobs.ts';
-import { surveyJobs } from '../track/survey.ts';
+import { readListedJobs } from '../track/read-once.ts';
 import { jobTable } from '../output/job-table.ts';
 import { toJson } from '../support/json.ts';
 import { defineCommand } from './command.ts';
 import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
-import { tellForbidden } from './common/targets.ts';
+import { warnOfUnreadable } from './common/targets.ts';
 
 export default defineCommand({
   about: ['List Jobs with their state, queue position and why they wait'],
@@ -32,25 +31,20 @@ export default defineCommand({
     const connected = await app.connect();
     const { cluster } = connected;
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
-    const passes = await filterOf(flags, connected, signal);
-    const { trackers, forbidden } = await surveyJobs(
-      cluster,
-      namespace,
-      listJobs(cluster, namespace, flags.selector, signal),
-      signal,
-    );
-    const items = trackers.map(({ report }) => report).filter(passes);
+    const matches = await filterOf(flags, connected, signal);
+    const { trackedJobs, unreadable } = await readListedJobs(cluster, namespace, flags.selector, signal);
+    const items = trackedJobs.map(({ report }) => report).filter(matches);
     if (namespace === undefined) items.sort((a, b) => a.namespace.localeCompare(b.namespace));
-    tellForbidden(app, forbidden);
+    warnOfUnreadable(app, unreadable);
     if (flags.output === 'json') return void console.write(toJson({ items }, 2));
     if (flags.output === 'yaml') return void console.write((await import('../yaml/write.ts')).toYaml({ items }));
     if (items.length === 0)
       return console.say(`no Jobs found${namespace === undefined ? '' : ` in namespace ${namespace}`}`);
     if (flags.output === 'name') return console.print(items.map(({ name }) => `job.batch/${name}`));
     const wide = flags.output === 'wide';
-    const look = { now: cluster.now(), colors: console.outColors, width: wide ? undefined : console.columns };
+    const layout = { now: cluster.now(), colors: console.outColors, width: wide ? undefined : console.columns };
     console.print(
-      jobTable(items, { ...look, wide, withNamespace: namespace === undefined, noHeaders: flags['no-headers'] }),
+      jobTable(items, { ...layout, wide, withNamespace: namespace === undefined, noHeaders: flags['no-headers'] }),
     );
   },
 });

@@ -1,9 +1,8 @@
-import { findJobs } from '../track/find-jobs.ts';
-import { resultsOf, sweepResultsOf } from '../results/read.ts';
-import { surveyJobs } from '../track/survey.ts';
+import { readTargetResults } from '../results/read.ts';
+import { findTarget } from '../track/find.ts';
 import { resultsProblem, resultsText } from '../results/format.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
-import { jobName, namedJob } from './common/targets.ts';
+import { parseJobName } from './common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -19,15 +18,9 @@ export default defineCommand({
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const { signal } = app;
-    const name = jobName(names[0] ?? '');
+    const name = parseJobName(names[0] ?? '');
     const { cluster, namespace } = await app.connect();
-    const jobs = await findJobs(cluster, namespace, [name], signal);
-    const { trackers } = await surveyJobs(cluster, namespace, jobs, signal);
-    const [only] = namedJob(jobs, name) ? trackers : [];
-    const found = await (only ? resultsOf(cluster, only, signal) : sweepResultsOf(cluster, name, trackers, signal));
-    // A sweep's point that is asked for by its own name is a Job like any other.
-    const isOnePoint = Boolean(only?.report.sweep) && found.length === 1;
-    const items = isOnePoint ? found.map((item) => ({ ...item, alone: true })) : found;
+    const items = await readTargetResults(cluster, await findTarget(cluster, namespace, name, signal), signal);
     void app.console.write(resultsText(items, flags.output));
     const problem = resultsProblem(items);
     if (problem && !flags.partial) throw problem;

@@ -1,13 +1,15 @@
-import { describeJob } from '../track/describe.ts';
-import { findJobs } from '../track/find-jobs.ts';
-import { surveyJobs } from '../track/survey.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Target } from '../kinds/kind.ts';
 import { jobTable } from '../output/job-table.ts';
-import { toJson } from '../support/json.ts';
 import { statusText } from '../output/status-text.ts';
-import { sweepReportOf } from '../state/sweep.ts';
+import { toJson } from '../support/json.ts';
+import { describeJob } from '../track/describe.ts';
+import { findTarget } from '../track/find.ts';
+import { readJobs } from '../track/read-once.ts';
+import type { App } from './app.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
 import { JSON_FLAG } from './common/flags.ts';
-import { jobName, namedJob, tellForbidden } from './common/targets.ts';
+import { parseJobName, warnOfUnreadable } from './common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -22,26 +24,26 @@ export default defineCommand({
   flags: JSON_FLAG,
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
-    const { console, signal } = app;
-    const name = jobName(names[0] ?? '');
+    const name = parseJobName(names[0] ?? '');
     const { cluster, namespace } = await app.connect();
-    const jobs = await findJobs(cluster, namespace, [name], signal);
-    const job = namedJob(jobs, name);
-    if (job) {
-      const { report, usage, forbidden } = await describeJob(cluster, job, signal);
-      tellForbidden(app, forbidden);
-      if (flags.output) void console.write(toJson({ ...report, queue: report.queue && { ...report.queue, usage } }, 2));
-      else console.print(statusText(report, usage, cluster.now(), console.outColors));
-      return;
-    }
-    const { trackers, forbidden } = await surveyJobs(cluster, namespace, jobs, signal);
-    const sweep = sweepReportOf(
-      name,
-      trackers.map(({ report }) => report),
-    );
-    tellForbidden(app, forbidden);
-    if (flags.output) return void console.write(toJson(sweep, 2));
-    const rows = jobTable(sweep.items, { now: cluster.now(), colors: console.outColors, asSweep: true });
-    console.print([`Sweep ${name} in ${namespace}: ${sweep.message}`, ...rows]);
+    await printStatus(app, cluster, await findTarget(cluster, namespace, name, app.signal), flags.output === 'json');
   },
 });
+
+async function printStatus(app: App, cluster: Cluster, target: Target, json: boolean): Promise<void> {
+  const { console, signal } = app;
+  const { kind, namespace, name, jobs } = target;
+  if (!kind.combineReports) {
+    const { report, usage, unreadable } = await describeJob(cluster, jobs[0] ?? {}, signal);
+    warnOfUnreadable(app, unreadable);
+    if (json) return void console.write(toJson({ ...report, queue: report.queue && { ...report.queue, usage } }, 2));
+    return console.print(statusText(report, usage, cluster.now(), console.outColors));
+  }
+  const { trackedJobs, unreadable } = await readJobs(cluster, namespace, jobs, signal, { withPastEvents: true });
+  const reports = trackedJobs.map(({ report }) => report);
+  const group = kind.combineReports(name, reports);
+  warnOfUnreadable(app, unreadable);
+  if (json) return void console.write(toJson(group, 2));
+  const title = `${kind.noun.replace(/^./, (first) => first.toUpperCase())} ${name} in ${namespace}: ${group.message}`;
+  console.print([title, ...jobTable(group.items, { now: cluster.now(), colors: console.outColors, asSweep: true })]);
+}

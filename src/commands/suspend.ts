@@ -1,5 +1,5 @@
 import { ANY_JOBS, defineCommand } from './command.ts';
-import { suspendOrResume } from './common/changing.ts';
+import { suspendOrResume } from './common/change-jobs.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
 export default defineCommand({

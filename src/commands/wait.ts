@@ -1,10 +1,17 @@
 import { EXIT } from '../support/exit-codes.ts';
 import { ANY_JOBS, defineCommand } from './command.ts';
-import { startJsonEvents } from './common/closing.ts';
-import { JSON_FLAG, LIMIT_FLAGS, SELECTOR_FLAG, SUMMARY_FLAG, timeLimitsOf } from './common/flags.ts';
-import { followNamed } from './common/following.ts';
+import { startJsonEvents } from './common/printer.ts';
+import {
+  JSON_FLAG,
+  LIMIT_FLAGS,
+  SELECTOR_FLAG,
+  SUMMARY_FLAG,
+  reconnectTimeoutOf,
+  waitLimitsOf,
+} from './common/flags.ts';
+import { followTargets } from './common/follow-targets.ts';
 import { outputFile } from './common/output-file.ts';
-import { chosenJobs } from './common/targets.ts';
+import { resolveTargets } from './common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -29,11 +36,18 @@ export default defineCommand({
   contactLostExitCode: EXIT.unknown,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
-    const limits = timeLimitsOf(flags);
+    const limits = waitLimitsOf(flags);
+    const reconnectTimeoutMs = reconnectTimeoutOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
-    const connected = await app.connect({ reconnectTimeoutMs: limits.reconnectTimeoutMs, isFollowing: true });
-    const jobs = await chosenJobs(connected, names, flags.selector, app.signal);
-    const waiting = { ...limits, until: flags.for, failFast: flags['fail-fast'] };
-    return followNamed(app, connected, names, jobs, { ...waiting, json, summaryFile, logs: undefined });
+    const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
+    const targets = await resolveTargets(connected, names, flags.selector, app.signal);
+    return followTargets(app, connected, targets, {
+      until: flags.for,
+      limits,
+      failFast: flags['fail-fast'],
+      logs: undefined,
+      json,
+      summaryFile,
+    });
   },
 });

@@ -5,48 +5,45 @@ import type { LogListener, LogContext } from './instance-log.ts';
 import { failureOf } from '../state/pod-failure.ts';
 import { missingLogsText } from '../state/missing-logs.ts';
 import { AbortScope } from '../support/abort.ts';
-import type { EventSink, LogOrigin, OptionalSource } from '../events/events.ts';
+import type { EventSink, LogOrigin } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
-import { isChosen, settingOf, type LogSelection, type Setting } from './log-choice.ts';
+import { isChosen, settingOf, type LogSelection, type Setting } from './selection.ts';
+import { ignoreError } from '../support/debug.ts';
+import type { Tracker } from '../track/tracker.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
 /** Before 1.31 a verdict can come while pods still run their grace period. */
 const LONGEST_GRACE_MS = 120_000;
 const STOP_LAG_MS = 10_000;
 
-export type LogSurroundings = {
-  cluster: Cluster;
-  sink: EventSink;
-  noteAccess: (source: OptionalSource, readable: boolean) => void;
-};
-
 /** Sends one Job's logs as events, and picks up its pods as they come. */
 export class LogEvents {
   /** Whether some log may still be in the cluster, though it could not be read. */
   isOutOfReach = false;
-  readonly #around: LogSurroundings;
-  readonly #tracker: TrackedJob;
+  readonly #sink: EventSink;
+  readonly #tracked: TrackedJob;
   readonly #options: LogSelection;
   readonly #scope: AbortScope;
   readonly #logs: JobLogs;
 
-  constructor(around: LogSurroundings, tracker: TrackedJob, options: LogSelection, signal: AbortSignal) {
-    this.#around = around;
-    this.#tracker = tracker;
+  constructor(tracker: Tracker, tracked: TrackedJob, options: LogSelection, sink: EventSink, signal: AbortSignal) {
+    this.#sink = sink;
+    this.#tracked = tracked;
     this.#options = options;
     this.#scope = new AbortScope(signal);
-    const sink: EventSink = (event) => {
+    const onEvent: EventSink = (event) => {
+      if (event.type === 'access') return tracker.setReadable(event.source, event.readable);
       if (event.type === 'gap' && event.isTransient) this.isOutOfReach = true;
-      return around.sink(event);
+      return sink(event);
     };
-    const listener = eventsFor({ ...around, sink }, tracker.ref, (origin) => settingOf(tracker, origin, options));
-    this.#logs = jobLogs(around.cluster, { job: tracker.ref, listener, signal: this.#scope.signal }, options);
-    this.#keepUp().catch(() => {});
+    const listener = eventsFor(onEvent, tracked.ref, (origin) => settingOf(tracked, origin, options));
+    this.#logs = jobLogs(tracker.cluster, { job: tracked.ref, listener, signal: this.#scope.signal }, options);
+    this.#keepUp().catch(ignoreError('pick up new pods', this.#scope.signal));
   }
 
   /** Resolves once all is printed. `podsAreStopping` waits for their last words. */
   async finish({ podsAreStopping }: { podsAreStopping: boolean }): Promise<void> {
-    const graceSeconds = this.#tracker.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
+    const graceSeconds = this.#tracked.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
     this.#update();
     await this.#logs.finish(podsAreStopping ? Math.min(LONGEST_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
     this.#reportUnseenPods();
@@ -65,19 +62,19 @@ export class LogEvents {
   async #keepUp(): Promise<void> {
     for (;;) {
       this.#update();
-      await this.#tracker.changed.wait(this.#scope.signal);
+      await this.#tracked.changed.wait(this.#scope.signal);
     }
   }
 
   #update(): void {
-    const { pods } = this.#tracker;
+    const { pods } = this.#tracked;
     this.#logs.update(this.#options.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
   }
 
   #reportUnseenPods(): void {
-    const { job, report, ref, podsAreReadable } = this.#tracker;
+    const { job, report, ref, podAccess } = this.#tracked;
     const { pod, index, failedOnly } = this.#options;
-    const { sink } = this.#around;
+    const sink = this.#sink;
     const manager = externalControllerOf(job);
     if (manager)
       return void sink({
@@ -86,20 +83,21 @@ export class LogEvents {
         message: `its logs are not on this cluster: ${manager} runs its pods`,
       });
     const wantsAll = pod === undefined && index === undefined && !failedOnly;
-    const message = wantsAll && podsAreReadable && missingLogsText(report, this.#logs.podsRead);
+    const message = wantsAll && podAccess === 'readable' && missingLogsText(report, this.#logs.podsRead);
     if (message) void sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
   }
 }
 
 /** Prints what a folder holds of a Job that the cluster no longer has. Resolves to whether it held anything. */
 export async function printSavedLogs(
-  around: LogSurroundings,
+  cluster: Cluster,
   job: JobRef,
   options: LogSelection,
+  sink: EventSink,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const listener = eventsFor(around, job, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
-  const logs = jobLogs(around.cluster, { job, listener, signal }, options);
+  const listener = eventsFor(sink, job, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
+  const logs = jobLogs(cluster, { job, listener, signal }, options);
   logs.update([]);
   await logs.finish(0);
   return logs.podsRead.size > 0;
@@ -113,11 +111,7 @@ function jobLogs(cluster: Cluster, context: Omit<LogContext, 'logDir'>, options:
   );
 }
 
-function eventsFor(
-  { sink, noteAccess }: LogSurroundings,
-  job: JobRef,
-  setting: (origin: LogOrigin) => Setting,
-): LogListener {
+function eventsFor(sink: EventSink, job: JobRef, setting: (origin: LogOrigin) => Setting): LogListener {
   const concurrency = new WeakMap<LogOrigin, boolean>();
   return {
     start(origin) {
@@ -129,6 +123,6 @@ function eventsFor(
     preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
     gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isTransient: isOutOfReach }),
     notice: (message) => void sink({ type: 'notice', job, message }),
-    access: (readable) => noteAccess('logs', readable),
+    access: (readable) => void sink({ type: 'access', source: 'logs', readable }),
   };
 }

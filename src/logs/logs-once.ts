@@ -1,37 +1,35 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { verdictOf } from '../objects/job.ts';
-import { condition, namespaceOf, type Job } from '../objects/kubernetes.ts';
-import type { EventSink, OptionalSource } from '../events/events.ts';
-import type { LogSelection } from './log-choice.ts';
-import { LogEvents } from './log-events.ts';
-import { surveyJobs } from '../track/survey.ts';
+import type { EventSink } from '../events/events.ts';
+import { condition, nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { ReadFeed } from '../track/read-feed.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
+import { Tracker } from '../track/tracker.ts';
+import { LogEvents } from './log-events.ts';
+import type { LogSelection } from './selection.ts';
 
 /** Sends what the Jobs have logged so far, with no watch. */
 export async function printLogsOnce(
   cluster: Cluster,
   jobs: readonly Job[],
-  options: LogSelection,
+  selection: LogSelection,
   sink: EventSink,
   signal: AbortSignal,
 ): Promise<void> {
-  // Events tell why a Job has no logs yet, and of attempts that a suspension ended.
-  const withEvents = jobs.some((job) => !verdictOf(job) || condition(job, 'Suspended'));
-  const { trackers, forbidden } = await surveyJobs(cluster, namespaceOf(jobs[0] ?? {}), jobs, signal, { withEvents });
-  const noteAccess = (source: OptionalSource, readable: boolean): void =>
-    void sink({ type: 'access', source, readable });
-  if (forbidden.includes('pods')) return noteAccess('pods', false);
-  const print = async (tracker: TrackedJob, after: Promise<unknown> | undefined): Promise<void> => {
-    const logs = new LogEvents({ cluster, sink, noteAccess }, tracker, { ...options, after }, signal);
+  const scope = { namespace: namespaceOf(jobs[0] ?? {}), names: jobs.map(nameOf) };
+  const tracker = new Tracker({ cluster, scope, feed: ReadFeed, sink, signal });
+  // Only past events show the attempts that a suspension ended, whose logs are gone.
+  const trackedJobs = await Promise.all(
+    jobs.map((job) => tracker.read(job, { withPastEvents: condition(job, 'Suspended') !== undefined })),
+  );
+  if (tracker.unreadable.includes('pods')) return;
+  const print = async (tracked: TrackedJob, after: Promise<unknown> | undefined): Promise<void> => {
+    const logs = new LogEvents(tracker, tracked, { ...selection, after }, sink, signal);
     await Promise.all([after, logs.finish({ podsAreStopping: false }).finally(() => logs.stop())]);
-    const { state, message, finishedAt, queue } = tracker.report;
-    if (tracker.assessment.history.mayHaveStarted || finishedAt || queue?.evictions) return;
-    await sink({
-      type: 'notice',
-      job: tracker.ref,
-      message: `no logs yet: it is ${state}${message && ` (${message})`}; -f waits for them`,
-    });
+    const { state, message, finishedAt, queue } = tracked.report;
+    if (tracked.assessment.history.mayHaveStarted || finishedAt || queue?.evictions) return;
+    const notice = `no logs yet: it is ${state}${message && ` (${message})`}; -f waits for them`;
+    await sink({ type: 'notice', job: tracked.ref, message: notice });
   };
-  // All are asked for at once, and printed in order.
-  await trackers.reduce<Promise<void> | undefined>((before, tracker) => print(tracker, before), undefined);
+  // All are requested at once, and printed in order.
+  await trackedJobs.reduce<Promise<void> | undefined>((previous, tracked) => print(tracked, previous), undefined);
 }

@@ -1,6 +1,6 @@
 import type { EventSink, JobEvent, LogOrigin } from '../events/events.ts';
 import type { State } from '../state/report.ts';
-import { countsText } from '../state/sweep.ts';
+import { countsText } from '../state/counts.ts';
 import type { Console } from './console.ts';
 import { JsonEvents } from './json-events.ts';
 import { logText, Prefixes } from './log-text.ts';

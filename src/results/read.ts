@@ -1,130 +1,98 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLog } from '../cluster/pod-log.ts';
+import type { Target } from '../kinds/kind.ts';
 import { isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
-import { indexesIn } from '../support/index-ranges.ts';
 import type { Job, Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { decodeSidecarLog } from '../objects/result-encoding.ts';
-import type { IndexGroup, JobReport, State } from '../state/report.ts';
-import { resultInMessage, succeededPods, UNDECLARED, type Result, type ResultItem } from '../state/result.ts';
-import { absentPoints } from '../state/sweep.ts';
-import { Semaphore } from '../support/semaphore.ts';
+import type { State } from '../state/report.ts';
+import { resultInMessage, UNDECLARED, type Result, type ResultItem } from '../state/result.ts';
 import { explain } from '../support/errors.ts';
+import { Semaphore } from '../support/semaphore.ts';
+import { readJobs } from '../track/read-once.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
-
-type Part = Pick<ResultItem, 'index' | 'state' | 'exitCode'> & { pod: Pod | undefined };
+import { completionsOf } from './completions.ts';
 
 const sidecarReads = new Semaphore(16);
 
 /** The Job's results in order: one, or one for each index or completion. Only succeeded pods count. */
-export function resultsOf(cluster: Cluster, tracker: TrackedJob, signal: AbortSignal): Promise<ResultItem[]> {
-  const { job, report } = tracker;
-  const parts = partsOf(tracker);
-  const alone = parts.length === 1 && !isIndexed(job) && report.sweep === null;
+export function readResults(cluster: Cluster, tracked: TrackedJob, signal: AbortSignal): Promise<ResultItem[]> {
+  const { job, report, pods } = tracked;
+  const completions = completionsOf(job, report, pods);
+  const alone = completions.length === 1 && !isIndexed(job) && report.sweep === null;
   return Promise.all(
-    parts.map(async ({ pod, ...part }) => {
-      const result = pod ? await resultOf(cluster, job, pod, signal) : absence(part.state, tracker);
-      return { job: report.name, params: report.params, alone, ...part, result };
+    completions.map(async ({ pod, index, state, exitCode }) => {
+      const result = pod ? await readResult(cluster, job, pod, signal) : resultWithoutPod(state, tracked);
+      return { job: report.name, params: report.params, alone, index, state, exitCode, result };
     }),
   );
 }
 
-function partsOf({ job, report, pods }: TrackedJob): Part[] {
-  const succeeded = succeededPods(pods);
-  const completions = job.spec?.completions ?? 1;
-  const whole = { index: report.sweep?.index ?? null, state: report.state, exitCode: report.exitCode };
-  if (completions <= 1 && (!isIndexed(job) || report.sweep)) {
-    // A pod that is stopped may save its work and exit 0, though its Job goes on.
-    return [{ ...whole, pod: report.state === 'succeeded' ? [...succeeded.values()].at(-1) : undefined }];
-  }
-  if (!isIndexed(job)) {
-    const done = pods
-      .filter(({ pod }) => pod.status?.phase === 'Succeeded')
-      .sort((a, b) => Number(a.stoppedAt !== undefined) - Number(b.stoppedAt !== undefined))
-      .slice(0, report.counts.succeeded);
-    return Array.from({ length: completions }, (_, place) => {
-      const pod = done[place]?.pod;
-      return pod ? { index: null, state: 'succeeded', exitCode: 0, pod } : { ...whole, pod };
-    });
-  }
-  const latestPods = new Map(report.pods.map((pod) => [pod.index, pod]));
-  const parts = report.indexes.flatMap(({ outcome, ranges }) =>
-    indexesIn(ranges).map((index) => {
-      const exit = latestPods.get(index)?.containers.find(({ role, exitCode }) => role !== 'sidecar' && exitCode);
-      const exitCode = { succeeded: 0, failed: exit?.exitCode ?? 1 }[outcome as string] ?? null;
-      return {
-        index,
-        state: stateOfIndex(outcome, report),
-        exitCode,
-        pod: outcome === 'succeeded' ? succeeded.get(index) : undefined,
-      };
-    }),
+/** The results of the target's Jobs in order, with an entry for each Job that it lacks. */
+export async function readTargetResults(cluster: Cluster, target: Target, signal: AbortSignal): Promise<ResultItem[]> {
+  const { kind, namespace, name, jobs } = target;
+  const { trackedJobs } = await readJobs(cluster, namespace, jobs, signal);
+  const present = await Promise.all(
+    trackedJobs.map(async (tracked) => ({
+      index: tracked.report.sweep?.index ?? null,
+      items: await readResults(cluster, tracked, signal),
+    })),
   );
-  return parts.sort((a, b) => a.index - b.index);
+  const missing = kind
+    .missingJobs(name, jobs)
+    .map((job) => ({ index: job.index, items: [missingJobResult(job.name, job.index, null)] }));
+  const orderOf = ({ index }: { index: number | null }): number => index ?? Number.MAX_SAFE_INTEGER;
+  const items = [...present, ...missing].sort((a, b) => orderOf(a) - orderOf(b)).flatMap((job) => job.items);
+  // A sweep's point that is asked for by its own name is a Job like any other.
+  const isOnePoint = !kind.combineReports && items.length === 1 && present[0]?.index !== null;
+  return isOnePoint ? items.map((item) => ({ ...item, alone: true })) : items;
 }
 
-function stateOfIndex(outcome: IndexGroup['outcome'], { state }: JobReport): State {
-  if (outcome !== 'pending') return outcome;
-  return state === 'running' ? 'starting' : state;
+export function missingJobResult(job: string, index: number | null, params: ResultItem['params']): ResultItem {
+  const result = { kind: 'gone', problem: 'its Job was never submitted, or is deleted' } as const;
+  return { job, index, params, state: null, exitCode: null, alone: false, result };
 }
 
-function absence(state: State | null, tracker: TrackedJob): Result {
-  if (state !== 'succeeded')
-    return { kind: 'missing', problem: state === 'failed' ? 'it failed' : `it is ${state}, and has not succeeded` };
-  return {
-    kind: 'gone',
-    problem: tracker.podsAreReadable ? 'its pod was deleted, and the result with it' : 'you may not list pods',
-  };
+function resultWithoutPod(state: State | null, { podAccess }: TrackedJob): Result {
+  if (state === 'failed') return { kind: 'missing', problem: 'it failed' };
+  if (state !== 'succeeded') return { kind: 'missing', problem: `it is ${state}, and has not succeeded` };
+  const problem = podAccess === 'forbidden' ? 'you may not list pods' : 'its pod was deleted, and the result with it';
+  return { kind: 'gone', problem };
 }
 
-/** Any container can leave a termination message, whoever made its Job. */
-function undeclaredResult(job: Job, pod: Pod): Result {
-  const container = mainContainerOf(job) ?? '';
-  const result = resultInMessage(pod, { version: 1, via: 'message', path: '', container });
-  return result.kind === 'missing' ? UNDECLARED : result;
-}
-
-async function resultOf(cluster: Cluster, job: Job, pod: Pod, signal: AbortSignal): Promise<Result> {
+async function readResult(cluster: Cluster, job: Job, pod: Pod, signal: AbortSignal): Promise<Result> {
   const mark = resultMarkOf(job);
   if (!mark) return undeclaredResult(job, pod);
   if (mark.via === 'message') return resultInMessage(pod, mark);
   const read = (): Promise<Buffer> => readLog(cluster, pod, { container: RESULT_SIDECAR }, signal);
   try {
-    const decoded = decodeSidecarLog(await sidecarReads.run(() => cluster.client.retry(read, signal)));
-    if (decoded.kind === 'whole') return decoded;
-    if (decoded.kind === 'missing') return { kind: 'missing', problem: `nothing was written to ${mark.path}` };
-    const tooLarge =
-      decoded.kind === 'tooLarge' &&
-      `its ${decoded.size} bytes are over the limit of 4 MiB; write it to a volume instead`;
-    return { kind: 'cut', problem: tooLarge || "the sidecar's log is incomplete, or the node has removed it" };
+    return resultInSidecarLog(await sidecarReads.run(() => cluster.client.retry(read, signal)), mark.path);
   } catch (error) {
     signal.throwIfAborted();
     return { kind: 'gone', problem: `the sidecar's log cannot be read: ${explain(error)}` };
   }
 }
 
-/** The results of a sweep in the order of its points, with an entry for each point that has no Job. */
-export async function sweepResultsOf(
-  cluster: Cluster,
-  sweep: string,
-  trackers: readonly TrackedJob[],
-  signal: AbortSignal,
-): Promise<ResultItem[]> {
-  const present = await Promise.all(
-    trackers.map(async (tracker) => ({
-      index: tracker.report.sweep?.index ?? null,
-      items: await resultsOf(cluster, tracker, signal),
-    })),
-  );
-  const absent = absentPoints(
-    sweep,
-    trackers.flatMap(({ report }) => report.sweep ?? []),
-  ).map(({ job, index }) => ({ index, items: [absentPoint(job, index, null)] }));
-  const placeOf = ({ index }: { index: number | null }): number => index ?? Number.MAX_SAFE_INTEGER;
-  return [...present, ...absent].sort((a, b) => placeOf(a) - placeOf(b)).flatMap(({ items }) => items);
+/** Any container can leave a termination message, whoever created its Job. */
+function undeclaredResult(job: Job, pod: Pod): Result {
+  const container = mainContainerOf(job) ?? '';
+  const result = resultInMessage(pod, { version: 1, via: 'message', path: '', container });
+  return result.kind === 'missing' ? UNDECLARED : result;
 }
 
-export function absentPoint(job: string, index: number | null, params: ResultItem['params']): ResultItem {
-  const result = { kind: 'gone', problem: 'its Job was never submitted, or is deleted' } as const;
-  return { job, index, params, state: null, exitCode: null, alone: false, result };
+function resultInSidecarLog(log: Buffer, path: string): Result {
+  const decoded = decodeSidecarLog(log);
+  switch (decoded.kind) {
+    case 'whole':
+      return decoded;
+    case 'missing':
+      return { kind: 'missing', problem: `nothing was written to ${path}` };
+    case 'tooLarge':
+      return {
+        kind: 'cut',
+        problem: `its ${decoded.size} bytes are over the limit of 4 MiB; write it to a volume instead`,
+      };
+    case 'cut':
+      return { kind: 'cut', problem: "the sidecar's log is incomplete, or the node has removed it" };
+  }
 }

@@ -1,15 +1,16 @@
-import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
-import { rethrowExplained } from '../cluster/errors.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
+import { parentOf } from '../kinds/kinds.ts';
+import { sweepKind } from '../kinds/sweep.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { differences } from '../manifest/submission.ts';
-import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import type { JobManifest } from '../objects/manifest.ts';
-import { MARK } from '../objects/marks.ts';
+import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
-import { unlessForbidden } from './create.ts';
 
-/** Jobs and sweeps share their names, since every command takes either. */
+/** Jobs and sweeps share one set of names, since every command takes either. */
 export async function checkNames(
   cluster: Cluster,
   { sweep, jobs }: Plan,
@@ -18,18 +19,22 @@ export async function checkNames(
 ): Promise<void> {
   const [first, second] = jobs;
   if (!first) return;
+  const namespace = namespaceOf(first.job);
   // If this fails, so will the create, which then says why.
-  const find = (name: string): Promise<JobManifest | undefined> =>
-    cluster.get<JobManifest>({ ...resourceRefOf('jobs', first.job), name }, signal, 'never').catch(() => undefined);
+  const get = (name: string): Promise<Job | undefined> =>
+    cluster.read({ resource: 'jobs', namespace, name }, signal, 'never').catch(ignoreError(`get job/${name}`, signal));
   if (sweep === undefined) {
-    const point = first.named && !second ? await find(`${nameOf(first.job)}-0`) : undefined;
-    if (point?.metadata?.labels?.[MARK.sweep] === nameOf(first.job)) throw sweepNameTaken(point, 'Use another name');
+    const name = nameOf(first.job);
+    const point = first.named && !second ? await get(`${name}-0`) : undefined;
+    if (point && sweepKind.nameFor(point) === name) throw sweepNameTaken(name, namespace, 'Use another name');
     return;
   }
-  const [namesake, points] = await Promise.all([find(sweep), pointsOf(cluster, sweep, namespaceOf(first.job), signal)]);
-  if (namesake) throw nameTaken(namesake, { reattach: true });
-  if (points[0] && !reattach) throw sweepNameTaken(points[0], 'Use another name, add --reattach to carry it on');
-  // Points that have moved to other positions would run again there, though they succeeded.
+  const [jobOfSameName, points] = await Promise.all([get(sweep), listPoints(cluster, sweep, namespace, signal)]);
+  if (jobOfSameName) throw nameTaken(jobOfSameName, { reattach: true });
+  if (points.length > 0 && !reattach) {
+    throw sweepNameTaken(sweep, namespace, 'Use another name, add --reattach to continue it');
+  }
+  // A point whose index has changed would run again under its new name, though it succeeded.
   const existing = new Map(points.map((point) => [nameOf(point), point]));
   for (const { job } of jobs) {
     const point = existing.get(nameOf(job));
@@ -41,38 +46,40 @@ export function checkSameSubmission(planned: JobManifest, existing: JobManifest)
   const differing = differences(planned, existing);
   if (differing.length === 0) return;
   const name = nameOf(existing);
-  const sweep = existing.metadata?.labels?.[MARK.sweep];
-  const others = sweep ? "Repeat the sweep's command with new points last, use another name," : 'Use another name,';
+  const parent = parentOf(existing);
+  const options = parent ? "Repeat the sweep's command with new points last, use another name," : 'Use another name,';
   throw new UserError(`job/${name} exists, but is not the same submission; what differs: ${listed(differing)}`, {
-    nextStep: `${others} or delete it first: kubectl kjob delete ${sweep ?? name} -n ${namespaceOf(existing)}`,
+    nextStep: `${options} or delete it first: kubectl kjob delete ${parent?.name ?? name} -n ${namespaceOf(existing)}`,
   });
 }
 
-export function nameTaken(job: JobManifest, { reattach }: { reattach: boolean }): UserError {
-  const others = `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
+export function nameTaken(job: Job, { reattach }: { reattach: boolean }): UserError {
+  const options = `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
   return new UserError(`job/${nameOf(job)} already exists in namespace ${namespaceOf(job)}`, {
-    nextStep: `${others}: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
+    nextStep: `${options}: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
   });
 }
 
-/** Only their metadata. None where Jobs may not be listed. */
-async function pointsOf(
+/** Keeps only their metadata, to save memory. Empty where Jobs may not be listed. */
+async function listPoints(
   cluster: Cluster,
   sweep: string,
   namespace: string,
   signal: AbortSignal,
 ): Promise<JobManifest[]> {
-  const place = { resource: 'jobs', namespace, labelSelector: `${MARK.sweep}=${sweep}` };
+  const query = { resource: 'jobs', namespace, labelSelector: sweepKind.jobSelector(sweep) };
   const metadataOf = (raw: unknown): JobManifest => ({
     metadata: { ...(raw as JobManifest).metadata, managedFields: undefined },
   });
-  const listing = cluster.listAs(metadataOf, place, signal, 'persistently').catch(unlessForbidden);
-  return (await listing.catch(rethrowExplained({ ...place, verb: 'list' })))?.items ?? [];
+  const points = await cluster
+    .listAs(metadataOf, query, signal, 'persistently')
+    .catch(nullIfForbidden)
+    .catch(rethrowExplained({ ...query, verb: 'list' }));
+  return points?.items ?? [];
 }
 
-function sweepNameTaken(point: JobManifest, others: string): UserError {
-  const [sweep, namespace] = [point.metadata?.labels?.[MARK.sweep], namespaceOf(point)];
+function sweepNameTaken(sweep: string, namespace: string, options: string): UserError {
   return new UserError(`the sweep "${sweep}" already exists in namespace ${namespace}`, {
-    nextStep: `${others}, or delete it first: kubectl kjob delete ${sweep} -n ${namespace}`,
+    nextStep: `${options}, or delete it first: kubectl kjob delete ${sweep} -n ${namespace}`,
   });
 }

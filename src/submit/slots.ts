@@ -1,35 +1,36 @@
 import { Semaphore } from '../support/semaphore.ts';
 
-export type SlotTask<Result> = {
-  /** Begins the work, and resolves to what carries it to its end. */
-  begin(): Promise<() => Promise<Result>>;
-  /** Turns a failure of either step into a result. */
-  failed(error: unknown): Result;
+export type SlotTask<Value> = {
+  /** Starts the work, and resolves to a function that waits for its end. */
+  start(): Promise<() => Promise<Value>>;
+  /** Turns a failure of either step into a value. */
+  onError(error: unknown): Value;
 };
 
 /**
- * Begins the tasks one after another, with at most `most` begun and unfinished at a time. `ended` is told of each
- * before its slot is handed on, and a slot is freed however its task ends.
+ * Starts the tasks one after another, with at most `maxActive` unfinished at a time. `onDone` is called for each
+ * before its slot is released, and a slot is released however its task ends.
  */
-export async function runInSlots<Result>(
-  tasks: readonly SlotTask<Result>[],
-  most: number,
-  ended: (result: Result) => void,
+export async function runInSlots<Value>(
+  tasks: readonly SlotTask<Value>[],
+  maxActive: number,
+  onDone: (value: Value) => void,
 ): Promise<void> {
-  const slots = new Semaphore(most);
-  const running: Promise<void>[] = [];
+  const slots = new Semaphore(maxActive);
+  const allDone: Promise<void>[] = [];
   for (const task of tasks) {
-    const free = await slots.acquire();
-    const begun = Promise.resolve().then(() => task.begin());
-    const done = begun
-      .then((carryOn) => carryOn())
-      .catch((error: unknown) => task.failed(error))
-      .then(ended)
-      .finally(free);
-    done.catch(() => {});
-    running.push(done);
-    // A refusal is told before the next task begins, so that --fail-fast can stop it.
-    await begun.catch(() => done.catch(() => {}));
+    const release = await slots.acquire();
+    const started = Promise.resolve().then(() => task.start());
+    const done = started
+      .then((waitForEnd) => waitForEnd())
+      .catch((error: unknown) => task.onError(error))
+      .then(onDone)
+      .finally(release);
+    allDone.push(done);
+    // The last line rethrows. Until then, a rejection must not count as unhandled.
+    const finished = Promise.allSettled([done]);
+    // A failure to start is reported before the next task starts, so that --fail-fast can stop that one.
+    await started.catch(() => finished);
   }
-  await Promise.all(running);
+  await Promise.all(allDone);
 }

@@ -1,50 +1,56 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import type { OptionalSource } from '../events/events.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf, type ClusterQueue } from '../objects/kueue.ts';
 import { queueUsageOf, type QueueUsage } from '../state/queue-usage.ts';
-import type { JobReport } from '../state/report.ts';
-import type { OptionalSource } from '../events/events.ts';
-import { reportOf, surveyJobs } from './survey.ts';
+import type { JobReport, QueueReport } from '../state/report.ts';
+import { ignoreError } from '../support/debug.ts';
+import { readJobs } from './read-once.ts';
+import { reportFromJobAlone } from './tracked-job.ts';
 
-export type Description = { report: JobReport; usage: QueueUsage | null; forbidden: OptionalSource[] };
+export type JobDescription = { report: JobReport; usage: QueueUsage | null; unreadable: OptionalSource[] };
 
-/** All that `status` says of one Job. While it waits for quota, that includes who has it. */
-export async function describeJob(cluster: Cluster, job: Job, signal: AbortSignal): Promise<Description> {
-  const [{ trackers, forbidden }, queue] = await Promise.all([
-    surveyJobs(cluster, namespaceOf(job), [job], signal),
-    job.spec?.suspend ? readQueue(cluster, job, signal) : undefined,
+type QueueState = {
+  usage: QueueUsage;
+  counts: Pick<QueueReport, 'clusterQueue' | 'admittedWorkloads' | 'pendingWorkloads'>;
+};
+
+/** All that `status` says of one Job. While it waits for quota, that includes who holds it. */
+export async function describeJob(cluster: Cluster, job: Job, signal: AbortSignal): Promise<JobDescription> {
+  const queueName = job.spec?.suspend ? queueNameOf(job) : undefined;
+  const [{ trackedJobs, unreadable }, queue] = await Promise.all([
+    readJobs(cluster, namespaceOf(job), [job], signal, { withPastEvents: true }),
+    queueName === undefined ? undefined : readQueue(cluster, namespaceOf(job), queueName, signal),
   ]);
-  const report = trackers[0]?.report ?? reportOf(job, cluster.now());
+  const report = trackedJobs[0]?.report ?? reportFromJobAlone(cluster, job);
   return {
     report: { ...report, queue: report.queue && { ...report.queue, ...queue?.counts } },
     usage: queue?.usage ?? null,
-    forbidden,
+    unreadable,
   };
 }
 
 async function readQueue(
   cluster: Cluster,
-  job: Job,
+  namespace: string,
+  name: string,
   signal: AbortSignal,
-): Promise<{ usage: QueueUsage; counts: object } | undefined> {
-  const [namespace, name] = [namespaceOf(job), queueNameOf(job)];
-  const unreadable = (): undefined => undefined;
-  const queues =
-    name === undefined
-      ? undefined
-      : await cluster.list({ resource: 'localqueues', namespace }, signal, 'never').catch(unreadable);
-  const local = queues?.items.find((queue) => nameOf(queue) === name);
-  if (!local) return undefined;
-  const { admittedWorkloads = null, pendingWorkloads = null } = local.status ?? {};
-  const clusterQueue = local.spec?.clusterQueue ?? '';
+): Promise<QueueState | undefined> {
+  const localQueues = await cluster
+    .list({ resource: 'localqueues', namespace }, signal, 'never')
+    .catch(ignoreError('list localqueues', signal));
+  const localQueue = localQueues?.items.find((queue) => nameOf(queue) === name);
+  if (!localQueue) return undefined;
+  const { admittedWorkloads = null, pendingWorkloads = null } = localQueue.status ?? {};
+  const clusterQueue = localQueue.spec?.clusterQueue ?? '';
   const [quota, workloads] = await Promise.all([
     cluster
       .get<ClusterQueue>({ resource: 'clusterqueues', namespace: undefined, name: clusterQueue }, signal, 'never')
-      .catch(unreadable),
-    cluster.list({ resource: 'workloads', namespace }, signal, 'never').catch(unreadable),
+      .catch(ignoreError(`get clusterqueue/${clusterQueue}`, signal)),
+    cluster.list({ resource: 'workloads', namespace }, signal, 'never').catch(ignoreError('list workloads', signal)),
   ]);
   return {
-    usage: queueUsageOf(local, quota, workloads?.items ?? []),
+    usage: queueUsageOf(localQueue, quota, workloads?.items ?? []),
     counts: { clusterQueue, admittedWorkloads, pendingWorkloads },
   };
 }

@@ -1,3 +1,4 @@
+import type { Access, Presence } from '../objects/availability.ts';
 import {
   nameOf,
   namespaceOf,
@@ -11,115 +12,137 @@ import {
 import type { LocalQueue, Workload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
 import type { Resources } from '../objects/trim.ts';
-import type { Access, Presence } from '../objects/availability.ts';
+import { isNewer, ObjectIndex } from './object-index.ts';
 
-/** Enough to outlast any list that was under way when its object was deleted. */
-const REMEMBERED_DELETIONS = 10_000;
+/** Enough to outlast any list that was in flight when its object was deleted. */
+const MAX_REMEMBERED_DELETIONS = 10_000;
 
-export type WorldListener = {
-  job(job: Job, presence: Presence): void;
-  pod(jobUid: string, pod: Pod, presence: Presence): void;
+/** What the cache holds besides Jobs. kjob works on without any of these. */
+export type CachedSource = Exclude<keyof Resources, 'jobs'> | 'positions';
+
+export type CacheListener = {
+  onJob(job: Job, presence: Presence): void;
+  onPod(jobUid: string, pod: Pod, presence: Presence): void;
   /** Something else about this Job changed; with no uid, about any Job. */
-  other(jobUid?: string): void;
+  onChange(jobUid?: string): void;
+  onAccess(source: CachedSource, access: Access): void;
 };
 
-/** The latest known objects, found by the uid of their Job, since a name is no identity. */
+const NO_LISTENER: CacheListener = { onJob() {}, onPod() {}, onChange() {}, onAccess() {} };
+
+/** The latest known objects, indexed by the uid of their Job, since a name can be reused. */
 export class ObjectCache {
-  readonly jobs = new Map<string, Job>();
-  readonly access: Record<Exclude<keyof Resources, 'jobs'>, Access> = {
+  readonly #listener: CacheListener;
+  readonly #jobs = new Map<string, Job>();
+  readonly #pods = new ObjectIndex<Pod>();
+  readonly #workloads = new ObjectIndex<Workload>();
+  readonly #events = new ObjectIndex<KubeEvent>();
+  readonly #localQueues = new Map<string, LocalQueue>();
+  readonly #positions = new Map<string, number>();
+  readonly #otherJobNames = new Map<string, string>();
+  /** The Job's uid for each pod and Workload. */
+  readonly #owners = new Map<string, string>();
+  readonly #deleted = new Set<string>();
+  readonly #access: Record<CachedSource, Access> = {
     pods: 'unknown',
     events: 'unknown',
     workloads: 'unknown',
     localqueues: 'unknown',
+    positions: 'unknown',
   };
-  /** By Job, counting from 1. */
-  readonly positions = new Map<string, number>();
-  /** Names of Jobs that are not mirrored, such as preemptors. */
-  readonly otherJobNames = new Map<string, string>();
-  listener: WorldListener = { job() {}, pod() {}, other() {} };
-  readonly #pods = new Groups<Pod>();
-  readonly #workloads = new Groups<Workload>();
-  readonly #events = new Groups<KubeEvent>();
-  readonly #localQueues = new Map<string, LocalQueue>();
-  readonly #jobUids = new Map<string, string>();
-  readonly #deleted = new Set<string>();
-  readonly #putters: { [Kind in keyof Resources]: (object: Resources[Kind], presence: Presence) => void } = {
+  readonly #putters: { [Name in keyof Resources]: (object: Resources[Name], presence: Presence) => void } = {
     jobs: (job, presence) => this.#putJob(job, presence),
-    pods: (pod, presence) => this.#putOwned('pods', pod, presence),
-    workloads: (workload, presence) => this.#putOwned('workloads', workload, presence),
+    pods: (pod, presence) => {
+      const jobUid = this.#putOwned(this.#pods, pod, presence);
+      if (jobUid !== undefined) this.#listener.onPod(jobUid, pod, presence);
+    },
+    workloads: (workload, presence) => {
+      const jobUid = this.#putOwned(this.#workloads, workload, presence);
+      if (jobUid !== undefined) this.#listener.onChange(jobUid);
+    },
     events: (event, presence) => this.#putEvent(event, presence),
     localqueues: (queue, presence) => this.#putLocalQueue(queue, presence),
   };
 
-  podsOf = (jobUid: string): Pod[] => this.#pods.of(jobUid);
-  workloadsOf = (jobUid: string): Workload[] => this.#workloads.of(jobUid);
-  eventsOf = (objectUid: string): KubeEvent[] => this.#events.of(objectUid);
+  constructor(listener = NO_LISTENER) {
+    this.#listener = listener;
+  }
+
+  get jobs(): ReadonlyMap<string, Job> {
+    return this.#jobs;
+  }
+
+  get access(): Readonly<Record<CachedSource, Access>> {
+    return this.#access;
+  }
+
+  podsOf = (jobUid: string): Pod[] => this.#pods.get(jobUid);
+  workloadsOf = (ownerUid: string): Workload[] => this.#workloads.get(ownerUid);
+  eventsOf = (objectUid: string): KubeEvent[] => this.#events.get(objectUid);
+  /** Counting from 1. */
+  positionOf = (jobUid: string): number | undefined => this.#positions.get(jobUid);
+  jobName = (uid: string): string | undefined => this.#jobs.get(uid)?.metadata?.name ?? this.#otherJobNames.get(uid);
   localQueue = (namespace: string, name: string): LocalQueue | undefined =>
     this.#localQueues.get(`${namespace}/${name}`);
 
-  put<Kind extends keyof Resources>(kind: Kind, object: Resources[Kind], presence: Presence = 'present'): void {
+  put<Name extends keyof Resources>(resource: Name, object: Resources[Name], presence: Presence = 'present'): void {
     const uid = uidOf(object);
     if (presence === 'present' && this.#deleted.has(uid)) return;
-    if (presence === 'deleted' && kind !== 'events' && kind !== 'jobs') this.#noteDeleted(uid);
-    this.#putters[kind](object, presence);
+    if (presence === 'deleted' && resource !== 'events' && resource !== 'jobs') this.#rememberDeletion(uid);
+    this.#putters[resource](object, presence);
+  }
+
+  setAccess(source: CachedSource, access: Access): void {
+    if (this.#access[source] === access) return;
+    this.#access[source] = access;
+    this.#listener.onAccess(source, access);
+  }
+
+  setPosition(jobUid: string, position: number | undefined): void {
+    if (position === this.#positions.get(jobUid)) return;
+    if (position === undefined) this.#positions.delete(jobUid);
+    else this.#positions.set(jobUid, position);
+    this.#listener.onChange(jobUid);
+  }
+
+  /** For a Job that is not cached itself, such as one that preempted another. */
+  setJobName(uid: string, name: string): void {
+    this.#otherJobNames.set(uid, name);
+    this.#listener.onChange();
   }
 
   #putJob(job: Job, presence: Presence): void {
-    if (presence !== 'present') this.jobs.delete(uidOf(job));
-    else if (isNewer(job, this.jobs.get(uidOf(job)))) this.jobs.set(uidOf(job), job);
+    if (presence !== 'present') this.#jobs.delete(uidOf(job));
+    else if (isNewer(job, this.#jobs.get(uidOf(job)))) this.#jobs.set(uidOf(job), job);
     else return;
-    this.listener.job(job, presence);
+    this.#listener.onJob(job, presence);
   }
 
-  #putOwned(kind: keyof Resources, object: KubeObject, presence: Presence): void {
+  /** Returns the Job's uid if anything changed. */
+  #putOwned<T extends KubeObject>(index: ObjectIndex<T>, object: T, presence: Presence): string | undefined {
     const uid = uidOf(object);
-    // Deleting a Job without its pods takes their owner away.
-    const jobUid = this.#jobUids.get(uid) ?? owningJobUid(object) ?? object.metadata?.labels?.[KUEUE_LABEL.jobUid];
-    if (jobUid === undefined || !(kind === 'pods' ? this.#pods : this.#workloads).put(jobUid, object, presence)) return;
-    if (presence === 'present') this.#jobUids.set(uid, jobUid);
-    else this.#jobUids.delete(uid);
-    if (kind === 'pods') this.listener.pod(jobUid, object, presence);
-    else this.listener.other(jobUid);
+    // Deleting a Job with --cascade=orphan removes its pods' owner references.
+    const jobUid = this.#owners.get(uid) ?? owningJobUid(object) ?? object.metadata?.labels?.[KUEUE_LABEL.jobUid];
+    if (jobUid === undefined || !index.put(jobUid, object, presence)) return undefined;
+    if (presence === 'present') this.#owners.set(uid, jobUid);
+    else this.#owners.delete(uid);
+    return jobUid;
   }
 
   #putEvent(event: KubeEvent, presence: Presence): void {
     const uid = event.involvedObject?.uid;
-    if (uid && this.#events.put(uid, event, presence)) this.listener.other(this.#jobUids.get(uid) ?? uid);
+    if (uid && this.#events.put(uid, event, presence)) this.#listener.onChange(this.#owners.get(uid) ?? uid);
   }
 
   #putLocalQueue(queue: LocalQueue, presence: Presence): void {
     const key = `${namespaceOf(queue)}/${nameOf(queue)}`;
     if (presence === 'present') this.#localQueues.set(key, queue);
     else this.#localQueues.delete(key);
-    this.listener.other();
+    this.#listener.onChange();
   }
 
-  #noteDeleted(uid: string): void {
+  #rememberDeletion(uid: string): void {
     this.#deleted.add(uid);
-    if (this.#deleted.size > REMEMBERED_DELETIONS) this.#deleted.delete(this.#deleted.values().next().value ?? '');
+    if (this.#deleted.size > MAX_REMEMBERED_DELETIONS) this.#deleted.delete(this.#deleted.values().next().value ?? '');
   }
-}
-
-class Groups<T extends KubeObject> {
-  readonly #groups = new Map<string, Map<string, T>>();
-
-  of(key: string): T[] {
-    return [...(this.#groups.get(key)?.values() ?? [])];
-  }
-
-  /** Returns whether that was news. */
-  put(key: string, object: T, presence: Presence): boolean {
-    const group = this.#groups.get(key) ?? new Map<string, T>();
-    if (presence !== 'present') group.delete(uidOf(object));
-    else if (isNewer(object, group.get(uidOf(object)))) group.set(uidOf(object), object);
-    else return false;
-    if (group.size > 0) this.#groups.set(key, group);
-    else this.#groups.delete(key);
-    return true;
-  }
-}
-
-/** A direct read can overtake a watch. Versions that are not numbers cannot be compared, and count as news. */
-function isNewer(object: KubeObject, known: KubeObject | undefined): boolean {
-  return !(Number(object.metadata?.resourceVersion) <= Number(known?.metadata?.resourceVersion));
 }

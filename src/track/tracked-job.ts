@@ -1,4 +1,5 @@
-import type { ObjectCache } from './object-cache.ts';
+import { refOf, type JobRef } from '../events/job-ref.ts';
+import { workloadOwnerUid } from '../kinds/kinds.ts';
 import type { Presence } from '../objects/availability.ts';
 import { byLastSeen } from '../objects/event.ts';
 import { byCreation, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
@@ -7,48 +8,54 @@ import { assess, type Assessment } from '../state/assess.ts';
 import { updatePodHistory, type PodHistory } from '../state/pod-history.ts';
 import type { JobReport } from '../state/report.ts';
 import type { Snapshot } from '../state/snapshot.ts';
-import { Clock } from '../support/clock.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { Notifier } from '../support/notifier.ts';
-import { refOf, type JobRef } from '../events/job-ref.ts';
+import { ObjectCache } from './object-cache.ts';
 
-const MOST_DEPARTED_PODS = 2000;
+const MAX_DELETED_PODS = 2000;
 
-/** One Job: its latest objects, what its deleted pods took with them, and what that all amounts to. */
+/** One Job: its latest objects, the last state of its deleted pods, and the report that they amount to. */
 export class TrackedJob {
   readonly ref: JobRef;
   readonly uid: string;
-  /** Rings after each assessment. */
+  /** Notified after each report. */
   readonly changed: Notifier;
-  job: Job;
-  presence: Presence = 'present';
-  readonly #world: ObjectCache;
+  readonly #cluster: Cluster;
+  readonly #cache: ObjectCache;
   readonly #pods = new Map<string, PodHistory>();
-  readonly #departed: string[] = [];
+  readonly #deletedPodUids: string[] = [];
+  #job: Job;
+  #presence: Presence = 'present';
   #assessment: Assessment | undefined;
 
-  constructor(world: ObjectCache, job: Job, clock = new Clock()) {
-    this.changed = new Notifier(clock);
-    this.#world = world;
-    this.job = job;
+  constructor(cluster: Cluster, cache: ObjectCache, job: Job) {
+    this.#cluster = cluster;
+    this.#cache = cache;
+    this.#job = job;
     this.ref = refOf(job);
     this.uid = uidOf(job);
-    for (const pod of world.podsOf(this.uid)) this.notePod(pod, 'present');
+    this.changed = new Notifier(cluster.clock);
+    for (const pod of cache.podsOf(this.uid)) this.updatePod(pod, 'present');
   }
 
-  get isAssessed(): boolean {
-    return this.#assessment !== undefined;
+  get job(): Job {
+    return this.#job;
+  }
+
+  get presence(): Presence {
+    return this.#presence;
   }
 
   get assessment(): Assessment {
-    return this.#assessment ?? this.assess(Date.now());
+    return this.#assessment ?? this.assess();
   }
 
   get report(): JobReport {
     return this.assessment.report;
   }
 
-  get podsAreReadable(): boolean {
-    return this.#world.access.pods === 'readable';
+  get podAccess(): Snapshot['access']['pods'] {
+    return this.#cache.access.pods;
   }
 
   /** Oldest first. */
@@ -56,42 +63,57 @@ export class TrackedJob {
     return [...this.#pods.values()].sort((a, b) => byCreation(a.pod, b.pod));
   }
 
-  notePod(pod: Pod, presence: Presence): void {
+  /** The uids of Jobs that preempted this one, and whose names are not known. */
+  get unnamedPreemptors(): string[] {
+    const uids = this.assessment.history.transitions.flatMap(({ preemptorUid }) => preemptorUid ?? []);
+    return uids.filter((uid) => this.#cache.jobName(uid) === undefined);
+  }
+
+  /** A vanished object is only the last version that its reporter saw, which may be older than ours. */
+  updateJob(job: Job, presence: Presence): void {
+    if (presence !== 'vanished') this.#job = job;
+    this.#presence = presence;
+  }
+
+  updatePod(pod: Pod, presence: Presence): void {
     const uid = uidOf(pod);
     const before = this.#pods.get(uid);
-    // A mirror that missed the deletion knows no more than a direct read did.
     const latest = presence === 'vanished' ? (before?.pod ?? pod) : pod;
     this.#pods.set(uid, updatePodHistory(before, latest, presence !== 'present'));
     if (presence === 'present' || before?.gone) return;
-    if (this.#departed.push(uid) > MOST_DEPARTED_PODS) this.#pods.delete(this.#departed.shift() ?? '');
+    if (this.#deletedPodUids.push(uid) > MAX_DELETED_PODS) this.#pods.delete(this.#deletedPodUids.shift() ?? '');
   }
 
-  assess(now: number): Assessment {
-    this.#assessment = assess(this.#snapshot(), this.#assessment, now);
+  assess(): Assessment {
+    this.#assessment = assess(this.#snapshot(), this.#assessment, this.#cluster.now());
     return this.#assessment;
   }
 
-  /** Assesses as if for the first time, where the assessment before lacked some of the objects. */
-  startOver(now: number): void {
+  /** Drops an assessment that lacked some objects, which would otherwise enter the timeline as a real state. */
+  assessFromScratch(): void {
     this.#assessment = undefined;
-    this.assess(now);
+    this.assess();
   }
 
   #snapshot(): Snapshot {
-    const world = this.#world;
-    const workloads = world.workloadsOf(this.uid).sort(byCreation);
+    const [cache, job] = [this.#cache, this.#job];
+    const workloads = cache.workloadsOf(workloadOwnerUid(job)).sort(byCreation);
     const workload = currentWorkload(workloads);
     const uids = [this.uid, ...this.#pods.keys(), ...workloads.map(uidOf)];
     return {
-      job: this.job,
-      presence: this.presence,
+      job,
+      presence: this.#presence,
       pods: this.pods,
       workload,
-      events: uids.flatMap(world.eventsOf).sort(byLastSeen),
-      localQueue: world.localQueue(this.ref.namespace, queueNameOf(this.job) ?? workload?.spec?.queueName ?? ''),
-      position: world.positions.get(this.uid),
-      access: world.access,
-      jobName: (uid) => world.jobs.get(uid)?.metadata?.name ?? world.otherJobNames.get(uid),
+      events: uids.flatMap(cache.eventsOf).sort(byLastSeen),
+      localQueue: cache.localQueue(this.ref.namespace, queueNameOf(job) ?? workload?.spec?.queueName ?? ''),
+      position: cache.positionOf(this.uid),
+      access: cache.access,
+      jobName: cache.jobName,
     };
   }
 }
+
+/** What can be said from the Job object alone, with no request. */
+export const reportFromJobAlone = (cluster: Cluster, job: Job): JobReport =>
+  new TrackedJob(cluster, new ObjectCache(), job).report;

@@ -1,205 +1,206 @@
-import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
-import { WatchFeed, type JobScope } from './watch-feed.ts';
-import { listWorkloads } from '../cluster/kueue.ts';
-import { ObjectCache } from './object-cache.ts';
-import type { Presence } from '../objects/availability.ts';
-import { podSelectorOf, verdictOf } from '../objects/job.ts';
-import { uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { EventSink, OptionalSource } from '../events/events.ts';
+import type { Access, Presence } from '../objects/availability.ts';
+import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { isEnd } from '../state/report.ts';
+import { AbortScope, onAbort } from '../support/abort.ts';
 import { Semaphore } from '../support/semaphore.ts';
-import { AbortScope } from '../support/abort.ts';
-import type { EventSink, JobEvent, OptionalSource } from '../events/events.ts';
-import { QueueLookups } from './queue-lookups.ts';
+import { AssessScheduler } from './assess-scheduler.ts';
+import { onlyJobOf, type Feed, type FeedClass, type JobScope } from './feed.ts';
+import { needsOfJob, needsOfReport, type NeedOptions } from './needs.ts';
+import { ObjectCache } from './object-cache.ts';
 import { TrackedJob } from './tracked-job.ts';
 
-/** How long a watch gets to tell the last state of something that a direct read shows to be gone. */
-const WATCH_LAG_MS = 2500;
-const MOST_UNCLAIMED_DELETIONS = 1000;
+const MAX_EARLY_DELETIONS = 1000;
+/** Timers can fire a moment early. */
+const RECHECK_MARGIN_MS = 10;
 
-/** Turns the mirrored objects into a report for each tracked Job, whenever any of them changes. */
+export type TrackerOptions = {
+  cluster: Cluster;
+  scope: JobScope;
+  feed: FeedClass;
+  signal: AbortSignal;
+  sink?: EventSink;
+  withQueueCounts?: boolean;
+  /** Called for each Job that appears in the scope and is not tracked. */
+  onUntrackedJob?: (job: Job) => void;
+};
+
+export type TrackOptions = Partial<Pick<NeedOptions, 'withPastEvents'>>;
+
+type Tracking = { tracked: TrackedJob; users: number; withPastEvents: boolean; isPublished: boolean };
+
+/** Turns the cluster's objects into a report for each Job. Every command uses it, fed by watches or by a single read. */
 export class Tracker {
   readonly cluster: Cluster;
-  readonly world = new ObjectCache();
-  readonly trackers = new Map<string, TrackedJob>();
-  readonly feed: WatchFeed;
-  readonly #sink: EventSink;
-  readonly #scope: AbortScope;
-  readonly #lookups: QueueLookups;
-  /** A time limit can pass for thousands of Jobs at once. */
-  readonly #directReads = new Semaphore(16);
-  readonly #dirty = new Set<TrackedJob>();
-  readonly #rechecks = new Map<TrackedJob, () => void>();
-  readonly #readable = new Map<OptionalSource, boolean>();
-  /** A watch can tell of a Job's end before the reply to its create arrives. */
-  readonly #unclaimed = new Map<string, { job: Job; presence: Presence }>();
-  #flush: (() => void) | undefined;
-  #restUntil = 0;
-  /** Called for each Job that comes into the scope and is not tracked. */
-  onNewJob: (job: Job) => void = () => {};
+  readonly cache: ObjectCache;
+  /** Limits the reads that confirm a watch, since a time limit can expire for thousands of Jobs at once. */
+  readonly directReads = new Semaphore(16);
+  readonly #options: TrackerOptions;
+  readonly #lifetime: AbortScope;
+  readonly #feed: Feed;
+  readonly #scheduler: AssessScheduler<Tracking>;
+  readonly #trackings = new Map<string, Tracking>();
+  readonly #unreadable = new Set<OptionalSource>();
+  /** A watch can report a Job's deletion before the reply to its create arrives. */
+  readonly #earlyDeletions = new Map<string, { job: Job; presence: Presence }>();
+  #started: Promise<void> | undefined;
 
-  constructor(cluster: Cluster, scope: JobScope, sink: EventSink, signal: AbortSignal) {
+  constructor(options: TrackerOptions) {
+    const { cluster, scope } = options;
     this.cluster = cluster;
-    this.#sink = sink;
-    this.#scope = new AbortScope(signal);
-    this.feed = new WatchFeed(cluster, this.world, scope, this.signal);
-    this.#lookups = new QueueLookups(this);
-    this.feed.onAccess = (kind) => {
-      if (this.world.access[kind] !== 'absent') this.noteAccess(kind, this.world.access[kind] === 'readable');
-      for (const tracker of this.trackers.values()) this.#touch(tracker);
-    };
-    this.world.listener = {
-      job: (job, presence) => this.#noteJob(job, presence),
-      pod: (jobUid, pod, presence) => {
-        this.trackers.get(jobUid)?.notePod(pod, presence);
-        this.touch(jobUid);
+    this.#options = options;
+    this.#lifetime = new AbortScope(options.signal);
+    this.#scheduler = new AssessScheduler(cluster.clock, (tracking) => this.#publish(tracking));
+    this.cache = new ObjectCache({
+      onJob: (job, presence) => this.#onJob(job, presence),
+      onPod: (jobUid, pod, presence) => {
+        this.#trackings.get(jobUid)?.tracked.updatePod(pod, presence);
+        this.#onChange(jobUid);
       },
-      other: (jobUid) => this.touch(jobUid),
-    };
+      onChange: (jobUid) => this.#onChange(jobUid),
+      onAccess: (source, access) => this.#onAccess(source, access),
+    });
+    const onFailure = (error: unknown): void => this.#lifetime.abort(error);
+    this.#feed = new options.feed({ cluster, cache: this.cache, scope, signal: this.signal, onFailure });
+    onAbort(this.signal, () => this.#scheduler.stop());
   }
 
-  /** Aborts when the engine stops; with a `ContactLost` where it can follow the Jobs no further. */
+  /** Aborts when the tracker stops; with a `ContactLost` where it can follow the Jobs no further. */
   get signal(): AbortSignal {
-    return this.#scope.signal;
+    return this.#lifetime.signal;
+  }
+
+  get namespace(): string | undefined {
+    return this.#options.scope.namespace;
+  }
+
+  get size(): number {
+    return this.#trackings.size;
+  }
+
+  /** The sources that this user was found not to be allowed to read. */
+  get unreadable(): OptionalSource[] {
+    return [...this.#unreadable];
   }
 
   start(): Promise<void> {
-    return this.feed.start((error) => this.#scope.abort(error));
+    return (this.#started ??= this.#feed.start());
   }
 
   stop(): void {
-    this.#scope.close();
-    for (const timer of [this.#flush, ...this.#rechecks.values()]) timer?.();
+    this.#lifetime.close();
   }
 
-  /** Resolves once the Job's first report is out. */
-  async track(job: Job, options: { pastEvents?: boolean } = {}): Promise<TrackedJob> {
-    const tracker =
-      this.trackers.get(uidOf(job)) ??
-      new TrackedJob(this.world, this.world.jobs.get(uidOf(job)) ?? job, this.cluster.clock);
-    this.trackers.set(tracker.uid, tracker);
-    const gone = this.#unclaimed.get(tracker.uid);
-    if (gone) Object.assign(tracker, gone);
-    else this.feed.expect(job);
-    await this.feed.cover(tracker.job, options);
-    this.#assess(tracker);
-    return tracker;
+  /** Sends a `report` event now and at each change, until `release`. Resolves after the first. */
+  async track(job: Job, options?: TrackOptions): Promise<TrackedJob> {
+    const tracking = await this.#load(job, options);
+    this.#publish(tracking);
+    return tracking.tracked;
   }
 
-  forget(tracker: TrackedJob): void {
-    this.trackers.delete(tracker.uid);
-    this.#dirty.delete(tracker);
-    this.#rechecks.get(tracker)?.();
-    this.#rechecks.delete(tracker);
+  /** Assesses the Job once, with all that its report needs, and sends no `report` event. */
+  async read(job: Job, options?: TrackOptions): Promise<TrackedJob> {
+    const tracking = await this.#load(job, options);
+    const { tracked } = tracking;
+    tracked.assess();
+    const needs = needsOfReport(tracked, this.#needOptions(tracking));
+    if (needs.length === 0) return tracked;
+    await this.#feed.load(tracked.uid, needs);
+    tracked.assessFromScratch();
+    return tracked;
   }
 
-  /** Reads the Job and its pods directly, since watches are not ordered against each other and may lag. */
-  async refresh(tracker: TrackedJob, signal: AbortSignal): Promise<void> {
-    if (tracker.presence !== 'deleted' && !verdictOf(tracker.job)) {
-      const job = await this.#directReads.run(() => this.cluster.read(resourceRefOf('jobs', tracker.job), signal));
-      if (job && uidOf(job) === tracker.uid) this.world.put('jobs', job);
-      else if (await this.#stays(() => tracker.presence === 'present', tracker, signal))
-        this.world.put('jobs', tracker.job, 'vanished');
-    }
-    if (tracker.job.spec?.suspend && this.world.access.workloads === 'readable')
-      await this.#refreshWorkloads(tracker, signal);
-    if (this.world.access.pods !== 'forbidden') await this.#refreshPods(tracker, signal);
-    this.#assess(tracker);
+  /** Undoes one `track`. The TrackedJob keeps its last report. */
+  release({ uid }: TrackedJob): void {
+    const tracking = this.#trackings.get(uid);
+    if (!tracking || --tracking.users > 0) return;
+    this.#trackings.delete(uid);
+    this.#scheduler.cancel(tracking);
+    void this.#feed.load(uid, []);
   }
 
-  /** Has the Job assessed again soon; with no uid, every Job that has not ended. */
-  touch(jobUid?: string): void {
-    const one = jobUid === undefined ? undefined : this.trackers.get(jobUid);
-    if (one) this.#touch(one);
-    if (jobUid !== undefined) return;
-    for (const tracker of this.trackers.values())
-      if (tracker.isAssessed && !isEnd(tracker.report.state)) this.#touch(tracker);
+  /** Publishes the Job's report now, without waiting for the next batch. */
+  reassess({ uid }: TrackedJob): void {
+    const tracking = this.#trackings.get(uid);
+    if (tracking) this.#publish(tracking);
   }
 
-  noteAccess(source: OptionalSource, readable: boolean): void {
-    if ((this.#readable.get(source) ?? true) !== readable) this.emit({ type: 'access', source, readable });
-    this.#readable.set(source, readable);
+  /** Sends an `access` event where this is a change. */
+  setReadable(source: OptionalSource, readable: boolean): void {
+    if (readable !== this.#unreadable.has(source)) return;
+    if (readable) this.#unreadable.delete(source);
+    else this.#unreadable.add(source);
+    void this.#options.sink?.({ type: 'access', source, readable });
   }
 
-  emit(event: JobEvent): void {
-    void this.#sink(event);
+  async #load(job: Job, { withPastEvents = false }: TrackOptions = {}): Promise<Tracking> {
+    const tracking = this.#trackings.get(uidOf(job)) ?? this.#add(job);
+    tracking.users++;
+    tracking.withPastEvents ||= withPastEvents;
+    await this.#loadNeeds(tracking);
+    return tracking;
   }
 
-  async #refreshWorkloads({ job }: TrackedJob, signal: AbortSignal): Promise<void> {
-    const workloads = await this.#directReads
-      .run(() => listWorkloads(this.cluster, job, signal))
-      .catch(() => undefined);
-    for (const workload of workloads ?? []) this.world.put('workloads', workload);
-    // Then the lack of a Workload proves nothing.
-    if (!workloads) this.world.access.workloads = 'unknown';
+  #add(job: Job): Tracking {
+    const uid = uidOf(job);
+    const tracked = new TrackedJob(this.cluster, this.cache, this.cache.jobs.get(uid) ?? job);
+    const tracking = { tracked, users: 0, withPastEvents: false, isPublished: false };
+    this.#trackings.set(uid, tracking);
+    const deletion = this.#earlyDeletions.get(uid);
+    if (deletion) tracked.updateJob(deletion.job, deletion.presence);
+    else this.#feed.addJob(job);
+    return tracking;
   }
 
-  async #refreshPods(tracker: TrackedJob, signal: AbortSignal): Promise<void> {
-    const place = {
-      resource: 'pods',
-      namespace: tracker.ref.namespace,
-      labelSelector: podSelectorOf(tracker.job),
-    } as const;
-    const before = this.world.podsOf(tracker.uid);
-    const listing = await this.#directReads.run(() => this.cluster.list(place, signal)).catch(() => undefined);
-    signal.throwIfAborted();
-    if (!listing) return;
-    for (const pod of listing.items) this.world.put('pods', pod);
-    const listed = new Set(listing.items.map(uidOf));
-    const missing = new Set(before.map(uidOf).filter((uid) => !listed.has(uid)));
-    const lingering = (): Pod[] => this.world.podsOf(tracker.uid).filter((pod) => missing.has(uidOf(pod)));
-    await this.#stays(() => lingering().length > 0, tracker, signal);
-    for (const pod of lingering()) this.world.put('pods', pod, 'vanished');
+  #loadNeeds(tracking: Tracking): Promise<unknown> {
+    const { tracked, isPublished } = tracking;
+    const options = this.#needOptions(tracking);
+    const needs = [...needsOfJob(tracked, options), ...(isPublished ? needsOfReport(tracked, options) : [])];
+    return this.#feed.load(tracked.uid, needs);
   }
 
-  async #stays(holds: () => boolean, tracker: TrackedJob, signal: AbortSignal): Promise<boolean> {
-    for (const until = this.cluster.clock.now() + WATCH_LAG_MS; holds() && this.cluster.clock.now() < until;) {
-      await tracker.changed.wait(signal, until - this.cluster.clock.now());
-    }
-    return holds();
+  #needOptions({ withPastEvents }: Tracking): NeedOptions {
+    const { scope, withQueueCounts = false } = this.#options;
+    const isOnlyJob = onlyJobOf(scope) !== undefined;
+    return { isWatching: this.#feed.isWatching, isOnlyJob, withPastEvents, withQueueCounts };
   }
 
-  #noteJob(job: Job, presence: Presence): void {
-    const tracker = this.trackers.get(uidOf(job));
-    if (tracker) {
-      Object.assign(tracker, { job: presence === 'vanished' ? tracker.job : job, presence });
-      if (tracker.isAssessed) void this.feed.cover(job);
-      this.#touch(tracker);
+  #publish(tracking: Tracking): void {
+    const { tracked } = tracking;
+    const { report, recheckAt } = tracked.assess();
+    tracking.isPublished = true;
+    void this.#loadNeeds(tracking);
+    this.#scheduler.cancel(tracking);
+    if (recheckAt !== undefined) this.#scheduler.after(tracking, recheckAt - this.cluster.now() + RECHECK_MARGIN_MS);
+    void this.#options.sink?.({ type: 'report', job: tracked.ref, report });
+    if (tracked.presence !== 'present') void this.#options.sink?.({ type: 'removed', job: tracked.ref });
+    tracked.changed.notify();
+  }
+
+  #onJob(job: Job, presence: Presence): void {
+    const uid = uidOf(job);
+    const tracking = this.#trackings.get(uid);
+    if (tracking) {
+      tracking.tracked.updateJob(job, presence);
+      this.#onChange(uid);
     } else if (presence === 'present') {
-      this.onNewJob(job);
-    } else if (this.#unclaimed.set(uidOf(job), { job, presence }).size > MOST_UNCLAIMED_DELETIONS) {
-      this.#unclaimed.delete(this.#unclaimed.keys().next().value ?? '');
+      this.#options.onUntrackedJob?.(job);
+    } else if (this.#earlyDeletions.set(uid, { job, presence }).size > MAX_EARLY_DELETIONS) {
+      this.#earlyDeletions.delete(this.#earlyDeletions.keys().next().value ?? '');
     }
   }
 
-  #touch(tracker: TrackedJob): void {
-    if (!tracker.isAssessed || this.signal.aborted) return;
-    this.#dirty.add(tracker);
-    this.#flush ??= this.cluster.clock.setTimer(Math.max(0, this.#restUntil - performance.now()), () =>
-      this.#assessDirty(),
-    );
+  /** With no uid, for every Job that has not ended. */
+  #onChange(jobUid: string | undefined): void {
+    for (const tracking of jobUid === undefined ? this.#trackings.values() : [this.#trackings.get(jobUid)]) {
+      if (!tracking?.isPublished) continue;
+      if (jobUid !== undefined || !isEnd(tracking.tracked.report.state)) this.#scheduler.soon(tracking);
+    }
   }
 
-  /** Rests for longer than it worked, so that a Job of many pods is assessed once for many changes. */
-  #assessDirty(): void {
-    const startedAt = performance.now();
-    this.#flush = undefined;
-    for (const tracker of this.#dirty) this.#assess(tracker);
-    this.#restUntil = performance.now() + Math.min(500, (performance.now() - startedAt) * 4);
-  }
-
-  #assess(tracker: TrackedJob): void {
-    this.#dirty.delete(tracker);
-    const now = this.cluster.now();
-    const { report, recheckAt } = tracker.assess(now);
-    this.#rechecks.get(tracker)?.();
-    if (recheckAt !== undefined)
-      this.#rechecks.set(
-        tracker,
-        this.cluster.clock.setTimer(recheckAt - now + 10, () => this.#touch(tracker)),
-      );
-    this.#lookups.consider(tracker);
-    this.emit({ type: 'report', job: tracker.ref, report });
-    if (tracker.presence !== 'present') this.emit({ type: 'removed', job: tracker.ref });
-    tracker.changed.notify();
+  #onAccess(source: OptionalSource, access: Access): void {
+    if (access === 'readable' || access === 'forbidden') this.setReadable(source, access === 'readable');
+    for (const uid of this.#trackings.keys()) this.#onChange(uid);
   }
 }

@@ -1,21 +1,15 @@
 import { ContactLost } from '../cluster/errors.ts';
-import type { GiveUp } from '../state/limits.ts';
+import type { Ending } from '../events/ending.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { Interruption } from '../support/host.ts';
-import type { Ending } from '../events/ending.ts';
-import { Impatience } from './outcome.ts';
+import { UnknownOutcome, WaitStopped } from './errors.ts';
+import type { GiveUp } from './limits.ts';
 
-export const FAIL_FAST = 'FailFast';
-
-/** A create failed in a way that leaves open whether the Job exists. */
-export class UnknownOutcome extends UserError {
-  override readonly name = 'UnknownOutcome';
-}
-
-export function endingOf(report: JobReport): Ending {
+export function endingFromReport(report: JobReport): Ending {
   const { reason, message, nextStep, exitCode, exitCodeSource, timeline } = report;
+  // Nobody saw a vanished Job being deleted, so the last state observed is the one before.
   const state = reason === 'Vanished' ? (timeline.at(-1)?.state ?? report.state) : report.state;
   return {
     state,
@@ -28,15 +22,15 @@ export function endingOf(report: JobReport): Ending {
   };
 }
 
-export function endingByGivingUp({ reason, what, exitCode }: GiveUp, report: JobReport): Ending {
-  const standing =
+export function endingFromGiveUp({ reason, message, exitCode }: GiveUp, report: JobReport): Ending {
+  const status =
     exitCode === EXIT.cannotStart
       ? report.message
       : [`still ${report.state}`, report.message].filter(Boolean).join(': ');
   return {
-    ...endingOf(report),
+    ...endingFromReport(report),
     reason,
-    message: `${what}: ${standing}`,
+    message: `${message}: ${status}`,
     exitCode,
     exitCodeSource: 'kjob',
     disposition: 'leftInCluster',
@@ -44,31 +38,32 @@ export function endingByGivingUp({ reason, what, exitCode }: GiveUp, report: Job
 }
 
 /** For a Job that could be followed no further. With no report, for one that was never submitted. */
-export function endingByError(error: unknown, report: JobReport | null): Ending {
-  const nextStep = error instanceof UserError ? (error.nextStep ?? null) : null;
-  const message = error instanceof UserError ? error.message : explain(error);
-  const ending = (reason: Ending['reason'], exitCode: number): Ending => ({
+export function endingFromError(error: unknown, report: JobReport | null): Ending {
+  const { reason, exitCode } = classify(error, report !== null);
+  return {
     state: report?.state ?? null,
     reason,
-    message,
-    nextStep,
+    message: error instanceof UserError ? error.message : explain(error),
+    nextStep: error instanceof UserError ? (error.nextStep ?? null) : null,
     exitCode,
     exitCodeSource: 'kjob',
     report,
     disposition: report && !isEnd(report.state) ? 'leftInCluster' : undefined,
-  });
-  if (error instanceof Interruption) return ending('Interrupted', error.exitCode);
-  if (error instanceof Impatience) return ending(error.reason, error.exitCode);
-  if (error instanceof UnknownOutcome || (report && error instanceof ContactLost))
-    return ending('ContactLost', EXIT.unknown);
-  return report ? ending('Error', EXIT.unknown) : ending('Refused', EXIT.refused);
+  };
 }
 
-/** That of the first Job, in the order given, that did not succeed. One that `--fail-fast` cut short had no chance to. */
+/** That of the first Job, in the order given, that did not succeed. Jobs that `--fail-fast` stopped do not count. */
 export function exitCodeOf(endings: readonly Ending[]): number {
-  const interruption = endings.find(({ reason }) => reason === 'Interrupted');
-  return (
-    (interruption ?? endings.find(({ exitCode, reason }) => exitCode !== 0 && reason !== FAIL_FAST))?.exitCode ??
-    EXIT.success
-  );
+  const interrupted = endings.find(({ reason }) => reason === 'Interrupted');
+  const failed = endings.find(({ exitCode, reason }) => exitCode !== 0 && reason !== 'FailFast');
+  return (interrupted ?? failed)?.exitCode ?? EXIT.success;
+}
+
+function classify(error: unknown, jobExists: boolean): Pick<Ending, 'reason' | 'exitCode'> {
+  if (error instanceof Interruption) return { reason: 'Interrupted', exitCode: error.exitCode };
+  if (error instanceof WaitStopped) return error.giveUp;
+  if (error instanceof UnknownOutcome || (jobExists && error instanceof ContactLost)) {
+    return { reason: 'ContactLost', exitCode: EXIT.unknown };
+  }
+  return jobExists ? { reason: 'Error', exitCode: EXIT.unknown } : { reason: 'Refused', exitCode: EXIT.refused };
 }

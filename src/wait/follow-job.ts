@@ -1,70 +1,70 @@
 import { ContactLost } from '../cluster/errors.ts';
-import { resultMarkOf, verdictOf } from '../objects/job.ts';
-import type { Job } from '../objects/kubernetes.ts';
-import { hasNeverStarted } from '../state/clean-up.ts';
-import { onAbort } from '../support/abort.ts';
-import { endingByError, endingByGivingUp, endingOf } from './endings.ts';
-import type { Tracker } from '../track/tracker.ts';
-import type { EventSink } from '../events/events.ts';
 import type { Ending } from '../events/ending.ts';
 import { lastLinesOf } from '../logs/last-lines.ts';
-import type { LogSelection } from '../logs/log-choice.ts';
 import { LogEvents } from '../logs/log-events.ts';
-import { awaitOutcome, type Outcome, type Waiting } from './outcome.ts';
-import { resultsOf } from '../results/read.ts';
+import { resultMarkOf, verdictOf } from '../objects/job.ts';
+import type { Job } from '../objects/kubernetes.ts';
+import { readResults } from '../results/read.ts';
+import { hasNeverStarted } from '../state/never-started.ts';
+import { onAbort } from '../support/abort.ts';
+import type { TrackedJob } from '../track/tracked-job.ts';
+import { endingFromError, endingFromGiveUp, endingFromReport } from './endings.ts';
+import { waitForOutcome, type Outcome, type WaitContext } from './outcome.ts';
 
-/** After giving up, the logs get this long to catch up. */
-const LAST_LOGS_MS = 3000;
+/** After kjob gives up on a Job, its logs get this long to catch up. */
+const LOG_DRAIN_MS = 3000;
 
-export type Following = Waiting & {
-  logs: LogSelection | undefined;
-  wantsLastLines: boolean;
-  wantsResults: boolean;
-  sink: EventSink;
-  /** Aborts with an `Interruption`. */
-  signal: AbortSignal;
+export type FollowResult = {
+  ending: Ending;
+  neverStarted: boolean;
+  /** False where a failed request left something about the Job or its logs unknown. */
+  isInContact: boolean;
 };
 
-/** `isInContact`: nothing of the Job or its logs is unknown for want of an answer. */
-export type Followed = { ending: Ending; neverStarted: boolean; isInContact: boolean };
-
-/** Follows one Job until there is nothing more to wait for. However that comes about, it resolves. */
-export async function followJob(engine: Tracker, job: Job, following: Following): Promise<Followed> {
-  const { cluster } = engine;
-  const { sink, signal } = following;
-  const tracker = await engine.track(job, { pastEvents: following.logs !== undefined });
-  const around = { cluster, sink, noteAccess: engine.noteAccess.bind(engine) };
-  const logs = following.logs && new LogEvents(around, tracker, following.logs, signal);
-  // A time limit cuts no reader short, but it ends the tries at a log that is out of reach.
-  const release = onAbort(following.patience, () => logs?.hurry());
+/** Follows one Job, with its logs, until it ends or kjob stops waiting. It never rejects: an error is an ending too. */
+export async function followJob(job: Job, context: WaitContext): Promise<FollowResult> {
+  const { tracker, options } = context;
+  const tracked = await tracker.track(job, { withPastEvents: options.logs !== undefined });
+  const logs = options.logs && new LogEvents(tracker, tracked, options.logs, options.sink, options.signal);
+  // A time limit does not interrupt a log that is being read, but it ends the retries of one that is unreachable.
+  const unsubscribe = onAbort(context.stopWaiting, () => logs?.hurry());
   try {
-    const outcome = await awaitOutcome(engine, tracker, following).catch((error: unknown): Outcome => {
-      // The verdict stands, even where the pods cannot be read once more.
-      if (error instanceof ContactLost && verdictOf(tracker.job)) return { kind: 'ended' };
+    const outcome = await waitForOutcome(tracked, context).catch((error: unknown): Outcome => {
+      // The verdict stands, even if the pods cannot be listed once more.
+      if (error instanceof ContactLost && verdictOf(tracked.job)) return { kind: 'ended' };
       throw error;
     });
-    const ending = outcome.kind === 'gaveUp' ? endingByGivingUp(outcome.why, tracker.report) : endingOf(tracker.report);
-    const isInContact = outcome.kind !== 'gaveUp' || outcome.isFresh;
-    if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: tracker.report.reason !== 'Vanished' });
-    else if (logs) await engine.cluster.clock.waitAtMost(LAST_LOGS_MS, logs.finish({ podsAreStopping: false }));
-    if (following.wantsResults && isInContact && resultMarkOf(job))
-      ending.results = await resultsOf(cluster, tracker, signal);
-    if (following.wantsLastLines) ending.lastLines = await lastLinesOf(cluster, tracker, signal);
-    const neverStarted = hasNeverStarted(tracker.report, tracker.assessment.history, tracker.podsAreReadable);
-    return {
-      ending,
-      neverStarted,
-      isInContact: isInContact && !logs?.isOutOfReach && !(engine.signal.reason instanceof ContactLost),
-    };
+    return await finish(tracked, outcome, logs, context);
   } catch (error) {
-    return {
-      ending: endingByError(error, tracker.report),
-      neverStarted: false,
-      isInContact: !(error instanceof ContactLost),
-    };
+    const ending = endingFromError(error, tracked.report);
+    return { ending, neverStarted: false, isInContact: !(error instanceof ContactLost) };
   } finally {
-    release();
+    unsubscribe();
     await logs?.stop();
-    engine.forget(tracker);
+    tracker.release(tracked);
   }
+}
+
+/** Prints the rest of the logs, and collects what the ending should carry. */
+async function finish(
+  tracked: TrackedJob,
+  outcome: Outcome,
+  logs: LogEvents | undefined,
+  { tracker, options }: WaitContext,
+): Promise<FollowResult> {
+  const { cluster } = tracker;
+  const { signal } = options;
+  const { report } = tracked;
+  const ending = outcome.kind === 'gaveUp' ? endingFromGiveUp(outcome.giveUp, report) : endingFromReport(report);
+  const isConfirmed = outcome.kind !== 'gaveUp' || outcome.isConfirmed;
+  if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: report.reason !== 'Vanished' });
+  else if (logs) await cluster.clock.waitAtMost(LOG_DRAIN_MS, logs.finish({ podsAreStopping: false }));
+  const wantsResults = options.wantsResults && isConfirmed && resultMarkOf(tracked.job);
+  const results = wantsResults ? await readResults(cluster, tracked, signal) : undefined;
+  const lastLines = options.wantsLastLines ? await lastLinesOf(cluster, tracked, signal) : undefined;
+  return {
+    ending: { ...ending, results, lastLines },
+    neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
+    isInContact: isConfirmed && !logs?.isOutOfReach && !(tracker.signal.reason instanceof ContactLost),
+  };
 }

@@ -1,116 +1,109 @@
 import { verdictOf } from '../objects/job.ts';
 import { hasEnded } from '../objects/pod.ts';
-import { advance, nextLimit, NO_TIME, type GiveUp, type WaitLimits } from '../state/limits.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { AbortScope } from '../support/abort.ts';
-import type { Tracker } from '../track/tracker.ts';
+import { ignoreError } from '../support/debug.ts';
+import { refreshJob } from '../track/refresh.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
+import type { Tracker } from '../track/tracker.ts';
+import { WaitStopped } from './errors.ts';
+import { addTimeSpent, nextLimit, NO_TIME_SPENT, type GiveUp } from './limits.ts';
+import type { WaitOptions } from './options.ts';
 
-/** While a limit runs, the clocks are wound this often, so that an outage or a sleep is not counted against the Job. */
+/** While a limit applies, time is added in steps this short, so that an outage or a laptop's sleep can be left out. */
 const TICK_MS = 1000;
-/** `--timeout` must end the command even where the cluster does not answer. */
-const LAST_LOOK_MS = 3000;
-const LAST_LOOK_EACH_MS = 20;
-/** Of more Jobs than this, the watch's word will do, unless one may be deleted on it. */
-const MOST_LAST_LOOKS = 10;
+const SLEEP_THRESHOLD_MS = 10_000;
+/** `--timeout` must end the command even if the cluster does not answer. */
+const CONFIRM_TIMEOUT_MS = 3000;
+const CONFIRM_TIMEOUT_MS_PER_JOB = 20;
+/** Above this many Jobs, trust the watch and skip the confirming GET, unless the result could trigger a delete. */
+const MAX_JOBS_TO_CONFIRM = 10;
 
-/** The reason with which a whole run stops waiting: `--timeout` or `--fail-fast`. */
-export class Impatience extends Error implements GiveUp {
-  override readonly name = 'Impatience';
-  readonly reason: GiveUp['reason'];
-  readonly what: string;
-  readonly exitCode: number;
-
-  constructor({ reason, what, exitCode }: GiveUp) {
-    super(what);
-    this.reason = reason;
-    this.what = what;
-    this.exitCode = exitCode;
-  }
-}
-
-export type Waiting = WaitLimits & {
-  until: 'end' | 'running';
-  mayDelete?: boolean;
-  /** Aborts with an `Impatience`. */
-  patience: AbortSignal;
+/** What the Jobs of one command share while it waits. */
+export type WaitContext = {
+  tracker: Tracker;
+  options: WaitOptions;
+  /** Aborts with a `WaitStopped`. */
+  stopWaiting: AbortSignal;
+  /** Whether giving up on a Job can lead to deleting it. */
+  mayDelete: boolean;
 };
 
 export type Outcome =
   | { kind: 'ended' | 'running' }
-  /** `isFresh`: the Job was read directly just before. */
-  | { kind: 'gaveUp'; why: GiveUp; isFresh: boolean };
+  /** `isConfirmed`: the Job was read directly just before. */
+  | { kind: 'gaveUp'; giveUp: GiveUp; isConfirmed: boolean };
 
-/** Waits until there is nothing more to wait for. Nothing is decided on a watch's word alone where it could lag. */
-export async function awaitOutcome(engine: Tracker, tracker: TrackedJob, waiting: Waiting): Promise<Outcome> {
-  const scope = new AbortScope(engine.signal, waiting.patience);
+/** Waits until the Job ends or a limit is reached. A watch can lag, so a direct read confirms what it reports. */
+export async function waitForOutcome(tracked: TrackedJob, context: WaitContext): Promise<Outcome> {
+  const scope = new AbortScope(context.options.signal, context.tracker.signal, context.stopWaiting);
   try {
-    return await watchLimits(engine, tracker, waiting, scope.signal);
+    return await waitWithinLimits(tracked, context, scope.signal);
   } catch (error) {
-    if (!(error instanceof Impatience)) throw error;
-    return await lastLook(engine, tracker, error, waiting);
+    if (!(error instanceof WaitStopped)) throw error;
+    const isConfirmed = await confirmBeforeStopping(tracked, context);
+    return isEnd(tracked.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', giveUp: error.giveUp, isConfirmed };
   } finally {
     scope.release();
   }
 }
 
-async function watchLimits(
-  engine: Tracker,
-  tracker: TrackedJob,
-  waiting: Waiting,
+async function waitWithinLimits(
+  tracked: TrackedJob,
+  { tracker, options }: WaitContext,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  let clocks = NO_TIME;
-  for (let isFresh = false; ;) {
-    const { report } = tracker;
-    const limit = nextLimit(clocks, report, waiting);
-    if (waiting.until === 'running' && isRunning(report)) return { kind: 'running' };
-    if (isEnd(report.state) && (isFresh || isAllKnown(tracker))) return { kind: 'ended' };
-    if (limit && limit.inMs <= 0 && isFresh) return { kind: 'gaveUp', why: limit, isFresh };
-    if (isEnd(report.state) || (limit && limit.inMs <= 0)) {
-      await engine.refresh(tracker, signal);
-      isFresh = true;
+  const { clock, client } = tracker.cluster;
+  let spent = NO_TIME_SPENT;
+  for (let isConfirmed = false; ;) {
+    const { report } = tracked;
+    const limit = nextLimit(spent, report, options.limits);
+    const isOverLimit = limit !== undefined && limit.inMs <= 0;
+    if (options.until === 'running' && isRunning(report)) return { kind: 'running' };
+    if (isEnd(report.state) && (isConfirmed || haveAllPodsEnded(tracked))) return { kind: 'ended' };
+    if (isOverLimit && isConfirmed) return { kind: 'gaveUp', giveUp: limit, isConfirmed };
+    isConfirmed = isEnd(report.state) || isOverLimit;
+    if (isConfirmed) {
+      await refreshJob(tracker, tracked, signal);
       continue;
     }
-    const since = engine.cluster.clock.now();
-    await tracker.changed.wait(signal, limit && Math.min(limit.inMs, TICK_MS));
-    const elapsedMs = engine.cluster.clock.now() - since;
-    const next = advance(clocks, report, elapsedMs);
-    const isBlind = engine.cluster.client.contact.isFailing || elapsedMs > TICK_MS * 10;
-    clocks = isBlind ? { ...next, stuckMs: Math.min(next.stuckMs, clocks.stuckMs) } : next;
-    isFresh = false;
+    const since = clock.now();
+    await tracked.changed.wait(signal, limit && Math.min(limit.inMs, TICK_MS));
+    const elapsedMs = clock.now() - since;
+    const next = addTimeSpent(spent, report, elapsedMs);
+    // The Job may have recovered unobserved, so that time does not count as stuck.
+    const wasUnobserved = client.contact.isFailing || elapsedMs > SLEEP_THRESHOLD_MS;
+    spent = wasUnobserved ? { ...next, stuckMs: Math.min(next.stuckMs, spent.stuckMs) } : next;
   }
 }
 
-async function lastLook(
-  engine: Tracker,
-  tracker: TrackedJob,
-  why: Impatience,
-  { mayDelete }: Waiting,
-): Promise<Outcome> {
-  const count = engine.trackers.size;
-  if (!mayDelete && count > MOST_LAST_LOOKS)
-    return isEnd(tracker.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', why, isFresh: false };
-  const scope = new AbortScope(engine.signal);
-  let isFresh = false;
-  const refreshed = engine.refresh(tracker, scope.signal).then(() => (isFresh = true));
-  await engine.cluster.clock.waitAtMost(LAST_LOOK_MS + count * LAST_LOOK_EACH_MS, refreshed).catch(() => {});
+/** Resolves to whether the Job could be read in time. */
+async function confirmBeforeStopping(
+  tracked: TrackedJob,
+  { tracker, options, mayDelete }: WaitContext,
+): Promise<boolean> {
+  if (!mayDelete && tracker.size > MAX_JOBS_TO_CONFIRM) return false;
+  const scope = new AbortScope(options.signal, tracker.signal);
+  let isConfirmed = false;
+  const refreshed = refreshJob(tracker, tracked, scope.signal)
+    .then(() => (isConfirmed = true))
+    .catch(ignoreError(`get job/${tracked.ref.name}`, scope.signal));
+  await tracker.cluster.clock.waitAtMost(CONFIRM_TIMEOUT_MS + tracker.size * CONFIRM_TIMEOUT_MS_PER_JOB, refreshed);
   scope.close();
-  return isEnd(tracker.report.state) ? { kind: 'ended' } : { kind: 'gaveUp', why, isFresh };
+  return isConfirmed;
 }
 
 const isRunning = ({ state, reason }: JobReport): boolean => state === 'running' && reason !== 'Finishing';
 
-/** Whether every pod that the verdict counts has been seen to end, so that a list could add nothing. */
-function isAllKnown({ job, pods, report }: TrackedJob): boolean {
+/** Whether every pod that the verdict counts has been seen to end, so that listing them could add nothing. */
+function haveAllPodsEnded({ job, pods, report }: TrackedJob): boolean {
   const { succeeded = 0, failed = 0 } = job.status ?? {};
   const isExplained = report.state === 'succeeded' || report.culprit !== null;
   const count = (phase: string): number => pods.filter(({ pod }) => pod.status?.phase === phase).length;
-  const haveAllEnded = pods.every(({ pod }) => hasEnded(pod));
   return (
     verdictOf(job) !== undefined &&
     isExplained &&
-    haveAllEnded &&
+    pods.every(({ pod }) => hasEnded(pod)) &&
     count('Succeeded') >= succeeded &&
     count('Failed') >= failed
   );

@@ -70,7 +70,7 @@ test('delete --state spares a Job whose state cannot be told', async ({ stage })
   await Promise.all([held(stage, 'held'), held(stage, 'queued', QUEUED), stage.grant(BARE_RULES)]);
   await stage
     .kjob(['delete', '--state=suspended', '--yes'])
-    .expect({ code: 0, stdout: 'job.batch/held deleted\n', stderr: /sparing 1 Job that may be queued/ });
+    .expect({ code: 0, stdout: 'job.batch/held deleted\n', stderr: /skipping 1 Job that may be queued/ });
   expect(await jobNames(stage)).toEqual(['queued']);
 });
 

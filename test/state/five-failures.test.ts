@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { trim } from '../../src/objects/trim.ts';
-import { nextLimit } from '../../src/state/limits.ts';
+import { nextLimit } from '../../src/wait/limits.ts';
 import { aJob, aPod, aWorkload, exited, is, isNot, queuedJob, reportAfter, running } from './builders.ts';
 
 const A_DAY = 86_400;

@@ -10,25 +10,25 @@ test('however each Job ends and in whatever order, its slot is freed, and no mor
     fc.scheduler(),
     fc.array(fc.constantFrom(...FATES), { maxLength: 20 }),
     fc.integer({ min: 1, max: 5 }),
-    async (scheduler, fates, most) => {
-      const [begun, ended] = [[], []];
-      let mostActive = 0;
+    async (scheduler, fates, maxActive) => {
+      const [started, ended] = [[], []];
+      let peakActive = 0;
       const later = () => scheduler.schedule(Promise.resolve());
-      const tasks = fates.map((fate, place) => ({
-        begin() {
-          mostActive = Math.max(mostActive, begun.push(place) - ended.length);
+      const tasks = fates.map((fate, index) => ({
+        start() {
+          peakActive = Math.max(peakActive, started.push(index) - ended.length);
           if (fate === 'throws at once') throw new TypeError(fate);
           return later().then(() => {
             if (fate === 'is refused') throw new Error(fate);
-            return () => later().then(() => (fate === 'is too odd to read' ? undefined.reason : { place, fate }));
+            return () => later().then(() => (fate === 'is too odd to read' ? undefined.reason : { index, fate }));
           });
         },
-        failed: () => ({ place, fate }),
+        onError: () => ({ index, fate }),
       }));
-      await scheduler.waitFor(runInSlots(tasks, most, (result) => ended.push(result)));
-      expect(begun).toEqual([...fates.keys()]);
-      expect(ended.sort((a, b) => a.place - b.place).map(({ fate }) => fate)).toEqual(fates);
-      expect(mostActive).toBeLessThanOrEqual(most);
+      await scheduler.waitFor(runInSlots(tasks, maxActive, (result) => ended.push(result)));
+      expect(started).toEqual([...fates.keys()]);
+      expect(ended.sort((a, b) => a.index - b.index).map(({ fate }) => fate)).toEqual(fates);
+      expect(peakActive).toBeLessThanOrEqual(maxActive);
     },
   );
   await fc.assert(property, { seed: 5, numRuns: 300 });

@@ -40,7 +40,7 @@ test.each([
   const client = new Client({ send }, { server: 'api', reconnectTimeoutMs: 1000, clock, onContactChange });
   const limits = { timeoutMs: Infinity, queueTimeoutMs: Infinity, stuckTimeoutMs: 1000 };
   const options = {
-    ...limits,
+    limits,
     until: 'end',
     logs: { follow: true },
     sink: ({ type }) => void events.push(type),

@@ -24,17 +24,17 @@ export async function filterOf(
   signal: AbortSignal,
 ): Promise<(report: JobReport) => boolean> {
   const states = flags.state.flatMap((text) => text.split(',')).map((state) => state.trim().toLowerCase());
-  const odd = states.find((state) => !(STATES as readonly string[]).includes(state));
-  if (odd !== undefined)
-    throw new UserError(`--state cannot be "${odd}"`, { nextStep: `Use one of: ${STATES.join(', ')}.` });
-  const me = flags.mine ? await submitter(connected, signal) : undefined;
+  const unknown = states.find((state) => !(STATES as readonly string[]).includes(state));
+  if (unknown !== undefined)
+    throw new UserError(`--state cannot be "${unknown}"`, { nextStep: `Use one of: ${STATES.join(', ')}.` });
+  const me = flags.mine ? await currentUser(connected, signal) : undefined;
   return ({ state, queue, submittedBy }) =>
     (states.length === 0 || states.includes(state)) &&
     (flags.queue === undefined || flags.queue === queue?.name) &&
     (!flags.mine || submittedBy === me);
 }
 
-/** Older servers do not say who a user is, and the kubeconfig's name is the next best. */
-export async function submitter({ cluster, user }: Connected, signal: AbortSignal): Promise<string | undefined> {
+/** Servers before 1.28 do not say who the user is, so there it is the kubeconfig's name for the user. */
+export async function currentUser({ cluster, user }: Connected, signal: AbortSignal): Promise<string | undefined> {
   return (await whoAmI(cluster, signal)) ?? user;
 }

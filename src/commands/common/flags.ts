@@ -1,4 +1,4 @@
-import type { WaitLimits } from '../../state/limits.ts';
+import type { WaitLimits } from '../../wait/limits.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import { LOCAL_PATH, type FlagTable, type FlagValues } from '../../support/flags.ts';
@@ -50,35 +50,38 @@ export const ALL_NAMESPACES_FLAG = {
   'all-namespaces': { kind: 'switch', short: 'A', group: 'Choosing Jobs', describe: 'Jobs of every namespace' },
 } as const satisfies FlagTable;
 
-export type TimeLimits = WaitLimits & { timeoutMs: number; reconnectTimeoutMs: number };
-
 /** Absent and `0` both mean no limit. */
 const limitMs = (text: string | undefined, flag: string): number => parseDuration(text ?? '0', flag) || Infinity;
 
-export function timeLimitsOf(flags: Partial<FlagValues<typeof LIMIT_FLAGS>>): TimeLimits {
+export function waitLimitsOf(flags: Partial<FlagValues<typeof LIMIT_FLAGS>>): WaitLimits {
   return {
     timeoutMs: limitMs(flags.timeout, 'timeout'),
     queueTimeoutMs: limitMs(flags['queue-timeout'], 'queue-timeout'),
     stuckTimeoutMs: limitMs(flags['stuck-timeout'], 'stuck-timeout'),
-    reconnectTimeoutMs: limitMs(flags['reconnect-timeout'], 'reconnect-timeout'),
   };
 }
 
-export function wholeNumber(text: string, flag: string, least: number): number {
-  if (/^-?\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-  throw new UserError(`--${flag} "${text}" is not a whole number from ${least} up`, {
+/** The live view waits out any outage, and shows it as a banner. */
+export function reconnectTimeoutOf(flags: FlagValues<typeof RECONNECT_FLAG>, inView = false): number {
+  const timeoutMs = limitMs(flags['reconnect-timeout'], 'reconnect-timeout');
+  return inView ? Infinity : timeoutMs;
+}
+
+export function parseInteger(text: string, flag: string, min: number): number {
+  if (/^-?\d{1,9}$/.test(text) && Number(text) >= min) return Number(text);
+  throw new UserError(`--${flag} "${text}" is not a whole number from ${min} up`, {
     nextStep: `Write it like --${flag}=3.`,
   });
 }
 
 /** Refuses the first pair of which both flags were given. */
-export function refuseTogether(
+export function checkExclusiveFlags(
   flags: Record<string, unknown>,
   pairs: readonly (readonly [string, string, why: string])[],
 ): void {
-  const clash = pairs.find(([one, other]) => flags[one] && flags[other]);
-  if (clash)
-    throw new UserError(`--${clash[0]} cannot go with --${clash[1]}: ${clash[2]}`, {
+  const conflict = pairs.find(([one, other]) => flags[one] && flags[other]);
+  if (conflict)
+    throw new UserError(`--${conflict[0]} cannot go with --${conflict[1]}: ${conflict[2]}`, {
       nextStep: 'Leave one of them out.',
     });
 }

@@ -1,7 +1,7 @@
 import { accessSync, closeSync, constants, lstatSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { explain, UserError } from '../../support/errors.ts';
 
-/** A file that a flag names for output. It is tried at once, since a run of hours must not end in a typo. */
+/** A file that a flag names for output. It is checked up front, so that a typo does not show only after hours. */
 export class OutputFile {
   readonly #path: string;
   readonly #flag: string;
@@ -12,12 +12,12 @@ export class OutputFile {
     if (path === '-')
       throw new UserError(`--${flag} cannot be -, since stdout has its own use`, { nextStep: 'Name a file.' });
     this.#try(() => {
-      // Opening and closing a named pipe would tell its reader that all has come.
+      // Opening and closing a named pipe would send its reader an end of file.
       if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) return accessSync(path, constants.W_OK);
       const existed = lstatSync(path, { throwIfNoEntry: false });
       closeSync(openSync(path, 'a'));
       if (!existed) rmSync(path, { force: true });
-      // Whatever stops this run, an earlier one's file must not pass for its own.
+      // If this run is killed, the file of an earlier run must not be taken for its output.
       else if (statSync(path).isFile()) writeFileSync(path, '');
     });
   }

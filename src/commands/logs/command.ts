@@ -1,16 +1,17 @@
 import type { EventSink, OptionalSource } from '../../events/events.ts';
-import { findJobs } from '../../track/find-jobs.ts';
+import { findTargets } from '../../track/find.ts';
+import { jobsOf } from '../../kinds/kinds.ts';
 import { printSavedLogs } from '../../logs/log-events.ts';
 import { printLogsOnce } from '../../logs/logs-once.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
 import { defineCommand, ONE_JOB } from '../command.ts';
-import { checkedChoice, type Choice } from './choice.ts';
+import { checkSelection, type LogRequest } from './check-selection.ts';
 import { logOptionsOf, LOGS_FLAGS } from './flags.ts';
-import { openPrinter, startJsonEvents } from '../common/closing.ts';
-import { timeLimitsOf } from '../common/flags.ts';
-import { jobName } from '../common/targets.ts';
+import { openPrinter, startJsonEvents } from '../common/printer.ts';
+import { reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
+import { parseJobName } from '../common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -26,18 +27,19 @@ export default defineCommand({
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
-    const name = jobName(names[0] ?? '');
+    const name = parseJobName(names[0] ?? '');
     const options = logOptionsOf(flags);
     const connected = await app.connect(
-      flags.follow ? { reconnectTimeoutMs: timeLimitsOf(flags).reconnectTimeoutMs, isFollowing: true } : {},
+      flags.follow ? { reconnectTimeoutMs: reconnectTimeoutOf(flags), isFollowing: true } : {},
     );
     const { cluster, namespace } = connected;
-    const jobs = await findJobs(cluster, namespace, [name], app.signal, {
+    const targets = await findTargets(cluster, namespace, [name], app.signal, {
       ignoreNotFound: options.logDir !== undefined,
     });
-    const choice = await checkedChoice(cluster, { jobs, options }, app.signal);
+    const jobs = jobsOf(targets);
+    const request = await checkSelection(cluster, { jobs, options }, app.signal);
     if (options.logDir !== undefined && jobs.length > 0) prepareLogDir(options.logDir);
-    const jobCount = choice.jobs.length;
+    const jobCount = request.jobs.length;
     const printer = openPrinter(app, {
       logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
       json,
@@ -47,17 +49,17 @@ export default defineCommand({
       printEndings: false,
     });
     const readable = new Map<OptionalSource, boolean>();
-    let isOutOfReach = false;
+    let hasUnreachableLog = false;
     const sink: EventSink = (event) => {
       if (event.type === 'access') readable.set(event.source, event.readable);
-      if (event.type === 'gap') isOutOfReach ||= event.isTransient === true;
+      if (event.type === 'gap') hasUnreachableLog ||= event.isTransient === true;
       if (event.type !== 'access' || flags.follow) return printer.sink(event);
     };
-    await printLogs(app, connected, name, choice, sink).finally(() => printer.close());
+    await printLogs(app, connected, name, request, sink).finally(() => printer.close());
     const refused = readable.get('pods') === false ? 'list pods' : readable.get('logs') === false && 'get pods/log';
     if (refused)
       throw new UserError(`you may not ${refused} in namespace ${namespace}`, { nextStep: 'Ask for that permission.' });
-    if (isOutOfReach) throw new UserError('not every log could be reached', { nextStep: 'Try again later.' });
+    if (hasUnreachableLog) throw new UserError('not every log could be reached', { nextStep: 'Try again later.' });
   },
 });
 
@@ -65,26 +67,28 @@ async function printLogs(
   app: App,
   { cluster, namespace }: Connected,
   name: string,
-  { jobs, options: logs }: Choice,
+  { jobs, options: logs }: LogRequest,
   sink: EventSink,
 ): Promise<void> {
   const { signal } = app;
   if (jobs.length === 0) {
-    if (await printSavedLogs({ cluster, sink, noteAccess() {} }, { namespace, name, uid: null }, logs, signal)) return;
+    if (await printSavedLogs(cluster, { namespace, name, uid: null }, logs, sink, signal)) return;
     throw new UserError(
       `there is no Job named "${name}" in namespace ${namespace}, and no log of one in ${logs.logDir}`,
     );
   }
   if (!logs.follow) return printLogsOnce(cluster, jobs, logs, sink, signal);
   const { waitForJobs } = await import('../../wait/wait-for-jobs.ts');
-  const following = {
-    ...timeLimitsOf({}),
+  const ends = await waitForJobs(cluster, jobs, {
     until: 'end',
+    limits: waitLimitsOf({}),
     failFast: false,
+    logs,
     wantsLastLines: false,
     wantsResults: false,
-  } as const;
-  const ends = await waitForJobs(cluster, jobs, { ...following, logs, sink, signal });
+    sink,
+    signal,
+  });
   signal.throwIfAborted();
   const lost = ends.find(({ ending }) => ending.disposition === 'leftInCluster')?.ending;
   if (!lost) return;

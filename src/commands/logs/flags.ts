@@ -1,8 +1,8 @@
-import type { LogSelection } from '../../logs/log-choice.ts';
+import type { LogSelection } from '../../logs/selection.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import { namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
-import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, refuseTogether, wholeNumber } from '../common/flags.ts';
+import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, checkExclusiveFlags, parseInteger } from '../common/flags.ts';
 
 const group = 'Choosing lines';
 // prettier-ignore
@@ -22,7 +22,7 @@ export const LOGS_FLAGS = {
 
 export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection {
   const WHOLE = 'its files hold whole logs';
-  refuseTogether(flags, [
+  checkExclusiveFlags(flags, [
     ['since', 'since-time', 'both say where to begin'],
     ['log-dir', 'since', WHOLE],
     ['log-dir', 'since-time', WHOLE],
@@ -38,12 +38,12 @@ export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection
       nextStep: 'Write it like 2026-01-31T09:00:00Z.',
     });
   }
-  const tail = flags.tail === undefined ? -1 : wholeNumber(flags.tail, 'tail', -1);
+  const tail = flags.tail === undefined ? -1 : parseInteger(flags.tail, 'tail', -1);
   return {
     follow: flags.follow,
     container: flags.container,
     pod: flags.pod?.replace(/^pods?\//, ''),
-    index: flags.index === undefined ? undefined : wholeNumber(flags.index, 'index', 0),
+    index: flags.index === undefined ? undefined : parseInteger(flags.index, 'index', 0),
     failedOnly: flags.failed,
     sinceTime: sinceMs > 0 ? new Date(Math.max(0, Date.now() - sinceMs)).toISOString() : sinceTime,
     tailLines: tail < 0 ? undefined : tail,

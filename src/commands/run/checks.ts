@@ -3,24 +3,24 @@ import { resultMarkOf } from '../../objects/job.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Invocation } from '../command.ts';
 import type { RUN_FLAGS } from './flags.ts';
-import { refuseTogether } from '../common/flags.ts';
+import { checkExclusiveFlags } from '../common/flags.ts';
 
 export type RunFlags = Invocation<typeof RUN_FLAGS>['flags'];
 
 const WOULD_RUN_AGAIN = 'a removed Job would run again';
-const NOBODY_THERE = 'kjob would no longer be there for it';
+const NEEDS_CLIENT = 'it needs kjob to stay attached';
 
 export const isDryRun = (flags: RunFlags): boolean => (flags['dry-run'] ?? 'none') !== 'none';
 
 export function checkRunFlags(flags: RunFlags): void {
-  refuseTogether(flags, [
+  checkExclusiveFlags(flags, [
     ['reattach', 'rm', WOULD_RUN_AGAIN],
     ['reattach', 'rm-on', WOULD_RUN_AGAIN],
     ['rm', 'keep', 'one deletes what the other keeps'],
     ['rm', 'rm-on', '--rm deletes the Job however it ends'],
     ['watch', 'output', 'the live view takes the terminal'],
     ...['rm', 'rm-on', 'watch', 'log-dir', 'result-file', 'max-active', 'queue-timeout'].map(
-      (flag) => [flag, 'detach', NOBODY_THERE] as const,
+      (flag) => [flag, 'detach', NEEDS_CLIENT] as const,
     ),
   ]);
   if (flags['replace-failed'] && !flags.reattach)

@@ -1,10 +1,10 @@
+import { jobsOf } from '../../kinds/kinds.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
-import { nameOf } from '../../objects/kubernetes.ts';
 import { isTerminal } from '../../output/console.ts';
 import { UserError } from '../../support/errors.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { ANY_JOBS, defineCommand } from '../command.ts';
-import { startJsonEvents } from '../common/closing.ts';
+import { startJsonEvents } from '../common/printer.ts';
 import {
   ALL_NAMESPACES_FLAG,
   JSON_FLAG,
@@ -12,11 +12,12 @@ import {
   LOG_FLAGS,
   SELECTOR_FLAG,
   SUMMARY_FLAG,
-  timeLimitsOf,
+  reconnectTimeoutOf,
+  waitLimitsOf,
 } from '../common/flags.ts';
-import { followNamed } from '../common/following.ts';
+import { followTargets } from '../common/follow-targets.ts';
 import { outputFile } from '../common/output-file.ts';
-import { checkSelector, chosenJobs } from '../common/targets.ts';
+import { checkSelector, resolveTargets } from '../common/targets.ts';
 import { printStateChanges } from './state-changes.ts';
 
 export default defineCommand({
@@ -40,29 +41,34 @@ export default defineCommand({
     if (flags['all-namespaces'] && names.length > 0) {
       throw new UserError('a name cannot be looked up across all namespaces', { nextStep: 'Use -n.' });
     }
-    const unheeded = (['timeout', 'queue-timeout', 'log-dir'] as const).find((flag) => flags[flag] !== undefined);
-    if (unheeded && (inView || names.length === 0)) {
-      throw new UserError(`--${unheeded} needs a name, and plain output`, {
+    const unsupported = (['timeout', 'queue-timeout', 'log-dir'] as const).find((flag) => flags[flag] !== undefined);
+    if (unsupported && (inView || names.length === 0)) {
+      throw new UserError(`--${unsupported} needs a name, and plain output`, {
         nextStep: 'Use wait or logs -f, or add a pipe: watch NAME | cat',
       });
     }
-    const limits = timeLimitsOf(flags);
+    const limits = waitLimitsOf(flags);
+    const reconnectTimeoutMs = reconnectTimeoutOf(flags, inView);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
-    const reconnectTimeoutMs = inView ? Infinity : limits.reconnectTimeoutMs;
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
-    const jobs = names.length > 0 ? await chosenJobs(connected, names, undefined, app.signal) : [];
+    const targets = names.length > 0 ? await resolveTargets(connected, names, undefined, app.signal) : [];
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
-    const scope = { namespace, labelSelector: flags.selector, names: jobs.length > 0 ? jobs.map(nameOf) : undefined };
+    const labelSelector = flags.selector;
     if (inView) {
       const { watchInView } = await import('./in-view.ts');
-      return watchInView(app, connected, { scope, jobs, color: flags.color }, summaryFile);
+      return watchInView(
+        app,
+        connected,
+        { namespace, labelSelector, jobs: jobsOf(targets), color: flags.color },
+        summaryFile,
+      );
     }
-    if (jobs.length === 0) return printStateChanges(app, connected, scope, json);
+    if (targets.length === 0) return printStateChanges(app, connected, { namespace, labelSelector }, json);
     if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
     const logs = { follow: true, logDir: flags['log-dir'] };
-    return followNamed(app, connected, names, jobs, {
+    return followTargets(app, connected, targets, {
       logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
-      ...limits,
+      limits,
       json,
       summaryFile,
       logs,

@@ -1,26 +1,22 @@
-import type { JobScope } from '../../track/watch-feed.ts';
-import { LiveJobs } from '../../track/live.ts';
 import { stateLines } from '../../output/state-lines.ts';
 import { untilAborted } from '../../support/abort.ts';
+import type { JobScope } from '../../track/feed.ts';
+import { LiveJobs } from '../../track/live-jobs.ts';
 import type { App, Connected } from '../app.ts';
-import { openPrinter } from '../common/closing.ts';
+import { openPrinter } from '../common/printer.ts';
 
-/** Rejects once it is interrupted, or contact is lost for good. */
+/** Runs until it is interrupted or contact is lost for good, and then rejects. */
 export async function printStateChanges(
   app: App,
   { cluster }: Connected,
   scope: JobScope,
   json: boolean,
 ): Promise<never> {
-  const printer = openPrinter(app, {
-    json,
-    namespace: scope.namespace ?? null,
-    jobCount: Infinity,
-    printEndings: false,
-  });
-  const lines = stateLines(app.console, scope.namespace === undefined);
-  const live = new LiveJobs(cluster, scope, app.signal);
-  live.subscribe((event) => (json || event.type === 'access' ? printer.sink(event) : lines(event)));
-  await live.start({ withQueues: false });
-  return untilAborted(new Promise<never>(() => {}), live.signal);
+  const namespace = scope.namespace ?? null;
+  const printer = openPrinter(app, { json, namespace, jobCount: Infinity, printEndings: false });
+  const printLine = stateLines(app.console, namespace === null);
+  const live = new LiveJobs(cluster, { scope, withQueueCounts: false }, app.signal);
+  live.subscribe((event) => (json || event.type === 'access' ? printer.sink(event) : printLine(event)));
+  await live.start();
+  return untilAborted(new Promise<never>(() => {}), live.tracker.signal);
 }

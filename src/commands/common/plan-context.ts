@@ -1,13 +1,14 @@
 import { resourceOf } from '../../cluster/cluster.ts';
 import { hasCode, rethrowExplained } from '../../cluster/errors.ts';
-import { workloadQuery } from '../../cluster/kueue.ts';
+import { workloadSelector } from '../../cluster/kueue.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
 import { uidOf } from '../../objects/kubernetes.ts';
 import type { Manifest } from '../../objects/manifest.ts';
+import { noteIgnored } from '../../support/debug.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
 
-/** Lets the planner ask the cluster what it must. With `offline`, it does not ask for the server's version. */
+/** The reads that planning needs. With `offline`, the server's version is not requested. */
 export function planContext(
   app: App,
   { cluster, namespace, namespaceIsExplicit }: Connected,
@@ -35,17 +36,22 @@ export function planContext(
         nextStep: `See those that exist with: kubectl get ${resourceOf(kind)} -n ${namespace}`,
       });
     },
-    findObject: (kind, name) => get(kind, name).catch(unlessUnreadable),
+    findObject: (kind, name) => get(kind, name).catch(undefinedIfUnreadable),
     workloadsOf: async (job) =>
       (
         await cluster
-          .listAs((raw) => raw as Manifest, workloadQuery(namespace, uidOf(job)), signal, 'briefly')
-          .catch(unlessUnreadable)
+          .listAs(
+            (raw) => raw as Manifest,
+            { resource: 'workloads', namespace, labelSelector: workloadSelector(uidOf(job)) },
+            signal,
+            'briefly',
+          )
+          .catch(undefinedIfUnreadable)
       )?.items ?? [],
   };
 }
 
-function unlessUnreadable(error: unknown): undefined {
-  if (hasCode(error, 403, 404)) return undefined;
-  throw error;
+function undefinedIfUnreadable(error: unknown): undefined {
+  if (!hasCode(error, 403, 404)) throw error;
+  return noteIgnored('read an optional object', error);
 }

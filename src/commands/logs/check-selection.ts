@@ -1,35 +1,35 @@
 import type { Cluster } from '../../cluster/cluster.ts';
-import type { LogSelection } from '../../logs/log-choice.ts';
-import { surveyJobs } from '../../track/survey.ts';
+import type { LogSelection } from '../../logs/selection.ts';
+import { readJobs } from '../../track/read-once.ts';
 import { isIndexed, pointOf } from '../../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../../objects/kubernetes.ts';
 import { containersOf } from '../../objects/pod.ts';
 import { UserError } from '../../support/errors.ts';
 import { listed } from '../../support/text.ts';
 
-export type Choice = { jobs: Job[]; options: LogSelection };
+export type LogRequest = { jobs: Job[]; options: LogSelection };
 
 /** Refuses an index, pod or container that is not there, since printing nothing would look like an empty log. */
-export async function checkedChoice(cluster: Cluster, asked: Choice, signal: AbortSignal): Promise<Choice> {
-  const choice = withPointChosen(asked);
-  const { jobs, options } = choice;
+export async function checkSelection(cluster: Cluster, given: LogRequest, signal: AbortSignal): Promise<LogRequest> {
+  const request = narrowToPoint(given);
+  const { jobs, options } = request;
   const [first] = jobs;
-  if (!first) return choice;
+  if (!first) return request;
   checkIndex(first, options.index);
   // A saved log can outlive its pod.
   const pod = options.logDir === undefined ? options.pod : undefined;
-  if (pod === undefined && options.container === undefined) return choice;
-  const { trackers } = await surveyJobs(cluster, namespaceOf(first), jobs, signal);
-  const pods = trackers.flatMap((tracker) => tracker.pods.map((history) => history.pod));
+  if (pod === undefined && options.container === undefined) return request;
+  const { trackedJobs } = await readJobs(cluster, namespaceOf(first), jobs, signal);
+  const pods = trackedJobs.flatMap((tracked) => tracked.pods.map((history) => history.pod));
   // A webhook may add containers that the template does not have.
   const containers = [...jobs.map((job) => ({ spec: job.spec?.template?.spec })), ...pods].flatMap(containersOf);
   checkAmong('pod', pod, pods.map(nameOf));
   checkAmong('container', options.container, [...new Set(containers.map(({ name }) => name))]);
-  return choice;
+  return request;
 }
 
-/** In a sweep, `--index` picks a point, and then means nothing more. */
-function withPointChosen({ jobs, options }: Choice): Choice {
+/** In a sweep, `--index` selects a point, and not an index within it. */
+function narrowToPoint({ jobs, options }: LogRequest): LogRequest {
   const point = options.index === undefined ? undefined : jobs.find((job) => pointOf(job)?.index === options.index);
   if (!point || (jobs.length === 1 && isIndexed(point))) return { jobs, options };
   return { jobs: [point], options: { ...options, index: undefined } };

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { assess } from '../../src/state/assess.ts';
-import { cleanUpOf, hasNeverStarted } from '../../src/state/clean-up.ts';
-import { advance, nextLimit, NO_TIME } from '../../src/state/limits.ts';
-import { aJob, aPod, aWorkload, is, queuedJob, reportAfter, running, snapshotOf, waiting } from './builders.ts';
+import { decideCleanUp } from '../../src/submit/clean-up.ts';
+import { hasNeverStarted } from '../../src/state/never-started.ts';
+import { addTimeSpent, nextLimit, NO_TIME_SPENT } from '../../src/wait/limits.ts';
+import { aJob, aPod, aWorkload, is, queuedJob, reportAfter, running, snapshotOf, waiting } from '../state/builders.ts';
 
 const LIMITS = { queueTimeoutMs: 100, stuckTimeoutMs: 100 };
 const stuck = reportAfter({ pods: [aPod('Pending', { main: waiting('ErrImagePull') })] });
@@ -12,7 +13,8 @@ const requeued = reportAfter(
   { job: queuedJob(), workload: aWorkload([is('Evicted')]) },
 );
 const runs = reportAfter({ pods: [aPod('Running', { main: running })] });
-const after = (...stretches) => stretches.reduce((clocks, [report, ms]) => advance(clocks, report, ms), NO_TIME);
+const after = (...stretches) =>
+  stretches.reduce((spent, [report, ms]) => addTimeSpent(spent, report, ms), NO_TIME_SPENT);
 
 test('stuck time adds up around a wait in the queue, and is forgotten once something runs', () => {
   expect(nextLimit(after([stuck, 60], [requeued, 999]), stuck, LIMITS)).toMatchObject({ exitCode: 126, inMs: 40 });
@@ -27,8 +29,8 @@ test('the queue timeout runs to the first admission only', () => {
 test('an invalid image name ends the wait at once, even with no limit', () => {
   const invalid = reportAfter({ pods: [aPod('Pending', { main: waiting('InvalidImageName') })] });
   const none = { queueTimeoutMs: Infinity, stuckTimeoutMs: Infinity };
-  expect(nextLimit(NO_TIME, invalid, none)).toMatchObject({ exitCode: 126, inMs: 0 });
-  expect(nextLimit(NO_TIME, stuck, none)).toBeUndefined();
+  expect(nextLimit(NO_TIME_SPENT, invalid, none)).toMatchObject({ exitCode: 126, inMs: 0 });
+  expect(nextLimit(NO_TIME_SPENT, stuck, none)).toBeUndefined();
 });
 
 const gaveUp = {
@@ -55,7 +57,7 @@ test.each([
   ['failed, with --rm-on failed', ended, { rmOn: 'failed' }, 'deleted'],
   ['failed, with --rm-on succeeded', ended, { rmOn: 'succeeded' }, undefined],
 ])('clean-up of a Job that is %s', (_, situation, flags, expected) => {
-  expect(cleanUpOf(situation, flags)).toBe(expected);
+  expect(decideCleanUp(situation, flags)).toBe(expected);
 });
 
 const pulling = aPod('Pending', { main: waiting('ErrImagePull') });
@@ -87,7 +89,7 @@ test.each([
 });
 
 test("Kueue's count of evictions ends the queue timeout, even for a late attach", () => {
-  expect(nextLimit(NO_TIME, reportAfter(evicted), LIMITS)).toBeUndefined();
+  expect(nextLimit(NO_TIME_SPENT, reportAfter(evicted), LIMITS)).toBeUndefined();
 });
 
 test('an eviction by an admission check shows no admission', () => {
@@ -105,7 +107,9 @@ test('an eviction by an admission check shows no admission', () => {
     0,
   );
   expect(hasNeverStarted(report, history, true)).toBe(true);
-  expect(nextLimit(NO_TIME, reportAfter(byCheck('AdmissionCheck', true, 'AdmissionCheck')), LIMITS)).toMatchObject({
+  expect(
+    nextLimit(NO_TIME_SPENT, reportAfter(byCheck('AdmissionCheck', true, 'AdmissionCheck')), LIMITS),
+  ).toMatchObject({
     exitCode: 124,
   });
 });

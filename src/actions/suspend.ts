@@ -1,0 +1,57 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { explainApiError, hasCode } from '../cluster/errors.ts';
+import { listWorkloads } from '../cluster/kueue.ts';
+import { workloadOwnerUid } from '../kinds/kinds.ts';
+import { verdictOf } from '../objects/job.ts';
+import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { isFinished, mayHaveWorkload, queueNameOf, type Workload } from '../objects/kueue.ts';
+import { noteIgnored } from '../support/debug.ts';
+import { UserError } from '../support/errors.ts';
+
+/** Kueue creates the Workload a moment after the Job. */
+const WORKLOAD_TIMEOUT_MS = 5000;
+const POLL_MS = 250;
+
+/** Suspends or resumes a Job. Kueue would undo a change to the Job itself, so there it patches the Workload. */
+export async function setSuspended(
+  cluster: Cluster,
+  job: Job,
+  suspend: boolean,
+  signal: AbortSignal,
+): Promise<'changed' | 'unchanged'> {
+  if (verdictOf(job)) {
+    throw new UserError(`cannot ${suspend ? 'suspend' : 'resume'} job/${nameOf(job)}: it has ended`, {
+      nextStep: `Run it again with: kubectl kjob run --from job/${nameOf(job)} -n ${namespaceOf(job)}`,
+    });
+  }
+  const workloads = mayHaveWorkload(job) ? await unfinishedWorkloads(cluster, job, signal) : [];
+  const toChange = workloads.filter((workload) => (workload.spec?.active ?? true) === suspend);
+  for (const workload of toChange) await cluster.patchSpec('workloads', workload, { active: !suspend }, signal);
+  if (workloads.length > 0) return toChange.length > 0 ? 'changed' : 'unchanged';
+  if ((job.spec?.suspend ?? false) === suspend) return 'unchanged';
+  await cluster.patchSpec('jobs', job, { suspend }, signal);
+  return 'changed';
+}
+
+async function unfinishedWorkloads(cluster: Cluster, job: Job, signal: AbortSignal): Promise<Workload[]> {
+  const { clock } = cluster;
+  const [queue, namespace] = [queueNameOf(job), namespaceOf(job)];
+  for (const deadline = clock.now() + WORKLOAD_TIMEOUT_MS; ; await clock.sleep(POLL_MS, signal)) {
+    try {
+      const all = await listWorkloads(cluster, namespace, workloadOwnerUid(job), signal);
+      const workloads = all.filter((workload) => !isFinished(workload));
+      // A running Job with a queue label and no Workload is in a namespace that Kueue does not manage.
+      if (workloads.length > 0 || queue === undefined || !job.spec?.suspend) return workloads;
+    } catch (error) {
+      const isWithoutKueue = hasCode(error, 404) || (hasCode(error, 403) && queue === undefined);
+      if (!isWithoutKueue) throw explainApiError(error, { verb: 'list', resource: 'workloads', namespace });
+      noteIgnored('list workloads', error);
+      return [];
+    }
+    if (clock.now() > deadline) {
+      throw new UserError(`job/${nameOf(job)} waits for queue ${queue}, but Kueue has made no Workload for it`, {
+        nextStep: `See why with: kubectl kjob status ${nameOf(job)} -n ${namespace}`,
+      });
+    }
+  }
+}

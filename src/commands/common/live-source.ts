@@ -1,0 +1,77 @@
+import { Chalk } from 'chalk';
+import { deleteJob } from '../../actions/delete.ts';
+import { setSuspended } from '../../actions/suspend.ts';
+import { resourceRefOf } from '../../cluster/cluster.ts';
+import type { EventSink, LiveSource } from '../../events/events.ts';
+import { refOf, type JobRef } from '../../events/job-ref.ts';
+import { loadPlan } from '../../input/load-plan.ts';
+import { LogEvents } from '../../logs/log-events.ts';
+import { noSubmitFlags } from '../../manifest/flags.ts';
+import { nameOf, type Job } from '../../objects/kubernetes.ts';
+import type { JobManifest } from '../../objects/manifest.ts';
+import { statusText } from '../../output/status-text.ts';
+import { submit } from '../../submit/submit.ts';
+import { onAbort } from '../../support/abort.ts';
+import { ignoreError } from '../../support/debug.ts';
+import { UserError } from '../../support/errors.ts';
+import { describeJob } from '../../track/describe.ts';
+import type { LiveJobs } from '../../track/live-jobs.ts';
+import { toYaml } from '../../yaml/write.ts';
+import type { App, Connected } from '../app.ts';
+import { currentUser } from './filters.ts';
+import { planContext } from './plan-context.ts';
+
+/** The live view's data, and the actions behind its keys. */
+export function liveSource(app: App, connected: Connected, live: LiveJobs): LiveSource {
+  const { cluster } = connected;
+  const { signal } = live.tracker;
+  const jobOf = (ref: JobRef): Job => live.find(ref)?.job ?? throwGone(ref);
+  return {
+    subscribe: (sink) => live.subscribe(sink),
+    readLogs: (ref, sink, until) => followLogs(live, ref, sink, until),
+    now: () => cluster.now(),
+    async describe(ref) {
+      const { report, usage } = await describeJob(cluster, jobOf(ref), signal);
+      return statusText(report, usage, cluster.now(), new Chalk({ level: 0 })).join('\n');
+    },
+    async yaml(ref) {
+      const job =
+        (await cluster.get<JobManifest>(resourceRefOf('jobs', jobOf(ref)), signal, 'briefly')) ?? throwGone(ref);
+      return toYaml({ ...job, metadata: { ...job.metadata, managedFields: undefined } });
+    },
+    suspend: async (ref) => void (await setSuspended(cluster, jobOf(ref), true, signal)),
+    resume: async (ref) => void (await setSuspended(cluster, jobOf(ref), false, signal)),
+    delete: async (ref) => deleteJob(cluster, jobOf(ref), signal),
+    async runAgain(ref) {
+      const flags = { ...noSubmitFlags(), from: `job/${nameOf(jobOf(ref))}` };
+      const context = planContext(app, { ...connected, namespace: ref.namespace });
+      const [planned] = (await loadPlan({ name: undefined, command: [], flags }, context)).jobs;
+      const { job } = await submit(cluster, planned ?? throwGone(ref), {
+        reattach: false,
+        replaceFailed: false,
+        submittedBy: await currentUser(connected, signal),
+        signal,
+        graceSignal: signal,
+      });
+      await live.track(job);
+      return refOf(job);
+    },
+  };
+}
+
+function followLogs(live: LiveJobs, ref: JobRef, sink: EventSink, signal: AbortSignal): void {
+  const { tracker } = live;
+  const tracked = live.find(ref);
+  if (!tracked) return;
+  // Past events show which attempts' logs are missing.
+  tracker.track(tracked.job, { withPastEvents: true }).catch(ignoreError('list events', signal));
+  const logs = new LogEvents(tracker, tracked, { follow: true }, sink, signal);
+  onAbort(signal, () => {
+    tracker.release(tracked);
+    void logs.stop();
+  });
+}
+
+function throwGone({ name }: JobRef): never {
+  throw new UserError(`job/${name} is no longer in the cluster`);
+}

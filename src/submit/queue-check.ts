@@ -1,0 +1,61 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Plan } from '../manifest/plan.ts';
+import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { queueNameOf } from '../objects/kueue.ts';
+import { ignoreError, noteIgnored } from '../support/debug.ts';
+import { UserError } from '../support/errors.ts';
+import { listed } from '../support/text.ts';
+
+const DEFAULT_QUEUE_WARNING =
+  'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
+
+/** Refuses a LocalQueue that is known not to exist. Resolves to notices. */
+export async function checkQueues(
+  cluster: Cluster,
+  plan: Plan,
+  noRerun: boolean,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const jobs = plan.jobs.map(({ job }) => job).filter((job) => noRerun || queueNameOf(job));
+  const onePerQueue = new Map(jobs.map((job) => [`${namespaceOf(job)}/${queueNameOf(job)}`, job])).values();
+  const notices = [];
+  for (const job of onePerQueue) {
+    const localQueues = await cluster
+      .list({ resource: 'localqueues', namespace: namespaceOf(job) }, signal, 'briefly')
+      .catch(ignoreError('list localqueues', signal));
+    const names = localQueues?.items.map(nameOf);
+    if (noRerun) notices.push(...(names?.includes('default') ? [DEFAULT_QUEUE_WARNING] : []));
+    else if (names) checkQueueExists(job, names);
+    else if (await lacksKueue(cluster, signal)) notices.push(noKueueNotice(job));
+  }
+  return notices;
+}
+
+async function lacksKueue(cluster: Cluster, signal: AbortSignal): Promise<boolean> {
+  try {
+    return (await cluster.kueueVersion(signal)) === undefined;
+  } catch (error) {
+    noteIgnored('find out whether Kueue is installed', error);
+    return false;
+  }
+}
+
+function checkQueueExists(job: Job, existing: readonly string[]): void {
+  const name = queueNameOf(job) ?? '';
+  if (existing.includes(name)) return;
+  throw new UserError(`LocalQueue "${name}" does not exist in namespace ${namespaceOf(job)}`, {
+    nextStep:
+      existing.length > 0
+        ? `Its queues are: ${listed(existing, 20)}.`
+        : "It has none; check -n, or ask the cluster's administrator.",
+  });
+}
+
+/** Throws for a suspended Job, which nothing would ever start. */
+function noKueueNotice(job: Job): string {
+  const name = queueNameOf(job);
+  if (!job.spec?.suspend) return `this cluster has no Kueue, so the label for queue "${name}" has no effect`;
+  throw new UserError(`queue "${name}" does not exist: this cluster has no Kueue`, {
+    nextStep: 'Submit it without a queue, or check --context.',
+  });
+}

@@ -1,0 +1,17 @@
+import type { EventSink } from '../events/events.ts';
+import type { LogSelection } from '../logs/selection.ts';
+import type { WaitLimits } from './limits.ts';
+
+export type WaitOptions = {
+  until: 'end' | 'running';
+  limits: WaitLimits;
+  failFast: boolean;
+  /** Undefined where no logs are printed. */
+  logs: LogSelection | undefined;
+  /** Adds the failed container's last lines to the ending. */
+  wantsLastLines: boolean;
+  wantsResults: boolean;
+  sink: EventSink;
+  /** Aborts with an `Interruption`. */
+  signal: AbortSignal;
+};

@@ -1,0 +1,99 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import type { EndEvent } from '../events/events.ts';
+import { commonSelector } from '../kinds/kinds.ts';
+import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { AbortScope } from '../support/abort.ts';
+import type { Clock } from '../support/clock.ts';
+import { formatDuration } from '../support/duration.ts';
+import { EXIT } from '../support/exit-codes.ts';
+import { Tracker } from '../track/tracker.ts';
+import { WatchFeed } from '../track/watch-feed.ts';
+import { WaitStopped } from './errors.ts';
+import { followJob, type FollowResult } from './follow-job.ts';
+import type { WaitOptions } from './options.ts';
+
+/** Timers stand still while a laptop sleeps, so `--timeout` checks the wall clock this often. */
+const TIMEOUT_CHECK_MS = 5000;
+
+export type WaitGroupOptions = {
+  /** The Jobs are yet to be created. */
+  areNew?: boolean;
+  /** Giving up on a Job can lead to deleting it. */
+  mayDelete?: boolean;
+  /** The live view's tracker, which then serves the Jobs of its namespace too. */
+  sharedTracker?: Tracker;
+};
+
+/** The Jobs that one command waits for. They share `--timeout`, `--fail-fast`, and a tracker for each namespace. */
+export class WaitGroup {
+  /** Aborts once no further Job should be submitted. */
+  readonly signal: AbortSignal;
+  readonly #options: WaitOptions;
+  readonly #mayDelete: boolean;
+  readonly #trackers = new Map<string, Tracker>();
+  readonly #lifetime: AbortScope;
+  readonly #stopWaiting = new AbortScope();
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(
+    cluster: Cluster,
+    jobs: readonly Job[],
+    options: WaitOptions,
+    { areNew = false, mayDelete = false, sharedTracker }: WaitGroupOptions = {},
+  ) {
+    this.#options = options;
+    this.#mayDelete = mayDelete;
+    this.#lifetime = new AbortScope(options.signal);
+    const { signal } = this.#lifetime;
+    for (const namespace of new Set(jobs.map(namespaceOf))) {
+      const own = jobs.filter((job) => namespaceOf(job) === namespace);
+      const scope = { namespace, names: own.map(nameOf), labelSelector: commonSelector(own), areNew };
+      const shared = sharedTracker?.namespace === namespace ? sharedTracker : undefined;
+      const tracker = shared ?? new Tracker({ cluster, scope, feed: WatchFeed, signal, sink: options.sink });
+      this.#trackers.set(namespace, tracker);
+    }
+    const trackerSignals = [...this.#trackers.values()].map((tracker) => tracker.signal);
+    this.signal = new AbortScope(signal, this.#stopWaiting.signal, ...trackerSignals).signal;
+    const { timeoutMs } = options.limits;
+    if (Number.isFinite(timeoutMs)) this.#stopAt(cluster.clock, cluster.clock.now() + timeoutMs);
+  }
+
+  /** The Jobs that the watches have shown to exist. */
+  get existingJobs(): Job[] {
+    return [...this.#trackers.values()].flatMap(({ cache }) => [...cache.jobs.values()]);
+  }
+
+  async start(): Promise<void> {
+    await Promise.all([...this.#trackers.values()].map((tracker) => tracker.start()));
+  }
+
+  follow(job: Job): Promise<FollowResult> {
+    const tracker = this.#trackers.get(namespaceOf(job));
+    if (!tracker) throw new Error(`job/${nameOf(job)} is not in this group`);
+    const stopWaiting = this.#stopWaiting.signal;
+    return followJob(job, { tracker, options: this.#options, stopWaiting, mayDelete: this.#mayDelete });
+  }
+
+  /** Sends the event, and under `--fail-fast` stops waiting for the others if this Job did not succeed. */
+  end(event: EndEvent): void {
+    void this.#options.sink(event);
+    if (!this.#options.failFast || event.ending.exitCode === EXIT.success) return;
+    const message = `job/${event.job.name} did not succeed, and --fail-fast is set`;
+    this.#stopWaiting.abort(new WaitStopped({ reason: 'FailFast', message, exitCode: EXIT.interrupted }));
+  }
+
+  close(): void {
+    this.#cancelTimer?.();
+    this.#lifetime.close();
+  }
+
+  #stopAt(clock: Clock, deadline: number): void {
+    const leftMs = deadline - clock.now();
+    if (leftMs > 0) {
+      this.#cancelTimer = clock.setTimer(Math.min(TIMEOUT_CHECK_MS, leftMs), () => this.#stopAt(clock, deadline));
+      return;
+    }
+    const message = `the --timeout of ${formatDuration(this.#options.limits.timeoutMs)} has passed`;
+    this.#stopWaiting.abort(new WaitStopped({ reason: 'Timeout', message, exitCode: EXIT.timedOut }));
+  }
+}
