@@ -23,6 +23,13 @@ test.each([
   ['--cpu 1 --cpu 007', { cpu: '007' }],
   ['-f - --no-rerun', { filename: ['-'], 'no-rerun': true }],
   ['--rm=false -v=6', { rm: false, verbose: true }],
+  ['--rm=1 --keep=T -d=f', { rm: true, keep: true, detach: false }],
+  ['--rm --rm=0 -qv6', { rm: false, quiet: true, verbose: true }],
+  ['--v=6 -qojson', { verbose: true, quiet: true, output: 'json' }],
+  ['-qn ml -c=', { quiet: true, namespace: 'ml', container: '' }],
+  ['-n1e3 -c.a=b', { namespace: '1e3', container: '.a=b' }],
+  ['-e -ojson --workdir -v=6', { env: ['-ojson'], workdir: '-v=6', output: undefined, verbose: false }],
+  ['--retries -1 --queue=--rm', { retries: '-1', queue: '--rm', rm: false }],
   ['--prefix never', { prefix: 'never' }],
   ['--dry-run --prefix', { 'dry-run': 'client', prefix: 'always', 'stuck-timeout': '2m' }],
 ])('%s', (line, flags) => {
@@ -38,6 +45,19 @@ test('a name after a switch is a name, and all after -- is the command', () => {
     name: 'list',
     rest: ['-n', 'run', '-A'],
   });
+});
+
+test.each([
+  ['-d false', ['false']],
+  ['-dq true', ['true']],
+  ['--dry-run train', ['train']],
+  ['-e A=1 007 -', ['007', '-']],
+])('%s has the positionals %j', (line, names) => {
+  expect(parse(...line.split(' ')).names).toEqual(names);
+});
+
+test('a flag that is given its default can be told from one that is absent', () => {
+  expect(parseArgs(['--rm=false', '--prefix=auto'], TABLE, '').given).toEqual({ rm: false, prefix: 'auto' });
 });
 
 test('any value arrives exactly as typed', async () => {
@@ -61,7 +81,17 @@ test.each([
   ['-secret-env=TOKEN=secret', 'unknown flag -secret-env. Did you mean --secret-env?'],
   ['--constructor', /^unknown flag --constructor. See/],
   ['--queue --rm', '--queue needs a value. Write it as --queue=NAME.'],
-  ['--rm=maybe', /^--rm takes no value/],
+  ['--queue -- a', /^--queue needs a value/],
+  ['-n', /^--namespace needs a value/],
+  ['--rm=secret', /^--rm takes no value. Write --rm alone, or --rm=false.$/],
+  ['--n=ml', 'unknown flag --n. Did you mean -n?'],
+  ['---rm', 'unknown flag ---rm. Did you mean --rm?'],
+  ['-qxsecret', 'unknown flag -x. See help'],
+  ['-q5', 'unknown flag -5. See help'],
+  ['--_=a', 'unknown flag --_. See help'],
+  ['--no-quiet', 'unknown flag --no-quiet. See help'],
+  ['--dryRun', 'unknown flag --dryRun. Did you mean --dry-run?'],
+  ['--node-sel', 'unknown flag --node-sel. Did you mean --node-selector?'],
   ['--prefix=sometimes', /auto, always, never/],
 ])('%s is refused', async (line, message) => {
   expect(explain(await Promise.try(parse, ...line.split(' ')).catch((error) => error))).toMatch(message);
@@ -78,7 +108,7 @@ test.each([
   expect(parseDuration(text, 'timeout')).toBe(ms);
 });
 
-test.each(['', '-5s', '5 m', '1h30', 'soon', '5M'])('"%s" is no duration', (text) => {
+test.each(['', '-5s', '5 m', '1h30', 'soon', '5M'])('"%s" is not a duration', (text) => {
   expect(() => parseDuration(text, 'timeout')).toThrow(UserError);
 });
 
@@ -94,6 +124,5 @@ test('durations show their two largest units', () => {
 
 test('a name cannot reach into a path or a selector', () => {
   expect(['a', 'job/a', 'job.batch/a', 'jobs/a'].map(jobName)).toEqual(['a', 'a', 'a', 'a']);
-  for (const word of ['..', 'a/status', 'pod/a', 'a,b=c', 'a?watch', ''])
-    expect(() => jobName(word)).toThrow(UserError);
+  for (const arg of ['..', 'a/status', 'pod/a', 'a,b=c', 'a?watch', '']) expect(() => jobName(arg)).toThrow(UserError);
 });
