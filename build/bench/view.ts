@@ -1,4 +1,5 @@
-// The live view in tmux, on the loopback server. Key latency includes tmux's round trips to send the key and capture the screen.
+// The live view in tmux, on the loopback server.
+// Key latency includes tmux's round trips to send the key and capture the screen.
 import { readFileSync } from 'node:fs';
 import type { ApiServer } from '../../test/support/api-server/api-server.ts';
 import { putJob } from '../../test/support/api-server/synthetic.ts';

@@ -14,7 +14,7 @@ export type Bundle = {
 };
 
 export async function bundle(entry = join(ROOT, 'src/main.ts')): Promise<Bundle> {
-  // esbuild splits ES modules only, while a single executable runs CommonJS only. So the chunks are converted afterwards.
+  // esbuild splits only ES modules, and a single executable runs only CommonJS, so each chunk is converted afterwards.
   const { outputFiles, metafile } = await build({
     entryPoints: { main: entry },
     absWorkingDir: ROOT,

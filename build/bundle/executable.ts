@@ -6,7 +6,7 @@ import { replaceFile, withTemporaryFolder } from '../files.ts';
 import { type Bundle, MIN_NODE_VERSION, bundleEntryPoint } from './chunks.ts';
 import { EXECUTABLE_FLAGS } from './node-flags.ts';
 
-/** As in `process.platform` and `process.arch`. `node` is the path of that platform's Node, in the version that runs the build. */
+/** Named as in `process`. `node` is the path of that platform's Node, in the version that runs the build. */
 export type BuildTarget = { platform: NodeJS.Platform; arch: string; node: string };
 
 /** pkg's platform names. It also accepts `darwin` and `win32`, but then writes a broken binary. */

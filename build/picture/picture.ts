@@ -1,4 +1,5 @@
-// Makes docs/watch.svg from the built binary on a real cluster. With --light, writes a light version to a temporary file instead.
+// Makes docs/watch.svg from the built binary on a real cluster.
+// With --light, writes a light version to a temporary file instead.
 import { writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -7,7 +7,7 @@ import { type Platform, archiveName, binaryName } from './platforms.ts';
 
 export type ArchiveContents = { binary: string; notices: string };
 
-/** Packs one platform's archive into a folder, and returns its path. krew requires a LICENSE file, and refuses symbolic links. */
+/** Packs one platform's archive into a folder, and returns its path. krew requires a LICENSE, and no symlinks. */
 export async function writeArchive(
   platform: Platform,
   { binary, notices }: ArchiveContents,

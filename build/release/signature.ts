@@ -5,7 +5,7 @@ import { ensureInstalled } from '../programs.ts';
 const LC_CODE_SIGNATURE = 0x1d;
 const SHA_256 = 2;
 
-/** Puts `codesign` on PATH for pkg. On other systems than macOS it is sigtool's, which makes only ad hoc signatures. */
+/** Puts `codesign` on PATH for pkg. Except on macOS it is sigtool's, which makes only ad hoc signatures. */
 export async function setUpCodesign(): Promise<void> {
   if (process.platform === 'darwin') return;
   const bin = dirname(await ensureInstalled('codesign'));
@@ -13,7 +13,7 @@ export async function setUpCodesign(): Promise<void> {
   process.env.CODESIGN_ALLOCATE = join(bin, 'arm64-apple-darwin20.0.0-codesign_allocate');
 }
 
-/** Whether a Mach-O file's signature matches its contents. pkg ignores a failure to sign, and macOS then refuses to run the file. */
+/** Whether a Mach-O file's signature matches its contents. Needed because pkg ignores a failure to sign. */
 export function isSigned(binary: Buffer): boolean {
   const start = signatureOffset(binary);
   if (start === undefined) return false;
