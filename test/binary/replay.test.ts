@@ -33,7 +33,10 @@ test('every trace has an expected outcome', () => {
 
 describe.concurrent.for(Object.entries(OUTCOMES))('the trace %s', ([name, { state, ...expected }]) => {
   test('is followed by run to its end', async ({ sandbox }) => {
-    const { job } = new Replay(await ApiServer.start(sandbox), readTrace(name), { longestPauseMs: 150 });
+    const { job } = new Replay(await ApiServer.start(sandbox), readTrace(name), {
+      longestPauseMs: 150,
+      waitsForLogReads: true,
+    });
     const manifest = sandbox.write('job.json', shellJob('recorded', { name: 'train', labels: queueOf(job) }));
     await sandbox.kjob(['run', '-f', manifest, '--prefix=never', '--stuck-timeout=2s']).expect(expected);
   });

@@ -1,6 +1,8 @@
-import { constants } from 'node:http2';
+import { once } from 'node:events';
+import { connect, constants } from 'node:http2';
 import { expect, vi } from 'vitest';
 import { test } from '../support/fixtures.ts';
+import { loopbackCertificate } from '../support/loopback.ts';
 import { Relay } from '../support/relay.ts';
 import { range, sleep, until } from '../support/until.ts';
 import { connectFrom, textOf, writeKubeconfig } from './connecting.ts';
@@ -15,14 +17,18 @@ async function start(sandbox, handle, options) {
   return { ...(await connectFrom(sandbox)), ...server, relay };
 }
 
-/** Fakes the clock that liveness is checked by. The function lets seconds of it pass, with real I/O between them. */
-function fakeSeconds(sandbox) {
+/** Fakes the liveness check's timer. The function lets seconds pass, each long enough for a real PING to return. */
+async function fakeSeconds(sandbox) {
+  const { port } = await webServer(sandbox, () => {});
+  const session = connect(`https://127.0.0.1:${port}`, { ca: loopbackCertificate().cert });
+  sandbox.onClose(() => session.destroy());
+  await once(session, 'connect');
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   sandbox.onClose(() => vi.useRealTimers());
   return async (seconds) => {
     for (let passed = 0; passed < seconds; passed++) {
       vi.advanceTimersByTime(1000);
-      await sleep(0.01);
+      await new Promise((resolve) => session.ping(resolve));
     }
   };
 }
@@ -66,7 +72,7 @@ test('after a GOAWAY, open streams go on and new requests take a new connection'
 test.for(['open', 'draining'])(
   'an idle %s connection stays open, and a dead one fails within 20 s',
   async (state, { sandbox }) => {
-    const pass = fakeSeconds(sandbox);
+    const pass = await fakeSeconds(sandbox);
     const { send, text, relay } = await start(sandbox, ({ url, stream }, response) => {
       if (url === '/short') return response.end('ok');
       response.write('open');
@@ -85,7 +91,7 @@ test.for(['open', 'draining'])(
 );
 
 test('streams that nobody reads use little memory, block no other stream and do not time out', async ({ sandbox }) => {
-  const pass = fakeSeconds(sandbox);
+  const pass = await fakeSeconds(sandbox);
   const chunk = Buffer.alloc(4096, 'x');
   let written = 0;
   const { send, text } = await start(sandbox, ({ url }, response) => {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Json } from '../resources.ts';
-import type { Change, Trace } from '../traces.ts';
+import { type Change, containerRuns, type Trace } from '../traces.ts';
 import { until } from '../until.ts';
 import type { ApiServer } from './api-server.ts';
 import { timeOf } from './container-log.ts';
@@ -9,6 +9,8 @@ import { ok } from './request.ts';
 export type ReplayOptions = {
   /** Longer pauses are cut to this. The times inside the objects stay as far apart as they were recorded. */
   longestPauseMs?: number;
+  /** Holds each change to one of the Job's pods until a client has opened the logs that the pod has so far. */
+  waitsForLogReads?: boolean;
 };
 
 type Step = { at: number; take(): unknown };
@@ -21,12 +23,18 @@ export class Replay {
   #trace: Trace;
   #steps: Step[];
   #longestPauseMs: number;
+  #waitsForLogReads: boolean;
   #annotations = {};
 
   /** Feeds the server all that came before the Job. The rest follows when a client creates it, or at `play`. */
-  constructor(server: ApiServer, recorded: Trace, { longestPauseMs = Infinity }: ReplayOptions = {}) {
+  constructor(
+    server: ApiServer,
+    recorded: Trace,
+    { longestPauseMs = Infinity, waitsForLogReads = false }: ReplayOptions = {},
+  ) {
     this.#server = server;
     this.#longestPauseMs = longestPauseMs;
+    this.#waitsForLogReads = waitsForLogReads;
     const trace = (this.#trace = movedBy(
       recorded,
       Date.now() - Date.parse(recorded.startedAt) - this.#creation(recorded).at,
@@ -78,20 +86,17 @@ export class Replay {
 
   #changeStep(change: Change): Step {
     const take = async (): Promise<void> => {
-      if (change.kind === 'pods' && change.type === 'DELETED') await this.#awaitReader(change.object.metadata.name);
+      if (change.kind === 'pods' && this.#waitsForLogReads) await this.#awaitReader(change.object);
       this.#apply(change);
     };
     return { at: change.at, take };
   }
 
   /** Shorter pauses must not take a pod's logs away before a client had the time that it really had. */
-  async #awaitReader(name: string): Promise<void> {
-    if (this.#longestPauseMs === Infinity || this.#server.openWatches === 0) return;
-    const logs = this.#trace.logs.filter(({ pod }) => pod === name);
-    await until(
-      () => logs.every(({ container, restart }) => this.#server.log(name, container, restart).wasOpened),
-      3,
-    ).catch(() => {});
+  async #awaitReader({ metadata: { namespace, name, labels } }: Json): Promise<void> {
+    if (labels['job-name'] !== this.#trace.job) return;
+    const runs = containerRuns(this.#server.store('pods').get(namespace, name) ?? {});
+    await until(() => runs.every(({ container, restart }) => this.#server.log(name, container, restart).wasOpened));
   }
 
   #apply({ kind, type, object }: Change): void {
