@@ -7,11 +7,12 @@ import { finished, test as connectedTest } from './connected.ts';
 const test = connectedTest.extend({
   /** Starts a mirror of Jobs, and notes what it reports. */
   mirror: ({ cluster, stop }, use) =>
-    use((spec) => {
+    use(({ resource = 'jobs', labelSelector, isRequired } = {}) => {
       const [changes, access] = [[], []];
       const onChange = (job, presence) => changes.push(`${job.metadata.name} ${presence}`);
-      const whole = { resource: 'jobs', namespace: 'ml', onChange, onAccess: (value) => access.push(value), ...spec };
-      const running = new Mirror(cluster, whole, stop.signal).run();
+      const query = { resource, namespace: 'ml', labelSelector };
+      const options = { query, isRequired, onChange, onAccess: (value) => access.push(value) };
+      const running = new Mirror(cluster, options, stop.signal).run();
       running.catch(() => {});
       return { changes, access, running };
     }),
@@ -83,7 +84,7 @@ test('after an outage it resumes its watch, which alone shows what was deleted m
   clock,
 }) => {
   const a = jobs.add('a');
-  const { changes } = mirror({ essential: true });
+  const { changes } = mirror({ isRequired: true });
   await clock.advance(5 * SECOND);
   server.goDown();
   await clock.advance(40 * SECOND);
@@ -141,11 +142,11 @@ test.for([
   },
 );
 
-test('only an essential mirror gives up in a long outage', async ({ mirror, jobs, server, clock }) => {
-  const [essential, optional] = [mirror({ essential: true }), mirror()];
+test('only a required mirror gives up in a long outage', async ({ mirror, jobs, server, clock }) => {
+  const [required, optional] = [mirror({ isRequired: true }), mirror()];
   await clock.advance(5 * SECOND);
   server.goDown();
-  await expect(finished(clock, essential.running)).rejects.toMatchObject({ name: 'ContactLost' });
+  await expect(finished(clock, required.running)).rejects.toMatchObject({ name: 'ContactLost' });
   jobs.add('a');
   server.comeBack();
   await clock.until(() => optional.changes.length, MINUTE);
