@@ -44,7 +44,7 @@ test('the command and values from flags arrive verbatim', async ({ stage }) => {
 });
 
 test('--env-file is not taken by Node, which has a flag of that name', async ({ stage }) => {
-  await run(stage, ['--env-file=absent'], 'true').expect({ code: 125, stderr: /"absent" does not exist/ });
+  await run(stage, ['--env-file=absent'], 'true').expect({ code: 125, stderr: /"absent": it does not exist/ });
   const script = `kubectl kjob run --image ${IMAGE} --env-file <(echo A=piped) -- sh -c 'echo $A'`;
   await stage.shell(script).expect({ code: 0, stdout: 'piped\n' });
 });
