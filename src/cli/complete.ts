@@ -1,4 +1,4 @@
-import { withDefaults, type Completion, type Flag, type FlagTable } from '../support/flags.ts';
+import { withDefaults, type ShellCompletion, type Flag, type FlagTable } from '../support/flags.ts';
 import { printable } from '../support/text.ts';
 import { splitCommandName } from './command-name.ts';
 import { parseArgs, type ParsedArgs } from './parse.ts';
@@ -55,7 +55,11 @@ async function flagValues(flag: Flag | undefined, prefix: string, listNames: Lis
   return flag?.choices ?? (await expand(flag?.complete, prefix, listNames));
 }
 
-async function expand(completion: Completion | undefined, prefix: string, listNames: ListNames): Promise<Candidates> {
+async function expand(
+  completion: ShellCompletion | undefined,
+  prefix: string,
+  listNames: ListNames,
+): Promise<Candidates> {
   switch (completion?.kind) {
     case undefined:
       return [];

@@ -1,4 +1,4 @@
-import type { Completion, FlagTable, FlagValues } from '../support/flags.ts';
+import type { ShellCompletion, FlagTable, FlagValues } from '../support/flags.ts';
 
 /** Every program's global flags include the one that asks for help. */
 export type GlobalFlagTable = FlagTable & { readonly help: { readonly kind: 'switch' } };
@@ -42,7 +42,7 @@ export type Positionals = {
   max: number;
   /** Completes "COMMAND needs" when one is missing. */
   describe: string;
-  complete?: Completion;
+  complete?: ShellCompletion;
 };
 
 export type CommandArgs<Flags> = {

@@ -14,13 +14,13 @@ export type Flag = {
   /** The value may be a secret, so errors must not quote an argument that could be part of it. */
   readonly secret?: true;
   /** How the shell completes the value, if it has no `choices`. */
-  readonly complete?: Completion;
+  readonly complete?: ShellCompletion;
   /** Its heading in help. */
   readonly group: string;
   readonly describe: string;
 };
 
-export type Completion =
+export type ShellCompletion =
   | { readonly kind: 'path' }
   | { readonly kind: 'commaSeparated'; readonly values: readonly string[] }
   /** The name of an object in the cluster. With `allowsType`, the user may type any `TYPE/` before it. */
@@ -28,8 +28,8 @@ export type Completion =
   /** `TYPE/NAME`, with the resource to list for each type. */
   | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>> };
 
-export const LOCAL_PATH: Completion = { kind: 'path' };
-export const namesOf = (resource: string): Completion => ({ kind: 'name', resource });
+export const LOCAL_PATH: ShellCompletion = { kind: 'path' };
+export const namesOf = (resource: string): ShellCompletion => ({ kind: 'name', resource });
 
 export type FlagTable = Readonly<Record<string, Flag>>;
 
