@@ -3,7 +3,7 @@ import { isAllowed, whoAmI } from '../cluster/identity.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
-import { FEATURES, needsOn, roleFor, type Need } from '../state/permissions.ts';
+import { FEATURES, needsOn, roleFor, type RequiredPermission } from '../state/permissions.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { printable } from '../support/text.ts';
@@ -17,7 +17,7 @@ type Findings = {
   user: string | null;
   namespace: string;
   kueue: { version: string; queues: string[] | null } | null;
-  permissions: (Omit<Need, 'feature'> & { feature: string | null; allowed: boolean })[];
+  permissions: (Omit<RequiredPermission, 'feature'> & { feature: string | null; allowed: boolean })[];
 };
 
 export default defineCommand({

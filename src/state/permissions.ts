@@ -1,7 +1,7 @@
 export const FEATURES = ['suspend', 'upload', 'secret-env', 'nodes', 'from-cronjob'] as const;
 export type Feature = (typeof FEATURES)[number];
 
-export type Need = {
+export type RequiredPermission = {
   group: string;
   resource: string;
   verb: string;
@@ -14,10 +14,14 @@ export type Need = {
 const KUEUE = 'kueue.x-k8s.io';
 const POLLS = 'changes show late, since kjob must poll';
 
-const needs = (group: string, resource: string, costs: Record<string, string>, feature?: Feature): Need[] =>
-  Object.entries(costs).map(([verb, cost]) => ({ group, resource, verb, cost, feature }));
+const needs = (
+  group: string,
+  resource: string,
+  costs: Record<string, string>,
+  feature?: Feature,
+): RequiredPermission[] => Object.entries(costs).map(([verb, cost]) => ({ group, resource, verb, cost, feature }));
 
-const companionNeeds = (resource: string, feature: Feature): Need[] =>
+const companionNeeds = (resource: string, feature: Feature): RequiredPermission[] =>
   needs(
     '',
     resource,
@@ -29,7 +33,7 @@ const companionNeeds = (resource: string, feature: Feature): Need[] =>
  * Every permission that kjob uses, except reading ClusterQueues: no Role can grant that, and it only adds the quota to
  * `status`.
  */
-export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
+export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission[] {
   const all = [
     ...needs('batch', 'jobs', {
       get: 'no Job can be followed',
@@ -61,7 +65,7 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): Need[] {
 }
 
 /** One rule for each resource. */
-export function roleFor(needed: readonly Need[], namespace: string): object {
+export function roleFor(needed: readonly RequiredPermission[], namespace: string): object {
   const rules = [...new Map(needed.map(({ group, resource }) => [resource, group]))].map(([resource, group]) => ({
     apiGroups: [group],
     resources: [resource],

@@ -22,7 +22,7 @@ export type NeedOptions = {
   isWatching: boolean;
   /** Narrows each query to this Job. Otherwise all Jobs share one query for each resource. */
   isOnlyJob: boolean;
-  /** Loads the events of a Job that has ended too. They tell of its earlier attempts. */
+  /** Loads the events of a Job that has ended too. They show its earlier attempts. */
   withPastEvents: boolean;
   /** Loads the LocalQueues, for their counts. */
   withQueueCounts: boolean;
