@@ -28,7 +28,8 @@ export type JobEvent =
    * Log lines are missing. `origin` is null if whole pods were missed. `isTransient`: a later read may still get them.
    */
   | { type: 'gap'; job: JobRef; origin: LogOrigin | null; message: string; isTransient?: boolean }
-  | { type: 'notice' | 'error'; job: JobRef | null; message: string }
+  /** `isWarning`: a notice that `--quiet` does not hide. */
+  | { type: 'notice' | 'error'; job: JobRef | null; message: string; isWarning?: boolean }
   /** The user was denied access to a source, or has regained it. */
   | { type: 'access'; source: OptionalSource; readable: boolean }
   /** Contact with the API server was lost or restored. `since` is when it was lost, in milliseconds of the epoch. */

@@ -6,18 +6,10 @@ import { ContainerLog } from './container-log.ts';
 import { Cursor, type Anchor } from './cursor.ts';
 import type { LogOutput } from './delivery.ts';
 import { SavedLog } from './log-dir.ts';
+import type { LogListener } from './log-listener.ts';
 import type { LogStart } from './log-reader.ts';
 import type { LogSource } from './log-source.ts';
 import { Recorder } from './recorder.ts';
-
-export type LogListener = {
-  start(origin: LogOrigin): void;
-  lines(origin: LogOrigin, lines: LogLines): void | Promise<void>;
-  preview(origin: LogOrigin, text: Buffer): void;
-  gap(origin: LogOrigin, message: string, isTransient?: boolean): void;
-  notice(message: string): void;
-  access(readable: boolean): void;
-};
 
 /** What the logs of one Job share. */
 export type LogContext = {
@@ -81,7 +73,7 @@ export class InstanceLog {
   #recorderFor(file: SavedLog, cursor: Cursor, clock: Clock): Recorder {
     const { job, logDir, listener } = this.#context;
     const startedAt = this.source.instance.startedAt ?? null;
-    const onFailure = (cause: string): void => listener.notice(`cannot save logs in ${logDir}: ${cause}`);
+    const onFailure = (error: unknown): void => listener.diskError(logDir ?? '', error);
     return new Recorder(file, cursor, { jobUid: job.uid ?? '', index: this.origin.index, startedAt }, clock, onFailure);
   }
 

@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { LogOrigin } from '../events/events.ts';
+import type { JobRef } from '../events/job-ref.ts';
 import { nameOf, uidOf, type Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
@@ -8,8 +9,9 @@ import { untilAborted } from '../support/abort.ts';
 import { InstanceLog, printSaved, type LogContext } from './instance-log.ts';
 import { instancesOf } from './instances.ts';
 import { listSavedLogs } from './log-dir.ts';
-import type { LogStart } from './log-reader.ts';
+import type { LogListener } from './log-listener.ts';
 import { LogSource } from './log-source.ts';
+import { isSelected, type LogSelection } from './selection.ts';
 
 /** Limits reads of ended containers. Running ones cannot wait, since rotation would remove their lines meanwhile. */
 const finishedReads = new Semaphore(64);
@@ -17,12 +19,6 @@ const finishedReads = new Semaphore(64);
 const MANY_FOLLOWS = 100;
 let follows = 0;
 
-export type JobLogsOptions = LogStart & {
-  follow: boolean;
-  /** Nothing is printed before this resolves. */
-  after?: Promise<unknown>;
-  wants(origin: LogOrigin): boolean;
-};
 export type PodState = { pod: Pod; gone: boolean };
 /** `unblocked` resolves once later logs no longer have to wait for this one. */
 type OpenLog = { log: InstanceLog; unblocked: Promise<void> };
@@ -33,7 +29,7 @@ export class JobLogs {
   readonly podsRead = new Set<string>();
   readonly #cluster: Cluster;
   readonly #context: LogContext;
-  readonly #options: JobLogsOptions;
+  readonly #selection: LogSelection;
   /** By pod uid, then by container ID. */
   readonly #logs = new Map<string, Map<string, OpenLog>>();
   readonly #seen = new WeakSet<PodState>();
@@ -46,12 +42,12 @@ export class JobLogs {
   #isFirstUpdate = true;
   #failure: Error | undefined;
 
-  constructor(cluster: Cluster, context: LogContext, options: JobLogsOptions) {
+  constructor(cluster: Cluster, job: JobRef, selection: LogSelection, listener: LogListener, signal: AbortSignal) {
     this.#cluster = cluster;
-    this.#context = context;
-    this.#options = options;
-    this.#isFollowing = options.follow;
-    this.#printQueue = options.after ?? Promise.resolve();
+    this.#context = { job, logDir: selection.logDir, listener, signal };
+    this.#selection = selection;
+    this.#isFollowing = selection.follow;
+    this.#printQueue = selection.after ?? Promise.resolve();
   }
 
   update(oldestFirst: readonly PodState[]): void {
@@ -102,7 +98,8 @@ export class JobLogs {
         restart: instance.restart,
         index: indexOf(pod),
       };
-      if (logs.has(instance.id) || origin.container === RESULT_SIDECAR || !this.#options.wants(origin)) continue;
+      if (logs.has(instance.id) || origin.container === RESULT_SIDECAR || !isSelected(origin, this.#selection))
+        continue;
       const source = new LogSource(this.#cluster, pod, instance);
       const previous = [...logs.values()].findLast(({ log }) => log.origin.container === origin.container)?.log;
       source.update(pod, gone);
@@ -124,7 +121,7 @@ export class JobLogs {
     this.#noteOpened(origin);
     if (!source.isFinal && ++follows === MANY_FOLLOWS)
       void import('../support/heap.ts').then((heap) => heap.keepHeapSmall());
-    const { sinceTime, tailLines } = this.#options;
+    const { sinceTime, tailLines } = this.#selection;
     const start = { sinceTime, tailLines: this.#isFirstUpdate ? tailLines : undefined };
     const ready = untilAborted(this.#printQueue, signal);
     // It rejects only on an abort, and a log that fails early never awaits it.
@@ -151,7 +148,7 @@ export class JobLogs {
       pods.flatMap(({ pod }) => instancesOf(pod).map((origin) => keyOf({ ...origin, pod: nameOf(pod) }))),
     );
     for (const origin of listSavedLogs(logDir, job.name, job.uid)) {
-      if (inCluster.has(keyOf(origin)) || !this.#options.wants(origin)) continue;
+      if (inCluster.has(keyOf(origin)) || !isSelected(origin, this.#selection)) continue;
       this.#noteOpened(origin);
       this.#printQueue = this.#track(this.#printQueue.then(() => printSaved(this.#context, logDir, origin)));
     }

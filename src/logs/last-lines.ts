@@ -2,13 +2,14 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import { instancesOf } from './instances.ts';
 import { nameOf } from '../objects/kubernetes.ts';
+import { ignoreError } from '../support/debug.ts';
 import { forEachLine } from '../support/log-lines.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
 const LAST_LINES = 10;
-const LONGEST_LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 
-/** The end of the failed container's log; undefined where it cannot be had. */
+/** The end of the failed container's log; undefined if it cannot be read. */
 export async function lastLinesOf(
   cluster: Cluster,
   { report, pods }: TrackedJob,
@@ -16,19 +17,24 @@ export async function lastLinesOf(
 ): Promise<string[] | undefined> {
   const { culprit } = report;
   const pod = pods.find((history) => !history.gone && nameOf(history.pod) === culprit?.pod)?.pod;
-  const run =
+  const instance =
     pod && instancesOf(pod).findLast(({ container, hasEnded }) => hasEnded && container === culprit?.container);
-  if (!pod || !run) return undefined;
-  const query = { container: run.container, previous: run.isPrevious, tailLines: LAST_LINES, timestamps: true };
+  if (!pod || !instance) return undefined;
+  const query = {
+    container: instance.container,
+    previous: instance.isPrevious,
+    tailLines: LAST_LINES,
+    timestamps: true,
+  };
   const bytes = await cluster.client
     .retryBriefly(() => readLog(cluster, pod, query, signal), signal)
-    .catch(() => undefined);
+    .catch(ignoreError('read the last lines of the log', signal));
   if (!bytes) return undefined;
   const lines: string[] = [];
   forEachLine({ bytes, stamped: true }, (start, textStart, end) => {
     // The kubelet's own errors have no timestamp. Of a progress bar, a terminal would show the last state.
     if (!/^\d{4}-/.test(bytes.toString('latin1', start, textStart))) return;
-    lines.push(bytes.toString('utf8', textStart, end).trimEnd().split('\r').at(-1)?.slice(0, LONGEST_LINE) ?? '');
+    lines.push(bytes.toString('utf8', textStart, end).trimEnd().split('\r').at(-1)?.slice(0, MAX_LINE_LENGTH) ?? '');
   });
   return lines;
 }

@@ -1,65 +1,77 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { JobLogs } from './job-logs.ts';
-import { externalControllerOf } from '../objects/job.ts';
-import type { LogListener, LogContext } from './instance-log.ts';
-import { failureOf } from '../state/pod-failure.ts';
-import { missingLogsText } from '../state/missing-logs.ts';
-import { AbortScope } from '../support/abort.ts';
-import type { EventSink, LogOrigin } from '../events/events.ts';
+import type { EventSink } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
-import { isChosen, settingOf, type LogSelection, type Setting } from './selection.ts';
+import { externalControllerOf } from '../objects/job.ts';
+import { missingLogsText } from '../state/missing-logs.ts';
+import { failureOf } from '../state/pod-failure.ts';
+import { AbortScope } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
-import type { Tracker } from '../track/tracker.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
+import type { Tracker } from '../track/tracker.ts';
+import { JobLogs } from './job-logs.ts';
+import { LogListener, type UndeliveredLogs } from './log-listener.ts';
+import { headingOf, type LogSelection } from './selection.ts';
 
-/** Before 1.31 a verdict can come while pods still run their grace period. */
-const LONGEST_GRACE_MS = 120_000;
+/** Before Kubernetes 1.31 a verdict can come while pods are still in their grace period. */
+const MAX_GRACE_MS = 120_000;
 const STOP_LAG_MS = 10_000;
 
 /** Sends one Job's logs as events, and picks up its pods as they come. */
 export class LogEvents {
-  /** Whether some log may still be in the cluster, though it could not be read. */
-  isOutOfReach = false;
-  readonly #sink: EventSink;
+  readonly #cluster: Cluster;
   readonly #tracked: TrackedJob;
-  readonly #options: LogSelection;
+  readonly #selection: LogSelection;
   readonly #scope: AbortScope;
+  readonly #listener: LogListener;
   readonly #logs: JobLogs;
 
-  constructor(tracker: Tracker, tracked: TrackedJob, options: LogSelection, sink: EventSink, signal: AbortSignal) {
-    this.#sink = sink;
+  constructor(tracker: Tracker, tracked: TrackedJob, selection: LogSelection, sink: EventSink, signal: AbortSignal) {
+    this.#cluster = tracker.cluster;
     this.#tracked = tracked;
-    this.#options = options;
+    this.#selection = selection;
     this.#scope = new AbortScope(signal);
-    const onEvent: EventSink = (event) => {
-      if (event.type === 'access') return tracker.setReadable(event.source, event.readable);
-      if (event.type === 'gap' && event.isTransient) this.isOutOfReach = true;
-      return sink(event);
-    };
-    const listener = eventsFor(onEvent, tracked.ref, (origin) => settingOf(tracked, origin, options));
-    this.#logs = jobLogs(tracker.cluster, { job: tracked.ref, listener, signal: this.#scope.signal }, options);
-    this.#keepUp().catch(ignoreError('pick up new pods', this.#scope.signal));
+    const onEvent: EventSink = (event) =>
+      event.type === 'access' ? tracker.setReadable(event.source, event.readable) : sink(event);
+    this.#listener = new LogListener(tracked.ref, onEvent, (origin) => headingOf(tracked, origin, selection));
+    this.#logs = new JobLogs(tracker.cluster, tracked.ref, selection, this.#listener, this.#scope.signal);
+    this.#watchPods().catch(ignoreError('pick up new pods', this.#scope.signal));
   }
 
-  /** Resolves once all is printed. `podsAreStopping` waits for their last words. */
+  /** Complete once `finish`, `finishWithin` or `stop` has resolved. */
+  get undelivered(): UndeliveredLogs[] {
+    return this.#listener.undelivered;
+  }
+
+  /** Resolves once all is printed. `podsAreStopping` also waits for what they print in their grace period. */
   async finish({ podsAreStopping }: { podsAreStopping: boolean }): Promise<void> {
     const graceSeconds = this.#tracked.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
     this.#update();
-    await this.#logs.finish(podsAreStopping ? Math.min(LONGEST_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
-    this.#reportUnseenPods();
+    await this.#logs.finish(podsAreStopping ? Math.min(MAX_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
+    this.#reportMissingPods();
   }
 
-  hurry(): void {
+  /** For a Job that kjob has given up on: prints what it has logged so far, and says so if that takes too long. */
+  async finishWithin(ms: number): Promise<void> {
+    let isFinished = false;
+    const finished = this.finish({ podsAreStopping: false }).then(() => (isFinished = true));
+    await this.#cluster.clock.waitAtMost(ms, finished);
+    if (isFinished) return;
+    await this.stop();
+    this.#listener.gap(null, 'the last lines may be missing: kjob stopped waiting before it had read them', true);
+  }
+
+  /** Makes each log's next read its last, with no retries after a network error. */
+  stopRetrying(): void {
     this.#logs.stopFollowing({ retry: false });
   }
 
   /** Resolves once `--log-dir` is up to date with what was printed. */
   async stop(): Promise<void> {
     this.#scope.close();
-    await this.#logs.finish(0).catch(() => {});
+    await this.#logs.finish(0).catch(ignoreError('finish the logs', this.#scope.signal));
   }
 
-  async #keepUp(): Promise<void> {
+  async #watchPods(): Promise<void> {
     for (;;) {
       this.#update();
       await this.#tracked.changed.wait(this.#scope.signal);
@@ -68,23 +80,17 @@ export class LogEvents {
 
   #update(): void {
     const { pods } = this.#tracked;
-    this.#logs.update(this.#options.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
+    this.#logs.update(this.#selection.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
   }
 
-  #reportUnseenPods(): void {
-    const { job, report, ref, podAccess } = this.#tracked;
-    const { pod, index, failedOnly } = this.#options;
-    const sink = this.#sink;
+  #reportMissingPods(): void {
+    const { job, report, podAccess } = this.#tracked;
+    const { pod, index, failedOnly } = this.#selection;
     const manager = externalControllerOf(job);
-    if (manager)
-      return void sink({
-        type: 'notice',
-        job: ref,
-        message: `its logs are not on this cluster: ${manager} runs its pods`,
-      });
+    if (manager) return this.#listener.notice(`its logs are not on this cluster: ${manager} runs its pods`);
     const wantsAll = pod === undefined && index === undefined && !failedOnly;
     const message = wantsAll && podAccess === 'readable' && missingLogsText(report, this.#logs.podsRead);
-    if (message) void sink({ type: 'gap', job: ref, origin: null, message: `${message}; --log-dir keeps such logs` });
+    if (message) this.#listener.gap(null, `${message}; --log-dir keeps such logs`);
   }
 }
 
@@ -92,37 +98,13 @@ export class LogEvents {
 export async function printSavedLogs(
   cluster: Cluster,
   job: JobRef,
-  options: LogSelection,
+  selection: LogSelection,
   sink: EventSink,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const listener = eventsFor(sink, job, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
-  const logs = jobLogs(cluster, { job, listener, signal }, options);
+  const listener = new LogListener(job, sink, ({ index }) => ({ concurrent: index !== null, attempt: 1 }));
+  const logs = new JobLogs(cluster, job, selection, listener, signal);
   logs.update([]);
   await logs.finish(0);
   return logs.podsRead.size > 0;
-}
-
-function jobLogs(cluster: Cluster, context: Omit<LogContext, 'logDir'>, options: LogSelection): JobLogs {
-  return new JobLogs(
-    cluster,
-    { ...context, logDir: options.logDir },
-    { ...options, wants: (run) => isChosen(run, options) },
-  );
-}
-
-function eventsFor(sink: EventSink, job: JobRef, setting: (origin: LogOrigin) => Setting): LogListener {
-  const concurrency = new WeakMap<LogOrigin, boolean>();
-  return {
-    start(origin) {
-      const { concurrent, attempt } = setting(origin);
-      concurrency.set(origin, concurrent);
-      void sink({ type: 'logStart', job, origin, concurrent, attempt });
-    },
-    lines: (origin, lines) => sink({ type: 'log', job, origin, lines, concurrent: concurrency.get(origin) ?? false }),
-    preview: (origin, text) => void sink({ type: 'logPreview', job, origin, text }),
-    gap: (origin, message, isOutOfReach) => void sink({ type: 'gap', job, origin, message, isTransient: isOutOfReach }),
-    notice: (message) => void sink({ type: 'notice', job, message }),
-    access: (readable) => void sink({ type: 'access', source: 'logs', readable }),
-  };
 }

@@ -1,5 +1,4 @@
 import type { Clock } from '../support/clock.ts';
-import { explain } from '../support/errors.ts';
 import { forEachLine, withoutStamps } from '../support/log-lines.ts';
 import type { Cursor } from './cursor.ts';
 import type { LogMetadata, SavedLog } from './log-dir.ts';
@@ -14,7 +13,7 @@ export class Recorder {
   readonly #cursor: Cursor;
   readonly #identity: LogIdentity;
   readonly #clock: Clock;
-  readonly #onFailure: (message: string) => void;
+  readonly #onFailure: (error: unknown) => void;
   /** Bytes that the file has beyond its saved anchor, and that the cluster will therefore send again. */
   #bytesToSkip: number;
   #metadataSavedAt = -Infinity;
@@ -26,7 +25,7 @@ export class Recorder {
     cursor: Cursor,
     identity: LogIdentity,
     clock: Clock,
-    onFailure: (message: string) => void,
+    onFailure: (error: unknown) => void,
   ) {
     this.#file = file;
     this.#cursor = cursor;
@@ -80,7 +79,7 @@ export class Recorder {
       if (!this.#hasFailed) write();
     } catch (error) {
       this.#hasFailed = true;
-      this.#onFailure(explain(error));
+      this.#onFailure(error);
     }
   }
 }

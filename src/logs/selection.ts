@@ -1,6 +1,6 @@
+import type { LogOrigin } from '../events/events.ts';
 import { effectiveParallelism } from '../objects/job.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
-import type { LogOrigin } from '../events/events.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
 export type LogSelection = {
@@ -16,22 +16,23 @@ export type LogSelection = {
   after?: Promise<unknown>;
 };
 
-export type Setting = { concurrent: boolean; attempt: number };
+/** The fields of a `logStart` event. */
+export type LogHeading = { concurrent: boolean; attempt: number };
 
-export function isChosen(origin: LogOrigin, options: LogSelection): boolean {
-  return (['container', 'index', 'pod'] as const).every((key) => (options[key] ?? origin[key]) === origin[key]);
+export function isSelected(origin: LogOrigin, selection: LogSelection): boolean {
+  return (['container', 'index', 'pod'] as const).every((key) => (selection[key] ?? origin[key]) === origin[key]);
 }
 
-/** How a log stands among the others of its Job. */
-export function settingOf({ job, report }: TrackedJob, origin: LogOrigin, options: LogSelection): Setting {
+export function headingOf({ job, report }: TrackedJob, origin: LogOrigin, selection: LogSelection): LogHeading {
   const attempts = report.pods.filter(({ index }) => index === origin.index);
-  const place = attempts.findIndex(({ name }) => name === origin.pod);
-  const names =
-    attempts[place]?.containers.filter(({ role }) => role !== 'init') ?? job.spec?.template?.spec?.containers ?? [];
-  const hasOtherPods = options.pod === undefined && options.index === undefined && effectiveParallelism(job) > 1;
+  const position = attempts.findIndex(({ name }) => name === origin.pod);
+  const containers =
+    attempts[position]?.containers.filter(({ role }) => role !== 'init') ?? job.spec?.template?.spec?.containers ?? [];
+  const isParallel = effectiveParallelism(job) > 1;
+  const hasOtherPods = selection.pod === undefined && selection.index === undefined && isParallel;
   const hasOtherContainers =
-    options.container === undefined && names.filter(({ name }) => name !== RESULT_SIDECAR).length > 1;
-  // Pods that run side by side without an index are no attempts at one thing.
-  const attempt = origin.index === null && effectiveParallelism(job) > 1 ? 0 : Math.max(1, place + 1);
+    selection.container === undefined && containers.filter(({ name }) => name !== RESULT_SIDECAR).length > 1;
+  // Parallel pods without an index are not retries of each other.
+  const attempt = origin.index === null && isParallel ? 0 : Math.max(1, position + 1);
   return { concurrent: hasOtherPods || hasOtherContainers, attempt };
 }

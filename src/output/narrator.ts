@@ -60,8 +60,10 @@ export class Narrator {
           `${event.origin ? `${event.origin.pod}/${event.origin.container}: ` : this.#prefixOf(event.job)}${event.message}`,
           console.colors.yellow,
         );
-      case 'notice':
-        return console.say(`${event.job ? this.#prefixOf(event.job) : ''}${event.message}`);
+      case 'notice': {
+        const text = `${event.job ? this.#prefixOf(event.job) : ''}${event.message}`;
+        return event.isWarning ? console.sayEvenIfQuiet(text, console.colors.yellow) : console.say(text);
+      }
       case 'error':
         return console.error(event.message);
       case 'contact':

@@ -2,6 +2,7 @@ import { ContactLost } from '../cluster/errors.ts';
 import type { Ending } from '../events/ending.ts';
 import { lastLinesOf } from '../logs/last-lines.ts';
 import { LogEvents } from '../logs/log-events.ts';
+import type { UndeliveredLogs } from '../logs/log-listener.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
@@ -19,6 +20,8 @@ export type FollowResult = {
   neverStarted: boolean;
   /** False where a failed request left something about the Job or its logs unknown. */
   isInContact: boolean;
+  /** Each entry has already been reported. */
+  undelivered: UndeliveredLogs[];
 };
 
 /** Follows one Job, with its logs, until it ends or kjob stops waiting. It never rejects: an error is an ending too. */
@@ -27,7 +30,7 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
   const tracked = await tracker.track(job, { withPastEvents: options.logs !== undefined });
   const logs = options.logs && new LogEvents(tracker, tracked, options.logs, options.sink, options.signal);
   // A time limit does not interrupt a log that is being read, but it ends the retries of one that is unreachable.
-  const unsubscribe = onAbort(context.stopWaiting, () => logs?.hurry());
+  const unsubscribe = onAbort(context.stopWaiting, () => logs?.stopRetrying());
   try {
     const outcome = await waitForOutcome(tracked, context).catch((error: unknown): Outcome => {
       // The verdict stands, even if the pods cannot be listed once more.
@@ -37,7 +40,9 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
     return await finish(tracked, outcome, logs, context);
   } catch (error) {
     const ending = endingFromError(error, tracked.report);
-    return { ending, neverStarted: false, isInContact: !(error instanceof ContactLost) };
+    await logs?.stop();
+    const undelivered = logs?.undelivered ?? [];
+    return { ending, neverStarted: false, isInContact: !(error instanceof ContactLost), undelivered };
   } finally {
     unsubscribe();
     await logs?.stop();
@@ -58,13 +63,15 @@ async function finish(
   const ending = outcome.kind === 'gaveUp' ? endingFromGiveUp(outcome.giveUp, report) : endingFromReport(report);
   const isConfirmed = outcome.kind !== 'gaveUp' || outcome.isConfirmed;
   if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: report.reason !== 'Vanished' });
-  else if (logs) await cluster.clock.waitAtMost(LOG_DRAIN_MS, logs.finish({ podsAreStopping: false }));
+  else await logs?.finishWithin(LOG_DRAIN_MS);
+  const undelivered = logs?.undelivered ?? [];
   const wantsResults = options.wantsResults && isConfirmed && resultMarkOf(tracked.job);
   const results = wantsResults ? await readResults(cluster, tracked, signal) : undefined;
   const lastLines = options.wantsLastLines ? await lastLinesOf(cluster, tracked, signal) : undefined;
   return {
     ending: { ...ending, results, lastLines },
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
-    isInContact: isConfirmed && !logs?.isOutOfReach && !(tracker.signal.reason instanceof ContactLost),
+    undelivered,
+    isInContact: isConfirmed && !undelivered.includes('logs') && !(tracker.signal.reason instanceof ContactLost),
   };
 }
