@@ -49,12 +49,13 @@ export function parseArgs(args: readonly string[], table: FlagTable, helpHint: s
   return { given: Object.fromEntries(given), positionals, trailing: (argv['--'] ?? []).map(String) };
 }
 
-function checkedValue(name: string, { kind, choices }: Flag, parsed: GivenFlags[string]): GivenFlags[string] {
+function checkedValue(name: string, { kind, choices, once }: Flag, parsed: GivenFlags[string]): GivenFlags[string] {
   if (typeof parsed === 'boolean') return parsed;
   const values = [parsed].flat();
   const invalid = values.find((value) => choices && !choices.includes(value));
   if (invalid !== undefined)
     throw new UserError(`--${name} cannot be "${invalid}"`, { nextStep: `Use one of: ${choices?.join(', ')}.` });
+  if (once && new Set(values).size > 1) throw new UserError(`--${name} is given more than once`, { nextStep: once });
   return kind === 'list' ? values : (values.at(-1) ?? '');
 }
 

@@ -10,6 +10,8 @@ export type PlanContext = {
   namespaceIsExplicit: boolean;
   /** Kubernetes' minor version; undefined in a client dry run, which assumes a current server. */
   serverMinor(): Promise<number | undefined>;
+  /** Whether the cluster is OpenShift, which chooses each pod's user id. False in a client dry run. */
+  assignsUserIds(): Promise<boolean>;
   /** Rejects with a `UserError` if it is absent or forbidden. */
   getObject(kind: ReadableKind, name: string): Promise<Manifest>;
   /** Undefined if it is absent or forbidden. */

@@ -1,5 +1,5 @@
 import { needsServerVersion } from '../manifest/apply-settings.ts';
-import { buildPlan, type PlanInputs } from '../manifest/build-plan.ts';
+import { buildPlan, mayHaveChosenUserId, withoutChosenUserIds, type PlanInputs } from '../manifest/build-plan.ts';
 import type { Draft } from '../manifest/draft.ts';
 import type { Upload } from '../manifest/edits/uploads.ts';
 import { failedIndexes } from '../manifest/failed-indexes.ts';
@@ -36,8 +36,11 @@ export async function loadPlan(request: RunRequest, context: PlanContext): Promi
     notices.push(...read.notices);
   }
   const { source, indexes } = await readSource(flags.filename, settings, context);
-  const serverMinor = needsServerVersion(settings) ? await context.serverMinor() : undefined;
-  return buildPlan(settings, { source, indexes, uploads, points: sweep.points, serverMinor, notices });
+  const serverMinor = needsServerVersion(settings, source.drafts) ? await context.serverMinor() : undefined;
+  const inputs = { source, indexes, uploads, points: sweep.points, serverMinor, notices };
+  const plan = buildPlan(settings, inputs);
+  const leavesUserIds = mayHaveChosenUserId(settings, plan) && (await context.assignsUserIds());
+  return leavesUserIds ? withoutChosenUserIds(plan, settings, inputs) : plan;
 }
 
 async function readEnvFiles(paths: readonly string[], host: InputHost): Promise<Variables> {

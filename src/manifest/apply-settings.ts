@@ -14,21 +14,21 @@ import { editVariables } from './edits/variables.ts';
 import { deepCopy } from './json.ts';
 import type { JobSettings } from './settings/settings.ts';
 
-export type EditInputs = { uploads: Upload[]; serverMinor: number; notices: Set<string> };
+export type EditInputs = Pick<Edit, 'serverMinor' | 'assignsUserIds' | 'isOneOfMany' | 'notices'> & {
+  uploads: Upload[];
+};
 
-export function needsServerVersion(settings: JobSettings): boolean {
-  return changesRetries(settings) || settings.result?.via === 'sidecar';
+export function needsServerVersion(settings: JobSettings, drafts: readonly Draft[]): boolean {
+  const { result, mounts, overrides } = settings;
+  const mayHaveVolumes = mounts.length > 0 || overrides || drafts.some(({ job }) => job.spec.template.spec.volumes);
+  return changesRetries(settings) || result?.via === 'sidecar' || Boolean(result && mayHaveVolumes);
 }
 
 /** Returns a copy of the draft with every flag applied. The order matters: later edits read what earlier ones wrote. */
-export function applySettings(
-  draft: Draft,
-  settings: JobSettings,
-  { uploads, serverMinor, notices }: EditInputs,
-): Draft {
+export function applySettings(draft: Draft, settings: JobSettings, { uploads, ...context }: EditInputs): Draft {
   const { job, owned, named } = deepCopy(draft);
   const container = targetContainer(job, settings.container);
-  const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, serverMinor, notices };
+  const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, ...context };
 
   editContainer(edit, settings);
   editVariables(edit, settings);
@@ -40,8 +40,8 @@ export function applySettings(
   editTimeLimits(edit, settings);
   editRanks(edit, settings);
   editRetries(edit, settings);
-  editResult(edit, settings);
   editRestricted(edit, settings);
+  editResult(edit, settings);
 
   const result = { job: settings.overrides ? applyOverrides(job, settings.overrides) : job, owned: edit.owned, named };
   if (settings.noRerun) checkUnqueued(result);

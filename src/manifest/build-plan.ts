@@ -1,8 +1,9 @@
 import { nameOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
+import { hasAddedUserId } from './added-container.ts';
 import { applySettings } from './apply-settings.ts';
 import { companionDifference } from './companions.ts';
-import type { Draft, CoreObject } from './draft.ts';
+import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
@@ -10,7 +11,7 @@ import type { Plan } from './plan.ts';
 import type { Params } from './settings/matrix.ts';
 import type { JobSettings } from './settings/settings.ts';
 import type { JobSource } from './sources/documents.ts';
-import { withSubmissionMarks } from './submission.ts';
+import { withMarkOf, withSubmissionMarks } from './submission.ts';
 import { checkPlaceholders, sweepPoints } from './sweep.ts';
 
 /** Everything that was read from files and from the cluster. */
@@ -26,12 +27,23 @@ export type PlanInputs = {
   notices: string[];
 };
 
-export function buildPlan(settings: JobSettings, inputs: PlanInputs): Plan {
+/** Whether kjob may have chosen a user id in this plan, so that it matters whether the cluster assigns them. */
+export function mayHaveChosenUserId(settings: JobSettings, { jobs }: Plan): boolean {
+  return settings.restricted || jobs.some(({ job }) => hasAddedUserId(job.spec?.template?.spec as DraftPod));
+}
+
+/** The same plan for a cluster that assigns user ids. It keeps its hashes, so `--reattach` is the same everywhere. */
+export function withoutChosenUserIds(plan: Plan, settings: JobSettings, inputs: PlanInputs): Plan {
+  const { jobs } = buildPlan(settings, inputs, { assignsUserIds: true });
+  return { ...plan, jobs: jobs.map((one, index) => ({ ...one, job: withMarkOf(plan.jobs[index]?.job, one.job) })) };
+}
+
+export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUserIds = false } = {}): Plan {
   const { source, uploads, points, indexes, serverMinor = Infinity } = inputs;
   const notices = new Set([...inputs.notices, ...source.notices]);
-  let drafts = source.drafts.map((draft) =>
-    applySettings(indexes ? asSinglePod(draft) : draft, settings, { uploads, serverMinor, notices }),
-  );
+  const isOneOfMany = (points ?? indexes ?? source.drafts).length > 1;
+  const editInputs = { uploads, serverMinor, assignsUserIds, isOneOfMany, notices };
+  let drafts = source.drafts.map((draft) => applySettings(indexes ? asSinglePod(draft) : draft, settings, editInputs));
 
   const template = points || indexes ? sweepTemplate(drafts, notices) : undefined;
   if (template && indexes) drafts = indexPoints(template, indexes);

@@ -32,6 +32,10 @@ export type Edit = Draft & {
   container: ContainerSpec;
   /** Kubernetes' minor version. */
   serverMinor: number;
+  /** OpenShift gives each namespace a range of user ids, and refuses a pod that names another. */
+  assignsUserIds: boolean;
+  /** The run has other Jobs. */
+  isOneOfMany: boolean;
   notices: Set<string>;
 };
 

@@ -53,7 +53,7 @@ export const SUBMIT_FLAGS = {
   params: { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },
   'only-failed': { kind: 'switch', group: 'Many Jobs', describe: 'With --from job/NAME, one Job for every failed index' },
 
-  result: { kind: 'text', value: 'PATH', group: 'Results', describe: "File in the container that is the pod's result" },
+  result: { kind: 'text', value: 'PATH', once: 'A pod has one result: write the values to one file, such as a JSON object.', group: 'Results', describe: "File in the container that is the pod's result" },
   'result-via': { kind: 'text', value: 'METHOD', choices: ['message', 'sidecar'], group: 'Results', describe: 'message (the default) carries text under 4 KiB, sidecar any file up to 4 MiB' },
   'helper-image': { kind: 'text', value: 'IMAGE', group: 'Results', describe: "Image of the result's sidecar, instead of busybox" },
 } as const satisfies FlagTable;

@@ -26,6 +26,13 @@ export function withSubmissionMarks(drafts: Draft[]): Draft[] {
   });
 }
 
+/** `job` with the hashes of `marked`. */
+export function withMarkOf(marked: JobManifest | undefined, job: JobManifest): JobManifest {
+  const mark = marked?.metadata?.annotations?.[MARK.submission] ?? '';
+  const annotations = { ...job.metadata?.annotations, [MARK.submission]: mark };
+  return { ...job, metadata: { ...job.metadata, annotations } };
+}
+
 /** The names of the parts that differ. Empty means that `existing` is the same submission. */
 export function differences(planned: JobManifest, existing: JobManifest): string[] {
   const ours = markOf(planned)?.parts ?? {};

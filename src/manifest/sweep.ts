@@ -1,6 +1,6 @@
 import { nameOf } from '../objects/kubernetes.ts';
 import type { ContainerSpec } from '../objects/manifest.ts';
-import { MARK, type PointMark } from '../objects/marks.ts';
+import { MARK, RESULT_SIDECAR, type PointMark } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
 import { commandFields, targetContainer } from './edits/container.ts';
@@ -24,9 +24,12 @@ export function sweepPoints(draft: Draft, points: Params[], settings: JobSetting
     const command = settings.command.map((argument) => fill(argument, params));
     const variables = Object.entries(params).map(([name, value]) => literalEnvVar(name, value));
     const fields = { ...commandFields(command, settings.keepEntrypoint), env: withVariables(target.env, variables) };
-    const job = mapContainers(point.job, (container) =>
-      container === target ? { ...container, ...fields } : container,
-    );
+    const job = mapContainers(point.job, (container) => {
+      if (container === target) return { ...container, ...fields };
+      // The sidecar has variables only to expand the subPathExpr of the result's volume.
+      const sharesVariables = container.name === RESULT_SIDECAR && container.env;
+      return sharesVariables ? { ...container, env: withVariables(container.env, variables) } : container;
+    });
     return { ...point, job };
   });
 }

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
  * The result sidecar's log is a stored format. It holds one of:
  *
  *     kjob-result 1 missing
+ *     kjob-result 1 missing stale
  *     kjob-result 1 too-large SIZE
  *     kjob-result 1 begin SIZE SHA256, then lines of base64, then kjob-result 1 end
  */
@@ -14,6 +15,8 @@ export type SidecarResult =
   | { kind: 'whole'; bytes: Buffer }
   /** The program wrote no file that the sidecar could read. */
   | { kind: 'missing' }
+  /** The file was on its volume before the program started, and has not changed. */
+  | { kind: 'stale' }
   | { kind: 'tooLarge'; size: number }
   /** The sidecar was killed early, or the cluster lost some of its log. */
   | { kind: 'cut' };
@@ -24,7 +27,7 @@ export function decodeSidecarLog(log: Buffer): SidecarResult {
   const lines = log.toString('latin1').split('\n').slice(0, -1);
   const start = lines.findLastIndex((line) => line.startsWith(`${RESULT_HEADER} `) && !line.endsWith(' end'));
   const [keyword, size, checksum] = lines[start]?.slice(RESULT_HEADER.length + 1).split(' ') ?? [];
-  if (keyword === 'missing') return { kind: 'missing' };
+  if (keyword === 'missing') return { kind: size === 'stale' ? 'stale' : 'missing' };
   if (keyword === 'too-large') return { kind: 'tooLarge', size: Number(size) };
   if (keyword !== 'begin') return { kind: 'cut' };
 

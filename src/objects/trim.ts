@@ -32,6 +32,7 @@ const podSpec = record({
   ...texts('nodeName', 'restartPolicy'),
   containers,
   initContainers: containers,
+  ephemeralContainers: listOf(record(texts('name'))),
   activeDeadlineSeconds: number,
   terminationGracePeriodSeconds: number,
   schedulingGates: listOf(record(texts('name'))),

@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { hasCode } from '../cluster/errors.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import type { Target } from '../kinds/kind.ts';
 import { isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
@@ -69,7 +70,11 @@ async function readResult(cluster: Cluster, job: Job, pod: Pod, signal: AbortSig
     return resultInSidecarLog(await sidecarReads.run(() => cluster.client.retry(read, signal)), mark.path);
   } catch (error) {
     signal.throwIfAborted();
-    return { kind: 'gone', problem: `the sidecar's log cannot be read: ${explain(error)}` };
+    return {
+      kind: 'gone',
+      problem: `the sidecar's log cannot be read: ${explain(error)}`,
+      isTransient: !hasCode(error, 403, 404),
+    };
   }
 }
 
@@ -87,12 +92,14 @@ function resultInSidecarLog(log: Buffer, path: string): Result {
       return decoded;
     case 'missing':
       return { kind: 'missing', problem: `nothing was written to ${path}` };
+    case 'stale':
+      return { kind: 'missing', problem: `${path} is from an earlier run, and this pod did not write it` };
     case 'tooLarge':
       return {
         kind: 'cut',
         problem: `its ${decoded.size} bytes are over the limit of 4 MiB; write it to a volume instead`,
       };
     case 'cut':
-      return { kind: 'cut', problem: "the sidecar's log is incomplete, or the node has removed it" };
+      return { kind: 'cut', problem: "the sidecar's log is incomplete, or the node has removed it", isTransient: true };
   }
 }

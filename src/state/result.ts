@@ -1,10 +1,12 @@
 import type { Pod } from '../objects/kubernetes.ts';
-import type { ResultMark } from '../objects/marks.ts';
+import { RESULT_SIDECAR, type ResultMark } from '../objects/marks.ts';
 import { containersOf, indexOf } from '../objects/pod.ts';
 import type { PodHistory } from './pod-history.ts';
 import type { State } from './report.ts';
 
-export type Result = { kind: 'whole'; bytes: Buffer } | { kind: 'missing' | 'cut' | 'gone'; problem: string };
+/** `isTransient`: a later read may get it whole. */
+export type Result =
+  { kind: 'whole'; bytes: Buffer } | { kind: 'missing' | 'cut' | 'gone'; problem: string; isTransient?: boolean };
 
 /** The result of one Job, one index of an array or one point of a sweep. */
 export type ResultItem = {
@@ -38,11 +40,24 @@ export function succeededPods(pods: readonly PodHistory[]): Map<number | null, P
 export function resultInMessage(pod: Pod, mark: ResultMark): Result {
   const containers = containersOf(pod);
   const message = containers.find(({ name }) => name === mark.container)?.status.state?.terminated?.message;
-  if (!message) return { kind: 'missing', problem: `nothing was written in place to ${mark.path}` };
+  if (!message) {
+    const how = mark.container === RESULT_SIDECAR ? 'by this pod' : 'in place';
+    return { kind: 'missing', problem: `nothing was written ${how} to ${mark.path}` };
+  }
   const bytes = Buffer.from(message);
-  // The kubelet cuts silently, so a message of exactly the limit cannot be trusted.
-  const limit = Math.min(CONTAINER_LIMIT, Math.floor(POD_LIMIT / containers.length));
-  if (bytes.length >= limit) return { kind: 'cut', problem: `Kubernetes cut it at ${limit} bytes; ${USE_SIDECAR}` };
+  if (mayBeCut(bytes.length, containers.length, pod.spec?.ephemeralContainers?.length ?? 0)) {
+    return { kind: 'cut', problem: `Kubernetes cut it at ${bytes.length} bytes; ${USE_SIDECAR}` };
+  }
   if (message.includes('\ufffd')) return { kind: 'cut', problem: `it is not text, so it was damaged; ${USE_SIDECAR}` };
   return { kind: 'whole', bytes };
+}
+
+/**
+ * The kubelet cuts silently, so a message of exactly the limit cannot be trusted. Ephemeral containers lower the limit,
+ * but some of them may have been added after the message was stored.
+ */
+function mayBeCut(length: number, containers: number, ephemeral: number): boolean {
+  const limitWith = (count: number): number => Math.min(CONTAINER_LIMIT, Math.floor(POD_LIMIT / (containers + count)));
+  const lowerLimits = Array.from({ length: ephemeral }, (_, index) => limitWith(index + 1));
+  return length >= limitWith(0) || lowerLimits.includes(length);
 }

@@ -11,6 +11,8 @@ export type Flag = {
   readonly bare?: string;
   /** The switch also accepts a number, as in kubectl's `-v=6`, and ignores it. */
   readonly acceptsLevel?: true;
+  /** Refuses a second, different value. This is the error's next step. */
+  readonly once?: string;
   /** The value may be a secret, so errors must not quote an argument that could be part of it. */
   readonly secret?: true;
   /** How the shell completes the value, if it has no `choices`. */

@@ -44,6 +44,7 @@ export function sharedPlan(
       namespace: 'ml',
       namespaceIsExplicit: false,
       serverMinor: async () => minor,
+      assignsUserIds: async () => false,
       findObject,
       getObject: async (kind, name) =>
         (await findObject(kind, name)) ?? Promise.reject(new UserError(`no ${kind} ${name}`)),

@@ -1,6 +1,7 @@
 import { resourceOf } from '../../cluster/cluster.ts';
 import { hasCode, rethrowExplained } from '../../cluster/errors.ts';
 import { workloadSelector } from '../../cluster/kueue.ts';
+import { isOpenShift } from '../../cluster/openshift.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
 import { uidOf } from '../../objects/kubernetes.ts';
 import type { Manifest } from '../../objects/manifest.ts';
@@ -8,7 +9,7 @@ import { noteIgnored } from '../../support/debug.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
 
-/** The reads that planning needs. With `offline`, the server's version is not requested. */
+/** The reads that planning needs. With `offline`, the server is not asked what it is. */
 export function planContext(
   app: App,
   { cluster, namespace, namespaceIsExplicit }: Connected,
@@ -27,6 +28,7 @@ export function planContext(
         : cluster
             .serverMinor(signal)
             .catch(rethrowExplained({ verb: 'get', resource: 'the version', namespace: undefined })),
+    assignsUserIds: async () => !offline && isOpenShift(cluster, signal),
     async getObject(kind, name) {
       const object = await get(kind, name).catch(
         rethrowExplained({ verb: 'get', resource: resourceOf(kind), namespace, name }),

@@ -9,7 +9,7 @@ const ALLOWED_VOLUME_FIELDS =
   /^(name|configMap|csi|downwardAPI|emptyDir|ephemeral|image|persistentVolumeClaim|projected|secret)$/;
 
 /** Sets what the restricted Pod Security level requires, and refuses a pod that explicitly violates it. */
-export function editRestricted({ pod }: Edit, { restricted }: JobSettings): void {
+export function editRestricted({ pod, assignsUserIds }: Edit, { restricted }: JobSettings): void {
   if (!restricted) return;
   const violation = podViolation(pod) ?? allContainers(pod).map(containerViolation).find(Boolean);
   if (violation) {
@@ -19,7 +19,7 @@ export function editRestricted({ pod }: Edit, { restricted }: JobSettings): void
   }
   const security = (pod.securityContext ??= {});
   // A pod that already has runAsNonRoot keeps its image's user.
-  if (!security.runAsNonRoot) security.runAsUser ??= DEFAULT_UID;
+  if (!security.runAsNonRoot && !assignsUserIds) security.runAsUser ??= DEFAULT_UID;
   security.runAsNonRoot = true;
   security.seccompProfile ??= { type: 'RuntimeDefault' };
   for (const container of allContainers(pod)) {

@@ -6,16 +6,36 @@ export const SHARED_PATH = 'shared';
 export const READY_FILE = `${SIDECAR_FOLDER}/ready`;
 
 /**
- * POSIX sh, for busybox. `$1` is the result file. `$2` is `file` where the program gets that file mounted: it must
- * then exist beforehand, so an empty one counts as missing.
+ * What the program and the sidecar share.
  *
- * The copy keeps size, checksum and content in step. Long lines keep the log under the 10 MiB at which the kubelet
- * rotates it. The last `sleep` is for runtimes that drop unread output when a container exits.
+ * - `folder`: one that is new with the pod.
+ * - `file`: only the file. It must exist before it is mounted, so an empty one counts as missing.
+ * - `volume`: a folder that outlives the pod. A file that the pod found there and did not change is stale.
  */
-export const RESULT_SCRIPT = `file=$1 mode=$2 copy=${SIDECAR_FOLDER}/copy
+export type ShareMode = 'folder' | 'file' | 'volume';
+
+/**
+ * POSIX sh, for busybox. `$1` is `sidecar` to print the result, or `message` to make it the termination message. `$2`
+ * is empty, or where to save a copy. `$3` is the result file, and `$4` its `ShareMode`.
+ *
+ * The kubelet creates the folder of a termination message, so for `message` the program may count on that. The copy
+ * keeps size, checksum and content in step. Long lines keep the log under the 10 MiB at which the kubelet rotates it.
+ * The last `sleep` is for runtimes that drop unread output when a container exits.
+ */
+export const RESULT_SCRIPT = `via=$1 saved=$2 file=$3 mode=$4 copy=${SIDECAR_FOLDER}/copy before=${SIDECAR_FOLDER}/before
+version() { stat -L -c '%i %s %y' "$file" 2>/dev/null; }
 report() {
   if [ ! -f "$file" ] || [ ! -r "$file" ] || { [ "$mode" = file ] && [ ! -s "$file" ]; }; then
     echo "${RESULT_HEADER} missing"
+    return
+  fi
+  if [ -s $before ] && [ "$(version)" = "$(cat $before)" ]; then
+    echo "${RESULT_HEADER} missing stale"
+    return
+  fi
+  if [ -n "$saved" ]; then cat <"$file" >"$saved"; fi
+  if [ "$via" = message ]; then
+    head -c 4096 <"$file" >/dev/termination-log
     return
   fi
   head -c ${MAX_SIDECAR_RESULT_BYTES + 1} <"$file" >"$copy" || return
@@ -30,7 +50,13 @@ report() {
 }
 trap 'report; sleep 1; exit 0' TERM
 umask 0
-if [ "$mode" = file ]; then : >>"$file"; else mkdir -p ${SIDECAR_FOLDER}/${SHARED_PATH}; fi
+if [ "$via" = message ]; then mkdir -p "$(dirname "\${saved:-$file}")"; fi
+if [ -n "$saved" ]; then true >>"$saved"; fi
+case $mode in
+  file) : >>"$file" ;;
+  folder) mkdir -p ${SIDECAR_FOLDER}/${SHARED_PATH} ;;
+  volume) [ -e $before ] || version >$before ;;
+esac
 : >${READY_FILE}
 while :; do sleep 3600 & wait $!; done
 `;
