@@ -20,20 +20,23 @@ const ENDS = {
   'image-pull': ['stuck', null],
 };
 
-/** Plays the changes through the engine's own store, and returns every report. */
+/** Plays the changes through the tracker's own cache, and returns every report. */
 function play(trace, changes) {
-  const world = new ObjectCache();
-  Object.assign(world.access, { pods: 'readable', workloads: 'readable' });
+  const cache = new ObjectCache({
+    onJob: (job) => job.metadata?.uid === tracked.uid && tracked.updateJob(job, 'present'),
+    onPod: (uid, pod, presence) => uid === tracked.uid && tracked.updatePod(pod, presence),
+    onChange() {},
+    onAccess() {},
+  });
+  cache.setAccess('pods', 'readable');
+  cache.setAccess('workloads', 'readable');
+  let now;
   const first = trace.changes.find(({ kind, object }) => kind === 'jobs' && object.metadata.name === trace.job);
-  const tracker = new TrackedJob(world, trim('jobs', first.object));
-  world.listener = {
-    job: (job) => job.metadata?.uid === tracker.uid && (tracker.job = job),
-    pod: (uid, pod, presence) => uid === tracker.uid && tracker.notePod(pod, presence),
-    other() {},
-  };
+  const tracked = new TrackedJob({ now: () => now }, cache, trim('jobs', first.object));
   return changes.map(({ kind, type, object, at }) => {
-    world.put(kind, trim(kind, object), type === 'DELETED' ? 'deleted' : 'present');
-    const { report } = tracker.assess(Date.parse(trace.startedAt) + at);
+    cache.put(kind, trim(kind, object), type === 'DELETED' ? 'deleted' : 'present');
+    now = Date.parse(trace.startedAt) + at;
+    const { report } = tracked.assess();
     factsOf(report);
     return report;
   });
