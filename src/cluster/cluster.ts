@@ -9,7 +9,7 @@ const PAGE_SIZE = 1000;
 const KUEUE_GROUP = 'kueue.x-k8s.io';
 const KUEUE_VERSIONS = ['v1beta2', 'v1beta1'];
 const GROUP_PATHS: Record<string, string> = { jobs: '/apis/batch/v1', cronjobs: '/apis/batch/v1' };
-const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues'];
+const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues', 'workloadpriorityclasses'];
 
 export type ResourceRef = { resource: string; namespace: string | undefined; name?: string };
 export type Selectors = { labelSelector?: string; fieldSelector?: string };

@@ -20,6 +20,12 @@ export async function listWorkloads(
   return (await cluster.list({ resource: 'workloads', namespace, labelSelector }, signal, 'briefly')).items;
 }
 
+/** The names of the WorkloadPriorityClasses. They are cluster-scoped, so no Role can allow this. */
+export async function listPriorityClasses(cluster: Cluster, signal: AbortSignal): Promise<string[]> {
+  const ref = { resource: 'workloadpriorityclasses', namespace: undefined };
+  return (await cluster.listAs((raw) => nameOf(raw as KubeObject), ref, signal, 'briefly')).items;
+}
+
 /** Positions from 1, by Job uid, of the first `limit` in a LocalQueue. No retries, since callers poll. */
 export async function readPositions(
   cluster: Cluster,

@@ -13,6 +13,9 @@ export type ClusterQueue = KubeObject & {
   status?: { flavorsReservation?: FlavorUsage[] };
 };
 
+/** Matches the reason of an eviction by deactivation, and captures Kueue's cause if it had one. 0.9 has the second form. */
+export const DEACTIVATED = /^(?:Deactivated(?:DueTo)?|InactiveWorkload)(.*)/;
+
 export const queueNameOf = (job: Job): string | undefined => job.metadata?.labels?.[KUEUE_LABEL.queue] || undefined;
 
 /** Kueue can be set to manage Jobs that name no queue. It suspends those, then labels their template. */

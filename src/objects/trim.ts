@@ -98,7 +98,7 @@ const SHAPES = {
     count: number,
     series: record({ lastObservedTime: text, count: number }),
   }),
-  // Kueue's v1beta1 and v1beta2 share these fields, but for the priority class.
+  // Kueue's v1beta1 and v1beta2 share these fields, but for the priority class and v1beta1's misspelled "Exexcution".
   workloads: record({
     metadata,
     spec: record({
@@ -110,6 +110,9 @@ const SHAPES = {
     }),
     status: record({
       clusterName: text,
+      accumulatedPastExecutionTimeSeconds: number,
+      accumulatedPastExexcutionTimeSeconds: number,
+      resourceRequests: listOf(record({ resources: textMap })),
       conditions,
       admission: record({
         clusterQueue: text,

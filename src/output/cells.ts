@@ -1,3 +1,4 @@
+import { durationMs } from '../state/attempt-totals.ts';
 import type { JobReport, PodReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
 import { parseTime } from '../support/time.ts';
@@ -6,6 +7,11 @@ import { parseTime } from '../support/time.ts';
 export function timeBetween(from: string | null | undefined, to: string | number | null | undefined): string {
   const ms = (typeof to === 'number' ? to : parseTime(to)) - parseTime(from);
   return Number.isNaN(ms) ? '' : formatDuration(ms);
+}
+
+export function durationCell(report: JobReport, now: number): string {
+  const ms = durationMs(report, now);
+  return ms === undefined ? '' : formatDuration(ms);
 }
 
 export const queueCell = (queue: QueueReport | null): string =>

@@ -29,7 +29,8 @@ export function evictionFacts(report: JobReport): Fact[] {
   const summary = report[DETAILS]?.eviction?.summary ?? message;
   return attempts.flatMap((attempt, index) => {
     const isCurrent = index === attempts.length - 1;
-    if (!queue || attempt.reason === null || /^(Suspended|Deactivated)/.test(attempt.reason)) return [];
+    if (!queue || attempt.reason === null || /^(Suspended|Deactivated|InactiveWorkload)/.test(attempt.reason))
+      return [];
     if (isCurrent && (state !== 'queued' || reason !== attempt.reason || finishedAt !== null)) return [];
     const how = attempt.reason === 'Preempted' ? 'preempted' : `evicted (${attempt.reason})`;
     const text = isCurrent ? `${summary}; queued again` : `attempt ${index + 1} was ${how}`;

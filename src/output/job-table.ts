@@ -1,7 +1,8 @@
 import type { ChalkInstance } from 'chalk';
+import { attemptCount } from '../state/attempt-totals.ts';
 import type { JobReport } from '../state/report.ts';
 import { table, type Cell, type TableOptions } from './table.ts';
-import { paramsText, podsCell, queueCell, timeBetween } from './cells.ts';
+import { durationCell, paramsText, podsCell, queueCell, timeBetween } from './cells.ts';
 import { paintState } from './state-colors.ts';
 
 export type JobTableOptions = TableOptions & {
@@ -22,10 +23,10 @@ export function jobTable(reports: readonly JobReport[], options: JobTableOptions
     QUEUE: queueCell(report.queue),
     PODS: podsCell(report),
     AGE: timeBetween(report.createdAt, now),
-    DURATION: timeBetween(report.startedAt, report.finishedAt ?? now),
+    DURATION: durationCell(report, now),
     ...(wide && {
       EXIT: String(report.exitCode ?? ''),
-      ATTEMPTS: String(report.attempts.length),
+      ATTEMPTS: String(attemptCount(report)),
       PRIORITY: report.queue?.priorityClass ?? '',
       USER: report.submittedBy ?? '',
       PARAMS: paramsText(report.params),

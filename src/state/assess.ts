@@ -6,6 +6,7 @@ import { hasEnded } from '../objects/pod.ts';
 import { attemptsOf, isoTime } from './attempts.ts';
 import { indexGroupsOf } from './indexes.ts';
 import { EMPTY_HISTORY, updateJobHistory, type JobHistory } from './job-history.ts';
+import { abandonmentOf } from './kueue-failure.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf } from './pod-report.ts';
 import { isRunningWork } from './pod-waiting.ts';
@@ -77,7 +78,10 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
 }
 
 function endTimeOf({ job, workload }: Snapshot): string | undefined {
-  const ended = verdictOf(job) ?? (workload?.spec?.active === false ? trueCondition(workload, 'Evicted') : undefined);
+  const ended =
+    verdictOf(job) ??
+    abandonmentOf(workload) ??
+    (workload?.spec?.active === false ? trueCondition(workload, 'Evicted') : undefined);
   const at = timeOf(ended?.lastTransitionTime ?? job.status?.completionTime ?? job.metadata?.deletionTimestamp);
   return at === undefined ? undefined : isoTime(at);
 }

@@ -1,6 +1,7 @@
 import { verdictOf } from '../objects/job.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { activeStatus } from './active.ts';
+import { withKueueCause } from './kueue-unsuspended.ts';
 import { suspendedStatus } from './suspended.ts';
 import { failedStatus } from './job-failure.ts';
 import type { JobHistory } from './job-history.ts';
@@ -14,7 +15,9 @@ export function computeStatus(snapshot: Snapshot, history: JobHistory, now: numb
   if (verdict?.type === 'Failed') return failedStatus(snapshot, verdict);
   if (verdict) return { state: 'succeeded', reason: 'Complete', message: '', exit: kjobExit(EXIT.success) };
   // Watches of different resources are not ordered, so only the Job's own spec decides whether it is suspended.
-  const status = job.spec?.suspend ? suspendedStatus(snapshot, history, now) : activeStatus(snapshot, now);
+  const status = job.spec?.suspend
+    ? suspendedStatus(snapshot, history, now)
+    : withKueueCause(activeStatus(snapshot, now), snapshot);
   // Kueue may delete a Job that it deactivated. Report the failure, not the deletion.
   if (status.state === 'failed') return status;
   if (presence === 'vanished') {

@@ -1,8 +1,10 @@
 import { externalControllerOf } from '../objects/job.ts';
 import { trueCondition } from '../objects/kubernetes.ts';
-import type { Workload } from '../objects/kueue.ts';
+import { DEACTIVATED, queueNameOf, type Workload } from '../objects/kueue.ts';
 import { containersOf, type PodContainer } from '../objects/pod.ts';
 import { transitionsIn, type Transition } from './attempts.ts';
+import { possibleFlavorsIn } from './awaiting-quota.ts';
+import { workerClusterOf } from './multikueue.ts';
 import type { PodHistory } from './pod-history.ts';
 import { clusterReason, type Reason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -13,6 +15,8 @@ export type JobHistory = {
   /** Why Kueue deactivated the Workload. Undefined if it is active, or if a user deactivated it. */
   deactivation: { reason: Reason; message: string } | undefined;
   hadWorkload: boolean;
+  /** Flavors that Kueue has said could fit later. */
+  possibleFlavors: readonly string[];
   /** False only if it is certain that none of the Job's own containers ever started. */
   mayHaveStarted: boolean;
 };
@@ -21,6 +25,7 @@ export const EMPTY_HISTORY: JobHistory = {
   transitions: [],
   deactivation: undefined,
   hadWorkload: false,
+  possibleFlavors: [],
   mayHaveStarted: false,
 };
 
@@ -33,7 +38,8 @@ export function updateJobHistory(previous: JobHistory, snapshot: Snapshot): JobH
     transitions: [...previous.transitions, ...transitionsIn(snapshot).filter(isNew)],
     deactivation: snapshot.workload ? deactivationOf(snapshot.workload, previous) : previous.deactivation,
     hadWorkload: previous.hadWorkload || snapshot.workload !== undefined,
-    mayHaveStarted: previous.mayHaveStarted || mayHaveStarted(snapshot),
+    possibleFlavors: [...new Set([...previous.possibleFlavors, ...possibleFlavorsIn(snapshot)])],
+    mayHaveStarted: previous.mayHaveStarted || mayHaveStarted(snapshot) || mayRunElsewhere(snapshot),
   };
 }
 
@@ -43,12 +49,19 @@ function deactivationOf(workload: Workload, previous: JobHistory): JobHistory['d
   if (target) return { reason: clusterReason(target.reason ?? 'Deactivated'), message: target.message ?? '' };
   if (workload.spec?.active !== false) return undefined;
   const { reason = '', message = '' } = trueCondition(workload, 'Evicted') ?? {};
-  const [, cause] = reason.split('DeactivatedDueTo');
+  const cause = DEACTIVATED.exec(reason)?.[1];
   if (cause)
     return { reason: clusterReason(cause), message: message.replace(/^The workload is deactivated due to /, '') };
   const rejected = workload.status?.admissionChecks?.find(({ state }) => state === 'Rejected');
   if (rejected) return { reason: 'AdmissionCheck', message: `admission check ${rejected.name} rejected it` };
   return previous.deactivation;
+}
+
+/** Under MultiKueue a Job can run on a worker cluster with no sign of it but in its Workload and its events. */
+function mayRunElsewhere(snapshot: Snapshot): boolean {
+  const { job, access } = snapshot;
+  const isHidden = queueNameOf(job) !== undefined && access.workloads === 'forbidden' && access.events === 'forbidden';
+  return isHidden || workerClusterOf(snapshot) !== undefined;
 }
 
 function mayHaveStarted({ job, pods, access }: Snapshot): boolean {

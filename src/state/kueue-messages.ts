@@ -23,26 +23,6 @@ export function evictionPhrase({ reason = '', message }: Condition, workload: Wo
   return lookUp(EVICTIONS, reason) ?? `evicted (${[reason, message].filter(Boolean).join(': ')})`;
 }
 
-/** Only Kueue's message, which has one part for each flavor, says whether a Workload must wait or can never fit. */
-export function canNeverFit(message: string): boolean {
-  const PERMANENT = new RegExp(
-    [
-      String.raw`insufficient quota for \S+ in flavor \S+,? .*?> maximum capacity \(.*?\)`,
-      String.raw`resource \S+ unavailable in ClusterQueue`,
-      String.raw`untolerated taint .*? in flavor [^\s,]+`,
-      String.raw`flavor \S+ doesn't match node affinity`,
-    ].join('|'),
-    'g',
-  );
-  const parts = withoutPodSet(message);
-  return parts !== '' && /^[\s,;.]*$/.test(parts.replace(PERMANENT, ''));
-}
-
-/** A Job has only one pod set, so its name adds nothing. */
-export function withoutPodSet(message: string): string {
-  return message.replace(/couldn't assign flavors to pod set \S+ /g, '');
-}
-
 function lookUp(table: Record<string, string>, key = ''): string | undefined {
   return Object.hasOwn(table, key) ? table[key] : undefined;
 }

@@ -7,10 +7,12 @@ export function hasNeverStarted(
   history: JobHistory,
   podsAreReadable: boolean,
 ): boolean {
-  const ended = attempts.filter(({ endedAt }) => endedAt !== null);
+  // An admission that Kueue could not act on left the Job suspended.
+  const begun = reason === 'FailedToStart' ? attempts.slice(0, -1) : attempts;
+  const ended = begun.filter(({ endedAt }) => endedAt !== null);
   const wasSeen = ({ startedAt, endedAt }: Attempt): boolean =>
     pods.some(({ createdAt }) => createdAt !== null && createdAt >= (startedAt ?? '') && createdAt <= (endedAt ?? ''));
-  const areAllSeen = podsAreReadable ? ended.every(wasSeen) : attempts.length === 0;
+  const areAllSeen = podsAreReadable ? ended.every(wasSeen) : begun.length === 0;
   // Kueue counts a check's rejection as an eviction, though it comes before any admission.
   const rejections = Number(state === 'failed' && reason === 'AdmissionCheck');
   return !history.mayHaveStarted && areAllSeen && (queue?.evictions ?? 0) - rejections <= ended.length;

@@ -30,8 +30,8 @@ const companionNeeds = (resource: string, feature: Feature): RequiredPermission[
   );
 
 /**
- * Every permission that kjob uses, except reading ClusterQueues: no Role can grant that, and it only adds the quota to
- * `status`.
+ * Every permission that kjob uses, except reading ClusterQueues and WorkloadPriorityClasses: no Role can grant that,
+ * and it only adds the quota to `status` and refuses a mistyped `--priority` sooner.
  */
 export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission[] {
   const all = [

@@ -1,6 +1,7 @@
 import { nameOf } from '../objects/kubernetes.ts';
-import { flavorsOf, isAdmitted, queueNameOf } from '../objects/kueue.ts';
+import { DEACTIVATED, flavorsOf, isAdmitted, queueNameOf } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
+import { workerClusterOf } from './multikueue.ts';
 import type { Attempt, QueueReport, State } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -23,6 +24,7 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
       attempts.filter(({ reason }) => reason === 'Preempted').length,
     ),
     evictionReasons,
+    pastRunSeconds: status?.accumulatedPastExecutionTimeSeconds ?? status?.accumulatedPastExexcutionTimeSeconds ?? 0,
     workload: workload ? nameOf(workload) : null,
     admitted: workload !== undefined && isAdmitted(workload),
     admittedPods: status?.admission?.podSetAssignments?.[0]?.count ?? null,
@@ -35,7 +37,7 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
       state: check.state ?? 'Pending',
       message: check.message || null,
     })),
-    cluster: status?.clusterName ?? null,
+    cluster: status?.clusterName ?? workerClusterOf(snapshot) ?? null,
     admittedWorkloads: localQueue?.status?.admittedWorkloads ?? null,
     pendingWorkloads: localQueue?.status?.pendingWorkloads ?? null,
   };
@@ -46,6 +48,8 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
  * reserved quota.
  */
 export function evictedAttempts(queue: QueueReport | null): number {
-  const reasons = (queue?.evictionReasons ?? []).filter(({ reason }) => !/^(AdmissionCheck|Deactivated)/.test(reason));
+  const reasons = (queue?.evictionReasons ?? []).filter(
+    ({ reason }) => !reason.startsWith('AdmissionCheck') && !DEACTIVATED.test(reason),
+  );
   return reasons.reduce((sum, { count }) => sum + count, 0);
 }

@@ -26,7 +26,9 @@ type KnownReason =
   | 'QueueNotFound'
   | 'QueueMisconfigured'
   | 'ExceedsMaxQuota'
+  | 'Inadmissible'
   | 'NoWorkload'
+  | 'FailedIndexNeverReady'
   | 'FailedCreate'
   | 'FailedMount'
   | 'ClaimNotFound'
@@ -51,6 +53,8 @@ type KnownReason =
   | 'DeadlineExceeded'
   | 'MaximumExecutionTimeExceeded'
   | 'AdmissionCheck'
+  | 'RequeuingLimitExceeded'
+  | 'FailedToStart'
   | 'Deleted'
   /** The Job is gone, and its final state was never observed. */
   | 'Vanished';

@@ -67,6 +67,8 @@ export type StatusDetails = {
   eviction?: { summary: string; waitingFor: string };
   /** Another controller, such as MultiKueue, runs the pods outside this cluster. */
   runsElsewhere?: boolean;
+  /** What the Job would exit with, where a failed index keeps Kueue from letting it end. */
+  failedIndexExit?: { code: number; source: 'container' | 'kjob' };
 };
 
 export type PodCounts = {
@@ -103,6 +105,8 @@ export type QueueReport = {
   position: number | null;
   evictions: number;
   evictionReasons: { reason: string; count: number }[];
+  /** How long it was admitted before its evictions, by Kueue's count. */
+  pastRunSeconds: number;
   workload: string | null;
   admitted: boolean;
   /** Fewer than `requestedPods` under partial admission. */

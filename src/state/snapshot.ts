@@ -13,7 +13,9 @@ export type Snapshot = {
   events: readonly KubeEvent[];
   localQueue: LocalQueue | undefined;
   position: number | undefined;
-  access: { pods: Access; workloads: Access };
+  /** When the newest known Workload of the namespace was created, for any Job. */
+  lastWorkloadAt: number | undefined;
+  access: { pods: Access; workloads: Access; events: Access };
   /** Names of other Jobs by uid, where they are known. */
   jobName(uid: string): string | undefined;
 };

@@ -1,7 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { listPriorityClasses } from '../cluster/kueue.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
+import { KUEUE_LABEL } from '../objects/marks.ts';
 import { ignoreError, noteIgnored } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
@@ -9,7 +11,7 @@ import { listed } from '../support/text.ts';
 const DEFAULT_QUEUE_WARNING =
   'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
 
-/** Refuses a LocalQueue that is known not to exist. Resolves to notices. */
+/** Refuses a LocalQueue or a WorkloadPriorityClass that is known not to exist. Resolves to notices. */
 export async function checkQueues(
   cluster: Cluster,
   plan: Plan,
@@ -28,7 +30,24 @@ export async function checkQueues(
     else if (names) checkQueueExists(job, names);
     else if (await lacksKueue(cluster, signal)) notices.push(noKueueNotice(job));
   }
+  await checkPriorityClasses(cluster, jobs, signal);
   return notices;
+}
+
+async function checkPriorityClasses(cluster: Cluster, jobs: readonly Job[], signal: AbortSignal): Promise<void> {
+  const wanted = jobs.filter(queueNameOf).flatMap((job) => job.metadata?.labels?.[KUEUE_LABEL.priority] || []);
+  if (wanted.length === 0) return;
+  const existing = await listPriorityClasses(cluster, signal).catch(
+    ignoreError('list workloadpriorityclasses', signal),
+  );
+  const missing = existing && wanted.find((name) => !existing.includes(name));
+  if (!missing) return;
+  throw new UserError(`WorkloadPriorityClass "${missing}" does not exist`, {
+    nextStep:
+      existing.length > 0
+        ? `Pick one for --priority from: ${listed(existing, 20)}.`
+        : 'This cluster has none, so submit it without a priority.',
+  });
 }
 
 async function lacksKueue(cluster: Cluster, signal: AbortSignal): Promise<boolean> {

@@ -59,6 +59,12 @@ export function needsOfReport(tracked: TrackedJob, options: NeedOptions): Need[]
   const { state, reason, queue } = tracked.report;
   const needs: Need[] = options.isWatching ? [] : warningQueries(tracked, options);
   if (queue && options.withQueueCounts) needs.push(query('localqueues'));
+  // Other Jobs' Workloads show whether Kueue is working through a backlog.
+  if (reason === 'NoWorkload') needs.push(query('workloads'));
+  // Only events record when the attempts before an eviction began.
+  if (!options.isWatching && !options.isOnlyJob && queue?.evictions) {
+    needs.push(query('events', { fieldSelector: 'involvedObject.kind=Job' }));
+  }
   if (state === 'queued' && reason !== 'AdmissionChecks' && queue?.workload && !queue.admitted) {
     needs.push({ type: 'position', namespace, queue: queue.name });
   }

@@ -3,6 +3,7 @@ import {
   nameOf,
   namespaceOf,
   owningJobUid,
+  timeOf,
   uidOf,
   type Job,
   type KubeEvent,
@@ -39,6 +40,7 @@ export class ObjectCache {
   readonly #events = new ObjectIndex<KubeEvent>();
   readonly #localQueues = new Map<string, LocalQueue>();
   readonly #positions = new Map<string, number>();
+  readonly #lastWorkloadTimes = new Map<string, number>();
   readonly #otherJobNames = new Map<string, string>();
   /** The Job's uid for each pod and Workload. */
   readonly #owners = new Map<string, string>();
@@ -57,6 +59,8 @@ export class ObjectCache {
       if (jobUid !== undefined) this.#listener.onPod(jobUid, pod, presence);
     },
     workloads: (workload, presence) => {
+      const [namespace, createdAt] = [namespaceOf(workload), timeOf(workload.metadata?.creationTimestamp) ?? 0];
+      this.#lastWorkloadTimes.set(namespace, Math.max(createdAt, this.lastWorkloadAt(namespace) ?? 0));
       const jobUid = this.#putOwned(this.#workloads, workload, presence);
       if (jobUid !== undefined) this.#listener.onChange(jobUid);
     },
@@ -78,6 +82,7 @@ export class ObjectCache {
 
   podsOf = (jobUid: string): Pod[] => this.#pods.get(jobUid);
   workloadsOf = (ownerUid: string): Workload[] => this.#workloads.get(ownerUid);
+  lastWorkloadAt = (namespace: string): number | undefined => this.#lastWorkloadTimes.get(namespace);
   eventsOf = (objectUid: string): KubeEvent[] => this.#events.get(objectUid);
   /** Counting from 1. */
   positionOf = (jobUid: string): number | undefined => this.#positions.get(jobUid);

@@ -108,6 +108,7 @@ export class TrackedJob {
       events: uids.flatMap(cache.eventsOf).sort(byLastSeen),
       localQueue: cache.localQueue(this.ref.namespace, queueNameOf(job) ?? workload?.spec?.queueName ?? ''),
       position: cache.positionOf(this.uid),
+      lastWorkloadAt: cache.lastWorkloadAt(this.ref.namespace),
       access: cache.access,
       jobName: cache.jobName,
     };

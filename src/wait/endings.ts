@@ -22,9 +22,12 @@ export function endingFromReport(report: JobReport): Ending {
   };
 }
 
-export function endingFromGiveUp({ reason, message, exitCode }: GiveUp, report: JobReport): Ending {
+export function endingFromGiveUp(
+  { reason, message, exitCode, exitCodeSource = 'kjob' }: GiveUp,
+  report: JobReport,
+): Ending {
   const status =
-    exitCode === EXIT.cannotStart
+    exitCode === EXIT.cannotStart || reason === report.reason
       ? report.message
       : [`still ${report.state}`, report.message].filter(Boolean).join(': ');
   return {
@@ -32,7 +35,7 @@ export function endingFromGiveUp({ reason, message, exitCode }: GiveUp, report: 
     reason,
     message: `${message}: ${status}`,
     exitCode,
-    exitCodeSource: 'kjob',
+    exitCodeSource,
     disposition: 'leftInCluster',
   };
 }

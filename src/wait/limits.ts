@@ -1,7 +1,7 @@
 import { INVALID_IMAGE } from '../state/pod-waiting.ts';
 import { evictedAttempts } from '../state/queue-report.ts';
 import type { Reason } from '../state/reason.ts';
-import type { JobReport } from '../state/report.ts';
+import { DETAILS, type JobReport } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 
@@ -12,7 +12,12 @@ export type WaitLimits = { timeoutMs: number; queueTimeoutMs: number; stuckTimeo
 export type TimeSpent = { queuedMs: number; stuckMs: number };
 
 /** Why kjob stops waiting for a Job that has not ended. */
-export type GiveUp = { reason: Reason | 'QueueTimeout' | 'Timeout' | 'FailFast'; message: string; exitCode: number };
+export type GiveUp = {
+  reason: Reason | 'QueueTimeout' | 'Timeout' | 'FailFast';
+  message: string;
+  exitCode: number;
+  exitCodeSource?: 'container' | 'kjob';
+};
 
 export type UpcomingLimit = GiveUp & { inMs: number };
 
@@ -29,6 +34,12 @@ export function addTimeSpent({ queuedMs, stuckMs }: TimeSpent, report: JobReport
 /** The limit that the Job will reach first if its state does not change. */
 export function nextLimit(spent: TimeSpent, report: JobReport, limits: WaitLimits): UpcomingLimit | undefined {
   const upcoming: UpcomingLimit[] = [];
+  const failedIndexExit = report[DETAILS]?.failedIndexExit;
+  // Kueue admits such a Job again within a minute, which would start its stuck time anew.
+  if (failedIndexExit && Number.isFinite(limits.stuckTimeoutMs)) {
+    const { code, source } = failedIndexExit;
+    return { reason: report.reason, message: 'cannot finish', exitCode: code, exitCodeSource: source, inMs: 0 };
+  }
   if (report.state === 'stuck') {
     const isPermanent = report.reason === INVALID_IMAGE;
     upcoming.push({

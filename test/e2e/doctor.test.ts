@@ -28,7 +28,7 @@ const USES = {
   'get pods/log': ['logs failed', /^words$/m],
   'list events': ['status refused', /State: +stuck/],
   'watch events': watching('events'),
-  'list workloads': ['status waiting', /Why: .*insufficient/],
+  'list workloads': ['status waiting', /Why: .*needs .*CPU/],
   'watch workloads': watching('workloads'),
   'list localqueues': [`run ${SUBMIT} --queue=mian`, /Its queues are: main/],
   'watch localqueues': watching('localqueues'),

@@ -76,7 +76,7 @@ test('status says where a queued Job stands, and who holds the quota', async ({ 
   await stage.create('jobs', stage.job(ENDLESS, { name: 'next', labels: QUEUED }));
   const { queue } = await until(async () => {
     const status = await jsonOf('status', stage.kjob(['status', 'next', '-ojson']));
-    return status.queue?.position && /insufficient/.test(status.message) && status;
+    return status.queue?.position && /no quota free/.test(status.message) && status;
   });
   expect(queue).toMatchObject({ position: 1, usage: { holders: [{ name: 'holder', usage: { cpu: '100m' } }] } });
   await stage.kjob(['status', 'next']).expect({ code: 0, stdout: /queued[^]*position 1[^]*reserved by: holder/ });

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { gate, openGate } from '../support/gates.ts';
 import { ENDLESS, IMAGE, QUEUED, URGENT, VICTIM } from '../support/jobs.ts';
-import { quotaOf } from '../support/queue.ts';
+import { quotaOf, untilAdmitted } from '../support/queue.ts';
 import { KUEUE } from '../support/resources.ts';
 import { BARE_RULES } from '../support/rules.ts';
 import { until } from '../support/until.ts';
@@ -27,7 +27,7 @@ test('a Job waits for quota with its position, and no pod runs outside the queue
   await stage.create('jobs', stage.job(ENDLESS, { name: 'ahead', labels: QUEUED }));
   await until(async () => (await stage.list('pods')).length);
   const run = stage.kjob(['run', 'job', '--image', IMAGE, '--queue=main', '--cpu=100m', '--', 'echo', 'admitted']);
-  await run.printed(/queued in main.*insufficient unused quota for cpu/, 'stderr');
+  await run.printed(/queued in main.*needs 100m CPU: default has no quota free/, 'stderr');
   await stage.kjob(['status', 'job']).expect({ code: 0, stdout: /position 1[^]*reserved by: ahead/ });
   await stage
     .kjob(['run', 'late', '--image', IMAGE, '--queue=main', '--cpu=100m', '--queue-timeout=3s'])
@@ -47,6 +47,7 @@ test('preemption costs no line, --log-dir keeps the deleted pod, and status name
     queue: { evictions: 1 },
     attempts: [{ reason: 'Preempted', preemptedBy: 'urgent' }, { reason: 'Complete' }],
   });
+  await stage.kjob(['list', '-o', 'wide']).expect({ code: 0, stdout: /^job +succeeded .* 0 +2 /m });
   await stage.kjob(['logs', 'job']).expect({ code: 0, stdout: 'second\n', stderr: /1 earlier attempt/ });
   expect((await stage.kjob(['logs', 'job', '--log-dir=saved']).expect(BOTH_ATTEMPTS)).stderr).not.toMatch(/missing/);
 });
@@ -97,10 +98,37 @@ test('a missing queue is refused, and a request that can never fit gives 126', a
   await stage.queue();
   const run = (...flags) => stage.kjob(['run', '--image', IMAGE, '--stuck-timeout=1s', ...flags]);
   await run('--queue=mian').expect({ code: 125, stderr: /"mian" does not exist.*main/ });
-  await run('--queue=main', '--cpu=2').expect({ code: 126, stderr: /maximum capacity/ });
-  await run('--queue=main', '--gpu=1').expect({ code: 126, stderr: /nvidia.com\/gpu unavailable/ });
+  await run('--queue=main', '--cpu=2').expect({
+    code: 126,
+    stderr: /needs 2 CPUs: default is too small \(its quota allows 100m\)/,
+  });
+  await run('--queue=main', '--gpu=1').expect({ code: 126, stderr: /no quota for nvidia.com\/gpu/ });
   await run('--queue=main', '--priority=absent').expect({ code: 126, stderr: /WorkloadPriorityClass "absent"/ });
   expect(await stage.list('jobs')).toEqual([]);
+});
+
+test('too much memory is stuck also while the CPU is busy', async ({ stage }) => {
+  await stage.queue();
+  await stage.create('jobs', stage.job(ENDLESS, { name: 'ahead', labels: QUEUED }));
+  await untilAdmitted(stage);
+  await stage
+    .kjob(['run', '--image', IMAGE, '--stuck-timeout=1s', '--queue=main', '--cpu=100m', '--memory=2Gi'])
+    .expect({ code: 126, stderr: /needs 2Gi memory: default is too small/ });
+});
+
+test('a request that a LimitRange forbids gives 126', async ({ stage }) => {
+  await stage.queue();
+  const limits = [{ type: 'Container', max: { cpu: '50m' } }];
+  await stage.create('limitranges', { metadata: { name: 'small' }, spec: { limits } });
+  const job = stage.job('true', { labels: QUEUED, container: { resources: { limits: { cpu: '100m' } } } });
+  await stage.follow(job, { flags: ['--stuck-timeout=1s'] }).expect({ code: 126, stderr: /LimitRange/ });
+});
+
+test('a Job that Kueue fails to start gives 126', async ({ stage }) => {
+  await stage.queue();
+  const job = stage.job('true', { labels: QUEUED });
+  job.spec.template.metadata = { labels: { 'kueue.x-k8s.io/podset': 'another' } };
+  await stage.follow(job).expect({ code: 126, stderr: /Kueue could not start it.*conflict[^]*never started/ });
 });
 
 test('partial admission is reported', async ({ stage }) => {

@@ -75,7 +75,7 @@ test('ranks wait in their queue until there is room for all', async ({ stage }) 
     .expect({ code: 0 });
   await until(async () => (await stage.list('pods')).length === 1);
   const run = twoRanks(stage, ['--queue=main', '--cpu=50m'], 'echo $PET_NODE_RANK');
-  await run.printed(/insufficient/, 'stderr');
+  await run.printed(/needs .*CPU/, 'stderr');
   expect(await stage.list('pods')).toHaveLength(1);
   await stage.remove('jobs/other');
   await run.expect({ code: 0, lines: ['0', '1'] });

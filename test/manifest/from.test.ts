@@ -68,7 +68,14 @@ const ADMITTED = asStored(
   aJob({
     metadata: { labels: QUEUED, annotations: { 'kueue.x-k8s.io/job-min-parallelism': '1' } },
     spec: { suspend: false, parallelism: 2, completions: 8, managedBy: 'kueue.x-k8s.io/multikueue' },
-    podMetadata: { labels: { 'kueue.x-k8s.io/podset': 'main' }, annotations: { 'kueue.x-k8s.io/workload': 'w' } },
+    podMetadata: {
+      labels: { 'kueue.x-k8s.io/podset': 'main' },
+      annotations: {
+        'kueue.x-k8s.io/workload': 'w',
+        'autoscaling.x-k8s.io/consume-provisioning-request': 'job-job-1',
+        'cluster-autoscaler.kubernetes.io/provisioning-class-name': 'queued',
+      },
+    },
     pod: {
       nodeSelector: { mine: 'a', flavor: 'spot' },
       tolerations: [{ key: 'spot' }],

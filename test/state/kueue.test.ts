@@ -1,19 +1,15 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { currentWorkload } from '../../src/objects/kueue.ts';
 import { factsOf } from '../../src/output/facts.ts';
-import { aJob, aPod, at, aWorkload, is, isNot, queuedJob, reportAfter, running } from './builders.ts';
+import { aJob, aPod, at, aWorkload, exited, is, isNot, queuedJob, reportAfter, running } from './builders.ts';
 
-const FLAVORS = "couldn't assign flavors to pod set main: ";
-const FULL = 'insufficient unused quota for cpu in flavor a, 1 more needed';
-const SMALL =
-  'insufficient quota for cpu in flavor b, previously considered podsets requests (0) + current podset request (9) > maximum capacity (4)';
+const FULL = "couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor a, 1 more needed";
 const ADMITTED = [is('QuotaReserved', {}, 10), is('Admitted', {}, 10)];
 const PREEMPTED = [
   is('Evicted', { reason: 'Preempted', message: 'Preempted (UID: w, JobUID: urgent-uid)' }, 30),
   is('Preempted', { reason: 'InClusterQueue' }, 30),
 ];
-const pending = (message, reason = 'Pending', spec = {}) =>
-  aWorkload([isNot('QuotaReserved', { reason, message })], spec);
+const pending = (message, reason = 'Pending') => aWorkload([isNot('QuotaReserved', { reason, message })]);
 const evicted = (reason, spec, status) =>
   aWorkload([is('Evicted', { reason, message: 'The workload is deactivated due to a cause' })], spec, status);
 const resumed = (parts = {}) =>
@@ -21,22 +17,18 @@ const resumed = (parts = {}) =>
 
 test.each([
   ['no conditions yet', aWorkload(), 'queued', /^$/],
-  ['a full queue', pending(FLAVORS + FULL), 'queued', /^insufficient unused/],
-  ['a full queue, in the finer vocabulary', pending(FLAVORS + FULL, 'WaitingForQuota'), 'queued', FULL],
-  ['one flavor too small and one full', pending(`${FLAVORS}${SMALL}, ${FULL}`), 'queued', FULL],
-  ['every flavor too small', pending(`${FLAVORS}${SMALL}, ${SMALL}`), 'stuck', 'maximum capacity'],
+  ['a full queue', pending(FULL), 'queued', 'short of quota'],
+  ['a full queue, in the finer vocabulary', pending(FULL, 'WaitingForQuota'), 'queued', 'short of quota'],
+  ['admitted a moment ago', aWorkload([is('QuotaReserved'), is('Admitted')]), 'queued', /^$/],
+  ['admitted long ago', aWorkload(ADMITTED), 'queued', 'has not unsuspended'],
+  ['finished, before the Job shows it', aWorkload([is('Finished', { reason: 'Succeeded' })]), 'queued', /^$/],
   [
-    'too small, where a part may be admitted',
-    pending(FLAVORS + SMALL, 'Pending', { podSets: [{ count: 9, minCount: 2 }] }),
+    'a slice that is out of sync',
+    aWorkload([is('Finished', { reason: 'OutOfSync', message: 'The workload slice is out of sync' })]),
     'queued',
-    'maximum',
+    /^$/,
   ],
-  [
-    'a resource that the queue lacks',
-    pending(`${FLAVORS}resource nvidia.com/gpu unavailable in ClusterQueue`),
-    'stuck',
-    'gpu',
-  ],
+  ['deactivation by a person in Kueue 0.9', evicted('InactiveWorkload', { active: false }), 'suspended', 'deactivated'],
   ['a missing LocalQueue', pending("LocalQueue gpu doesn't exist", 'Inadmissible'), 'stuck', 'exist'],
   ['a missing ClusterQueue', pending("ClusterQueue research doesn't exist", 'Misconfigured'), 'stuck', 'research'],
   ['a stopped queue', pending('ClusterQueue research is inactive', 'Inadmissible'), 'queued', 'inactive'],
@@ -85,6 +77,7 @@ test.each([
   ['DeactivatedDueToMaximumExecutionTimeExceeded', 124],
   ['DeactivatedDueToRequeuingLimitExceeded', 126],
   ['DeactivatedDueToAdmissionCheck', 126],
+  ['InactiveWorkloadMaximumExecutionTimeExceeded', 124],
 ])("Kueue's own %s is a failure with %i, also once it has deleted the Job", (reason, exitCode) => {
   const step = { job: queuedJob(), workload: evicted(reason, { active: false }) };
   expect(reportAfter(step)).toMatchObject({ state: 'failed', exitCode });
@@ -102,6 +95,9 @@ test('the cause of a deactivation is remembered where Evicted keeps its old reas
 test.each([
   ['just created', { seconds: 3 }, 'queued'],
   ['long since', {}, 'stuck'],
+  ['while Kueue makes those of other Jobs', { lastWorkloadAt: Date.parse(at(40)) }, 'queued'],
+  ['long after Kueue made the last', { lastWorkloadAt: Date.parse(at(20)) }, 'stuck'],
+  ['where the last is older than the Job', { seconds: 11, lastWorkloadAt: Date.parse(at(-1)) }, 'stuck'],
   ['with no Kueue', { access: { workloads: 'absent' } }, 'stuck'],
   ['while Workloads fail to load', { access: { workloads: 'unknown' } }, 'queued'],
   ['where they are forbidden', { access: { workloads: 'forbidden' } }, 'suspended'],
@@ -141,6 +137,55 @@ test('a MultiKueue Job runs with no pods here, and is never stuck', () => {
     state: 'running',
     message: 'its pods run elsewhere, on cluster east',
     counts: { running: 4 },
+  });
+});
+
+test("a worker cluster's failure to start a MultiKueue Job ends it", () => {
+  const job = resumed({ spec: { managedBy: 'kueue.x-k8s.io/multikueue' } });
+  const workload = aWorkload([...ADMITTED, is('Finished', { reason: 'FailedToStart', message: 'conflict' }, 20)]);
+  expect(reportAfter({ job, workload })).toMatchObject({ state: 'failed', exitCode: 126, finishedAt: at(20) });
+});
+
+test.each([
+  ['dispatched', [is('QuotaReserved')], { clusterName: 'east' }, 'running'],
+  ['not dispatched yet', [is('QuotaReserved')], {}, 'queued'],
+  ['evicted', [is('QuotaReserved'), ...PREEMPTED], { clusterName: 'east' }, 'queued'],
+])('a MultiKueue Job with no managedBy that is %s', (_, conditions, status, state) => {
+  expect(reportAfter({ job: queuedJob(), workload: aWorkload(conditions, {}, status) }).state).toBe(state);
+});
+
+describe('a failed index under waitForPodsReady', () => {
+  const pods = [aPod('Failed', { main: exited(7) }, { index: 1 })];
+  const array = (spec) => ({
+    spec: { completionMode: 'Indexed', completions: 4, parallelism: 4, backoffLimitPerIndex: 0, ...spec },
+    status: { failed: 1, failedIndexes: '1' },
+  });
+
+  test.each([
+    ['leaves too few pods', {}, evicted('PodsReadyTimeout'), 'stuck'],
+    ['leaves enough', { parallelism: 3 }, evicted('PodsReadyTimeout'), 'queued'],
+    ['leaves enough for partial admission', {}, evicted('PodsReadyTimeout', { podSets: [{ minCount: 2 }] }), 'queued'],
+    ['is not why the Job was evicted', {}, aWorkload(PREEMPTED), 'queued'],
+  ])('%s', (_, spec, workload, state) => {
+    expect(reportAfter({ job: queuedJob(array(spec)), workload, pods }).state).toBe(state);
+  });
+
+  test('is still named once the Job runs again', () => {
+    const schedulingStats = { evictions: [{ reason: 'PodsReadyTimeout', count: 1 }] };
+    const step = {
+      job: resumed(array()),
+      pods: [...pods, aPod('Running', { main: running }, { name: 'b', index: 0 })],
+    };
+    expect(reportAfter({ ...step, workload: aWorkload(ADMITTED) }).message).toBe('');
+    expect(reportAfter({ ...step, workload: aWorkload(ADMITTED, {}, { schedulingStats }) })).toMatchObject({
+      state: 'running',
+      message: expect.stringMatching(/^index 1.*waitForPodsReady/),
+    });
+  });
+
+  test('gives its exit code when Kueue stops requeuing', () => {
+    const workload = evicted('DeactivatedDueToRequeuingLimitExceeded', { active: false });
+    expect(reportAfter({ job: queuedJob(array()), workload, pods })).toMatchObject({ state: 'failed', exitCode: 7 });
   });
 });
 

@@ -15,6 +15,7 @@ const ADDED_LABELS = [
   ...JOB_UID_LABELS,
   ...JOB_NAME_LABELS,
   ...kueue('podset', 'local-queue-name', 'cluster-queue-name', 'tas', 'prebuilt-workload-name', 'multikueue-origin'),
+  ...kueue('multikueue-worker-workload-pod'),
   MARK.sweep,
 ];
 const ADDED_ANNOTATIONS = [
@@ -22,9 +23,14 @@ const ADDED_ANNOTATIONS = [
   'batch.kubernetes.io/job-tracking',
   'batch.kubernetes.io/cronjob-scheduled-timestamp',
   'cronjob.kubernetes.io/instantiate',
-  ...kueue('workload', 'workload-slice-name', 'stopping', 'prebuilt-workload-name'),
+  ...kueue('workload', 'workload-slice-name', 'stopping', 'prebuilt-workload-name', 'multikueue-origin-uid'),
   ...[MARK.nonce, MARK.submission, MARK.submittedBy, MARK.point],
 ];
+/** Kueue's provisioning check adds these to the pod template, and fails to start a Job that has other values. */
+const PROVISIONING_ANNOTATIONS = ['autoscaling.x-k8s.io', 'cluster-autoscaler.kubernetes.io'].flatMap((group) => [
+  `${group}/consume-provisioning-request`,
+  `${group}/provisioning-class-name`,
+]);
 const ADDED_GATES = kueue('topology', 'elastic-job');
 
 /** Whether the Job was exported from a cluster, even if its uid has since been removed. */
@@ -41,15 +47,20 @@ export function asResubmittable(saved: DraftJob): DraftJob {
   const { status: _status, ...job } = saved;
   const { selector: _selector, manualSelector: _manual, managedBy: _managedBy, template, ...spec } = job.spec;
   const gates = template.spec.schedulingGates?.filter(({ name = '' }) => !ADDED_GATES.includes(name));
+  const isQueued = Boolean(job.metadata.labels?.[KUEUE_LABEL.queue]);
+  const metadata = userMetadata(template);
   return {
     ...job,
     metadata: userMetadata(job),
     spec: {
       ...spec,
       // Kueue unsuspended the old Job. The new one must wait for its own admission.
-      ...(job.metadata.labels?.[KUEUE_LABEL.queue] && { suspend: true }),
+      ...(isQueued && { suspend: true }),
       template: {
-        metadata: userMetadata(template),
+        metadata: {
+          ...metadata,
+          annotations: withoutKeys(metadata.annotations, isQueued ? PROVISIONING_ANNOTATIONS : []),
+        },
         spec: { ...template.spec, schedulingGates: gates?.length ? gates : undefined },
       },
     },

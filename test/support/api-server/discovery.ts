@@ -14,6 +14,11 @@ export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClu
   workloads: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'Workload' },
   localqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'LocalQueue' },
   clusterqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'ClusterQueue', isClusterScoped: true },
+  workloadpriorityclasses: {
+    apiVersion: `${KUEUE_GROUP}/v1beta2`,
+    kind: 'WorkloadPriorityClass',
+    isClusterScoped: true,
+  },
 };
 
 export function typeOf(resource: string): { apiVersion: string; kind: string } {
