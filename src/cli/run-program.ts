@@ -46,6 +46,7 @@ export async function runProgram<Globals extends GlobalFlagTable, Context extend
     if (error instanceof Interruption) return error.exitCode;
     if (context) context.reportError(explain(error));
     else program.printError(explain(error));
+    if (error instanceof UserError && error.exitCode !== undefined) return error.exitCode;
     return (program.isContactLost(error) ? command?.contactLostExitCode : undefined) ?? EXIT.refused;
   } finally {
     context?.close();

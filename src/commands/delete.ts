@@ -1,14 +1,16 @@
-import { deleteJob } from '../actions/delete.ts';
+import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
 import { findTargets, listJobs } from '../track/find.ts';
 import { readJobs } from '../track/read-once.ts';
 import { jobsOf } from '../kinds/kinds.ts';
-import type { Job } from '../objects/kubernetes.ts';
+import { nameOf, type Job } from '../objects/kubernetes.ts';
 import { jobTable } from '../output/job-table.ts';
 import type { JobReport } from '../state/report.ts';
-import { untilAborted } from '../support/abort.ts';
-import { parseDuration } from '../support/duration.ts';
+import { AbortScope, untilAborted } from '../support/abort.ts';
+import { formatDuration, parseDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
+import { EXIT } from '../support/exit-codes.ts';
 import type { FlagTable } from '../support/flags.ts';
+import { Semaphore } from '../support/semaphore.ts';
 import { counted } from '../support/text.ts';
 import type { App, Connected } from './app.ts';
 import { ANY_JOBS, defineCommand, type Invocation } from './command.ts';
@@ -16,6 +18,10 @@ import { changeEach } from './common/change-jobs.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { checkSelector, parseJobName, warnOfUnreadable } from './common/targets.ts';
+
+const MAX_PARALLEL_DELETES = 16;
+/** A longer timer fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const group = 'Deleting';
 // prettier-ignore
@@ -27,6 +33,7 @@ const FLAGS = {
   'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group, describe: 'Only print what would be deleted' },
   'ignore-not-found': { kind: 'switch', group, describe: 'Exit 0 if a name or a selector finds nothing' },
   wait: { kind: 'switch', group, describe: 'Return once the Jobs and their pods are gone' },
+  timeout: { kind: 'text', value: 'DURATION', group, describe: 'With --wait, give up after this long' },
   ...JSON_FLAG,
 } as const satisfies FlagTable;
 
@@ -46,18 +53,52 @@ export default defineCommand({
   positionals: ANY_JOBS,
   async run({ flags, names }, app) {
     checkSelector(flags.selector, names);
+    const timeoutMs = parseDuration(flags.timeout ?? '0', 'timeout');
+    if (timeoutMs > 0 && !flags.wait)
+      throw new UserError('--timeout works only with --wait', { nextStep: 'Add --wait.' });
     const connected = await app.connect();
     const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
     const { jobs, reports } = await selectJobs(app, connected, names, flags);
     if (jobs.length === 0) app.console.say('no Jobs to delete');
     else if (names.length === 0 && !flags.yes && !dryRun) await confirm(app, connected, reports);
-    return changeEach(app, jobs, flags.output === 'json', async (job) => {
-      if (dryRun !== 'client')
-        await deleteJob(connected.cluster, job, app.signal, { wait: flags.wait, dryRun: dryRun === 'server' });
+    const json = flags.output === 'json';
+    if (flags.wait && !dryRun) return deleteAndWait(app, connected, jobs, { json, timeoutMs });
+    return changeEach(app, jobs, json, async (job) => {
+      if (dryRun !== 'client') await deleteJob(connected.cluster, job, app.signal, { dryRun: dryRun === 'server' });
       return dryRun ? 'would be deleted' : 'deleted';
     });
   },
 });
+
+async function deleteAndWait(
+  app: App,
+  { cluster }: Connected,
+  jobs: readonly Job[],
+  { json, timeoutMs }: { json: boolean; timeoutMs: number },
+): Promise<number> {
+  const { signal } = new AbortScope(
+    app.signal,
+    ...(timeoutMs > 0 ? [cluster.clock.timeout(Math.min(timeoutMs, MAX_TIMER_MS))] : []),
+  );
+  // A Job that a finalizer holds must not keep the later ones from being deleted.
+  const limiter = new Semaphore(MAX_PARALLEL_DELETES);
+  const deletions = new Map(
+    jobs.map((job) => [job, limiter.run(() => deleteJob(cluster, job, signal, { foreground: true }))]),
+  );
+  void Promise.allSettled(deletions.values());
+  const exitCode = await changeEach(app, jobs, json, async (job) => {
+    let activity = `waiting for job/${nameOf(job)} to be deleted`;
+    try {
+      await deletions.get(job);
+      await waitUntilDeleted(cluster, job, signal, (message) => app.console.say((activity = message)));
+      return 'deleted';
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      throw new UserError(`the --timeout of ${formatDuration(timeoutMs)} has passed while ${activity}`);
+    }
+  });
+  return exitCode !== EXIT.success && signal.aborted ? EXIT.timedOut : exitCode;
+}
 
 async function selectJobs(
   app: App,

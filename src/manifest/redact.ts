@@ -25,18 +25,16 @@ export function wasRedacted({ kind, data, stringData }: CoreObject): boolean {
 }
 
 /**
- * A handler for `catch`. Admission webhooks and policies may quote the Secret that they refuse. The message is redacted
- * in place, so that the error keeps its class.
+ * Admission webhooks and policies may quote the Secret that they refuse. The message is redacted in place, so that the
+ * error keeps its class.
  */
-export const rethrowRedacted =
-  (object: CoreObject) =>
-  (error: unknown): never => {
-    if (object.kind !== 'Secret' || !(error instanceof Error)) throw error;
-    const { message: serverMessage } = error.cause instanceof Error ? error.cause : error;
-    const hidden = quotedForms(object).reduce((text, value) => text.replaceAll(value, REDACTED), serverMessage);
-    error.message = error.message.replace(serverMessage, () => hidden);
-    throw error;
-  };
+export function redactError(object: CoreObject, error: unknown): unknown {
+  if (object.kind !== 'Secret' || !(error instanceof Error)) return error;
+  const { message: serverMessage } = error.cause instanceof Error ? error.cause : error;
+  const hidden = quotedForms(object).reduce((text, value) => text.replaceAll(value, REDACTED), serverMessage);
+  error.message = error.message.replace(serverMessage, () => hidden);
+  return error;
+}
 
 /** The forms in which a message may quote the values. Longest first, because one may contain another. */
 function quotedForms({ data, stringData }: CoreObject): string[] {

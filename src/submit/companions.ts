@@ -1,69 +1,104 @@
-import { manifestRefOf, type Cluster } from '../cluster/cluster.ts';
+import { manifestRefOf, resourceRefOf, type Cluster } from '../cluster/cluster.ts';
 import { nullIfForbidden } from '../cluster/errors.ts';
 import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf } from '../objects/kubernetes.ts';
-import type { Manifest } from '../objects/manifest.ts';
+import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
+import { UnknownOutcome } from '../wait/errors.ts';
 import { createOnce, dryRunCreate } from './create.ts';
-import { nameTaken } from './names.ts';
+import { isSameSubmission, nameTaken } from './names.ts';
+import { rollBack, ROLLBACK_TIMEOUT_MS } from './roll-back.ts';
 
-const ROLLBACK_TIMEOUT_MS = 5000;
+/** The ConfigMaps, Secrets and so on that came in the Jobs' manifests. No Job owns them, so they outlive it. */
+export class Companions {
+  readonly #cluster: Cluster;
+  readonly #plan: Plan;
+  #created: Manifest[] = [];
+  #uncertain: Manifest[] = [];
 
-/**
- * Creates the ConfigMaps, Secrets and so on that came in the Jobs' manifests, once dry runs show that the server takes
- * them all. Resolves to those that are new.
- */
-export async function createCompanions(
-  cluster: Cluster,
-  plan: Plan,
-  reattach: boolean,
-  signal: AbortSignal,
-): Promise<Manifest[]> {
-  const absent = [];
-  for (const companion of plan.companions) if (await needsCreating(cluster, companion, signal)) absent.push(companion);
-  const onlyJob = plan.jobs.length === 1 ? plan.jobs[0]?.job : undefined;
-  if (absent.length > 0 && onlyJob && !(await dryRunCreate(cluster, onlyJob, signal)) && !reattach) {
-    throw nameTaken(onlyJob, { reattach });
+  constructor(cluster: Cluster, plan: Plan) {
+    this.#cluster = cluster;
+    this.#plan = plan;
   }
-  const created: Manifest[] = [];
-  try {
+
+  /** Those that this run has created, and has not deleted again. */
+  get created(): readonly Manifest[] {
+    return this.#created;
+  }
+
+  /** Those whose create was sent and never answered. */
+  get uncertain(): readonly Manifest[] {
+    return this.#uncertain;
+  }
+
+  /** Creates those that are absent, once dry runs show that the server takes them all. */
+  async create(reattach: boolean, signal: AbortSignal): Promise<void> {
+    const [cluster, { companions, jobs }] = [this.#cluster, this.#plan];
+    const absent = [];
+    for (const companion of companions) if (await needsCreating(cluster, companion, signal)) absent.push(companion);
+    const onlyJob = jobs.length === 1 ? jobs[0]?.job : undefined;
+    if (absent.length > 0 && onlyJob && !(await dryRunCreate(cluster, onlyJob, signal)) && !reattach) {
+      throw nameTaken(onlyJob, { reattach });
+    }
     for (const companion of absent) {
-      const { kind, object } = await createOnce(cluster, companion, signal);
-      if (kind === 'created') created.push(object);
+      const { kind, object } = await createOnce(cluster, companion, signal).catch((error: unknown) => {
+        if (!(error instanceof UnknownOutcome)) throw error;
+        this.#uncertain.push(companion);
+        throw error.cause;
+      });
+      if (kind === 'created') this.#created.push(object);
       else checkEqual(companion, object);
     }
-    return created;
-  } catch (error) {
-    await deleteCompanions(cluster, created);
-    throw error;
   }
-}
 
-export async function deleteCompanions(cluster: Cluster, created: readonly Manifest[]): Promise<void> {
-  const signal = cluster.clock.timeout(ROLLBACK_TIMEOUT_MS);
-  await Promise.all(
-    created.map((object) => {
-      const { resource, name } = manifestRefOf(object);
-      return cluster.delete(resource, object, signal).catch(ignoreError(`delete ${resource}/${name}`));
-    }),
-  );
+  /** For a run that submitted no Job. If another run has submitted the same meanwhile, they are now that run's. */
+  async rollBack(): Promise<void> {
+    const created = this.#created;
+    if (created.length === 0) return;
+    const deleteOne = (object: Manifest): Promise<boolean> =>
+      rollBack(this.#cluster, manifestRefOf(object).resource, object);
+    if (await this.#isSubmittedByAnother()) {
+      this.#created = [];
+      return;
+    }
+    const deleted = await Promise.all(created.map(deleteOne));
+    this.#created = created.filter((_, index) => !deleted[index]);
+  }
+
+  async #isSubmittedByAnother(): Promise<boolean> {
+    const first = this.#plan.jobs[0]?.job ?? {};
+    const existing = await this.#cluster
+      .get<JobManifest>(resourceRefOf('jobs', first), this.#cluster.clock.timeout(ROLLBACK_TIMEOUT_MS), 'briefly')
+      .catch(ignoreError(`get job/${nameOf(first)}`));
+    return existing !== undefined && !existing.metadata?.deletionTimestamp && isSameSubmission(first, existing);
+  }
 }
 
 /** False where an equal object exists. Rejects where the server would reject it, or has a different one of its name. */
 export async function needsCreating(cluster: Cluster, companion: Manifest, signal: AbortSignal): Promise<boolean> {
-  const existing = await cluster.get<Manifest>(manifestRefOf(companion), signal).catch(nullIfForbidden);
+  const get = (): Promise<Manifest | null | undefined> =>
+    cluster.get<Manifest>(manifestRefOf(companion), signal).catch(nullIfForbidden);
+  let existing = await get();
   if (!existing && (await dryRunCreate(cluster, companion, signal))) return true;
+  // Another run has created it between the two requests, and may have deleted it again since.
+  if (existing === undefined) existing = await get();
+  if (existing === undefined) return true;
   checkEqual(companion, existing ?? undefined);
   return false;
 }
 
 function checkEqual(planned: Manifest, existing: Manifest | undefined): void {
-  const difference = existing
-    ? companionDifference(planned, existing)
-    : `you may not get ${manifestRefOf(planned).resource} to compare it`;
+  const problem = `${planned.kind} "${nameOf(planned)}" already exists, and kjob overwrites nothing`;
+  if (!existing) {
+    throw new UserError(`${problem}: you may not get ${manifestRefOf(planned).resource} to compare it`, {
+      nextStep: 'Take it out of the file, or ask for the permission.',
+    });
+  }
+  const difference = companionDifference(planned, existing);
   if (difference === undefined) return;
-  const problem = `${planned.kind} "${nameOf(planned)}" already exists, and kjob overwrites nothing: ${difference}`;
-  throw new UserError(problem, { nextStep: 'Rename it, take it out of the file, or update it with kubectl apply.' });
+  throw new UserError(`${problem}: ${difference}`, {
+    nextStep: 'Rename it, take it out of the file, or update it with kubectl apply.',
+  });
 }

@@ -77,6 +77,7 @@ export class JobRunner {
       submittedBy: await this.#options.submittedBy,
       signal,
       graceSignal: this.#createSignal,
+      onNotice: (message) => this.#emit({ type: 'notice', job: null, message }),
     });
     const { job, action } = submitted;
     if (action === 'replaced') {

@@ -32,7 +32,10 @@ export async function checkNames(
   const [jobOfSameName, points] = await Promise.all([get(sweep), listPoints(cluster, sweep, namespace, signal)]);
   if (jobOfSameName) throw nameTaken(jobOfSameName, { reattach: true });
   if (points.length > 0 && !reattach) {
-    throw sweepNameTaken(sweep, namespace, 'Use another name, add --reattach to continue it');
+    const planned = new Map(jobs.map(({ job }) => [nameOf(job), job]));
+    const isSame = points.every((point) => isSameSubmission(planned.get(nameOf(point)) ?? {}, point));
+    const start = isSame ? 'It is the same submission. Add' : 'Use another name, add';
+    throw sweepNameTaken(sweep, namespace, `${start} --reattach to continue it`);
   }
   // A point whose index has changed would run again under its new name, though it succeeded.
   const existing = new Map(points.map((point) => [nameOf(point), point]));
@@ -41,6 +44,9 @@ export async function checkNames(
     if (point && !point.metadata?.deletionTimestamp) checkSameSubmission(job, point);
   }
 }
+
+export const isSameSubmission = (planned: JobManifest, existing: JobManifest): boolean =>
+  differences(planned, existing).length === 0;
 
 export function checkSameSubmission(planned: JobManifest, existing: JobManifest): void {
   const differing = differences(planned, existing);
@@ -53,8 +59,11 @@ export function checkSameSubmission(planned: JobManifest, existing: JobManifest)
   });
 }
 
-export function nameTaken(job: Job, { reattach }: { reattach: boolean }): UserError {
-  const options = `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
+/** Under another name, the same submission would do its work twice. */
+export function nameTaken(job: Job, { reattach, isSame = false }: { reattach: boolean; isSame?: boolean }): UserError {
+  const options = isSame
+    ? 'It is the same submission. Add --reattach to follow it, or delete it first'
+    : `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
   return new UserError(`job/${nameOf(job)} already exists in namespace ${namespaceOf(job)}`, {
     nextStep: `${options}: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
   });

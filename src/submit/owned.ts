@@ -1,27 +1,65 @@
 import { manifestRefOf, type Cluster } from '../cluster/cluster.ts';
-import { nullIfForbidden } from '../cluster/errors.ts';
-import { nameOf, owningJobUid, uidOf, type Job } from '../objects/kubernetes.ts';
+import { ContactLost, nullIfForbidden } from '../cluster/errors.ts';
+import { nameOf, namespaceOf, owningJobUid, uidOf, type Job } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
 import { UserError } from '../support/errors.ts';
+import { UnknownOutcome } from '../wait/errors.ts';
 import { createOnce, dryRunCreate } from './create.ts';
+import { rollBack } from './roll-back.ts';
 
-/** The garbage collector takes a moment to delete what an earlier Job of this name owned. */
-const GARBAGE_COLLECTION_TIMEOUT_MS = 30_000;
-const POLL_MS = 500;
+/** `mayBeFreed`: a Job owns the object that has the name, or it cannot be read. */
+export type TakenName = { object: Manifest; mayBeFreed: boolean };
 
-/** Also finds out, before the Job exists, whether the server would reject the object. */
-export async function waitUntilNameIsFree(cluster: Cluster, object: Manifest, signal: AbortSignal): Promise<void> {
-  const { clock } = cluster;
-  const deadline = clock.now() + GARBAGE_COLLECTION_TIMEOUT_MS;
-  while (!(await dryRunCreate(cluster, object, signal))) {
-    const existing = await cluster.get<Manifest>(manifestRefOf(object), signal).catch(nullIfForbidden);
-    if (clock.now() > deadline || (existing && owningJobUid(existing) === undefined)) throw ownedNameTaken(object);
-    await clock.sleep(POLL_MS, signal);
+/** Also finds out, before the Job exists, whether the server would reject one of the objects. */
+export async function findTakenName(
+  cluster: Cluster,
+  objects: readonly Manifest[],
+  signal: AbortSignal,
+): Promise<TakenName | undefined> {
+  const accepted = await Promise.all(objects.map((object) => dryRunCreate(cluster, object, signal)));
+  const object = objects.find((_, index) => !accepted[index]);
+  if (!object) return undefined;
+  const existing = await cluster.get<Manifest>(manifestRefOf(object), signal).catch(nullIfForbidden);
+  return { object, mayBeFreed: !existing || owningJobUid(existing) !== undefined };
+}
+
+/** For a Job that this run has just created, and deletes again if it cannot have all that it needs. */
+export async function createOwnedOrRollBack(
+  cluster: Cluster,
+  objects: readonly Manifest[],
+  job: Job,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    await createOwned(cluster, objects, job, signal);
+  } catch (error) {
+    // What the Job owns goes with it, so it no longer matters whether that was created.
+    const cause = error instanceof UnknownOutcome ? error.cause : error;
+    const isDeleted = !(cause instanceof ContactLost) && (await rollBack(cluster, 'jobs', job));
+    throw isDeleted ? cause : incomplete(job, error);
   }
 }
 
+/** For a Job that `--reattach` found. A run that was killed halfway may have created it and nothing else. */
+export async function createMissingOwned(
+  cluster: Cluster,
+  objects: readonly Manifest[],
+  job: Job,
+  signal: AbortSignal,
+): Promise<void> {
+  await createOwned(cluster, objects, job, signal).catch((error: unknown) => {
+    throw incomplete(job, error);
+  });
+}
+
+export function ownedNameTaken(object: Manifest): UserError {
+  return new UserError(`the Job needs a ${object.kind} named "${nameOf(object)}", and that name is taken`, {
+    nextStep: `Delete that ${object.kind} if nothing uses it, or give the Job another name.`,
+  });
+}
+
 /** Creates the objects with the Job as their owner. Those that it owns already are left as they are. */
-export async function createOwned(
+async function createOwned(
   cluster: Cluster,
   objects: readonly Manifest[],
   job: Job,
@@ -36,8 +74,11 @@ export async function createOwned(
   }
 }
 
-function ownedNameTaken(object: Manifest): UserError {
-  return new UserError(`the Job needs a ${object.kind} named "${nameOf(object)}", and that name is taken`, {
-    nextStep: 'Give the Job another name.',
+function incomplete(job: Job, cause: unknown): UnknownOutcome {
+  const name = nameOf(job);
+  const why = cause instanceof Error ? cause.message : String(cause);
+  return new UnknownOutcome(`job/${name} is left in the cluster, and may lack some of what it needs: ${why}`, {
+    nextStep: `Run the same command with --reattach, or delete it: kubectl kjob delete ${name} -n ${namespaceOf(job)}`,
+    cause,
   });
 }

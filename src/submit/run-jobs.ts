@@ -4,11 +4,15 @@ import type { EndEvent } from '../events/events.ts';
 import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
-import { UserError } from '../support/errors.ts';
+import { AbortScope, untilAborted } from '../support/abort.ts';
+import { explain, UserError } from '../support/errors.ts';
+import { maybeSubmitted } from '../wait/endings.ts';
+import { UnknownOutcome, WaitStopped } from '../wait/errors.ts';
 import { WaitGroup } from '../wait/wait-group.ts';
-import { createCompanions, deleteCompanions } from './companions.ts';
+import { Companions } from './companions.ts';
 import { dryRunCreate } from './create.ts';
 import { JobRunner, type JobRun } from './job-runner.ts';
+import { leftoversText, withLeftovers } from './leftovers.ts';
 import { checkNames } from './names.ts';
 import type { RunOptions } from './options.ts';
 import { checkQueues } from './queue-check.ts';
@@ -20,18 +24,29 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
   const jobs = plan.jobs.map(({ job }) => job);
   const group = new WaitGroup(cluster, jobs, options.wait, { areNew: !reattach, mayDelete: true, sharedTracker });
   const runner = new JobRunner(cluster, group, options);
+  const companions = new Companions(cluster, plan);
   try {
-    await preflight(cluster, plan, group, options);
-    const companions = await createCompanions(cluster, plan, reattach, group.signal);
+    await preflight(cluster, plan, group, options)
+      .then(() => companions.create(reattach, group.signal))
+      .catch((error: unknown) => abandon(error, companions, options));
     const runs = new Map<PlannedJob, JobRun>();
     const tasks = activeFirst(plan.jobs, group.existingJobs).map((planned) => runner.taskFor(planned));
-    await runInSlots(tasks, options.maxActive, (run) => {
+    let leftovers: string | undefined;
+    await runInSlots(tasks, options.maxActive, async (run) => {
       runs.set(run.planned, run);
+      // The last end waits for the rollback, on which its exit code depends.
+      if (runs.size === tasks.length) {
+        const ends = [...runs.values()].map(({ end }) => end);
+        const isNoneSubmitted = !ends.some(({ ending }) => maybeSubmitted(ending));
+        if (isNoneSubmitted) await companions.rollBack();
+        leftovers = leftoversText(ends, companions);
+        if (isNoneSubmitted && leftovers) run.end = withLeftovers(run.end);
+      }
       group.end(run.end);
     });
+    if (leftovers) void options.wait.sink({ type: 'error', job: null, message: leftovers });
     const inOrder = plan.jobs.flatMap((planned) => runs.get(planned) ?? []);
     const ends = inOrder.map(({ end }) => end);
-    if (ends.every(({ ending }) => ending.reason === 'Refused')) await deleteCompanions(cluster, companions);
     if (options.beforeCleanUp?.(ends)) {
       for (const { deleteLater } of inOrder) if (deleteLater) await runner.delete(deleteLater);
     }
@@ -41,21 +56,35 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
   }
 }
 
+/** Handles a failure that came before the first Job. After `--timeout` the run goes on, so that each Job gets its end. */
+async function abandon(error: unknown, companions: Companions, { wait }: RunOptions): Promise<void> {
+  if (error instanceof WaitStopped) return;
+  await companions.rollBack();
+  const leftovers = leftoversText([], companions);
+  if (leftovers === undefined) throw error;
+  const isInterrupted = error === wait.signal.reason;
+  void wait.sink({ type: 'error', job: null, message: isInterrupted ? leftovers : explain(error) });
+  throw isInterrupted ? error : new UnknownOutcome(leftovers, { cause: error });
+}
+
 /** Starts the watches, and meanwhile checks what can be checked before anything is created. */
 async function preflight(cluster: Cluster, plan: Plan, group: WaitGroup, options: RunOptions): Promise<void> {
-  const { sink, signal } = options.wait;
+  const { sink } = options.wait;
+  const { signal } = group;
   const startWatches = (): Promise<void> =>
     group.start().catch(async (error: unknown) => {
       // To someone with no permissions in the namespace, "you may not create jobs" is the clearer error.
       const isDenied = error instanceof UserError && isRbacDenial(error.cause);
-      if (isDenied) await dryRunCreate(cluster, plan.jobs[0]?.job ?? {}, signal);
+      if (isDenied) await dryRunCreate(cluster, plan.jobs[0]?.job ?? {}, options.wait.signal);
       throw error;
     });
-  const [notices] = await Promise.all([
-    checkQueues(cluster, plan, options.noRerun, group.signal),
+  const checks = Promise.all([
+    checkQueues(cluster, plan, options.noRerun, signal),
     options.detach || startWatches(),
-    checkNames(cluster, plan, options.reattach, group.signal),
+    checkNames(cluster, plan, options.reattach, signal),
+    options.submittedBy,
   ]);
+  const [notices] = await untilAborted(checks, new AbortScope(options.wait.signal, group.stopWaiting).signal);
   for (const message of notices) void sink({ type: 'notice', job: null, message });
 }
 

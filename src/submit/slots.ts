@@ -14,7 +14,7 @@ export type SlotTask<Value> = {
 export async function runInSlots<Value>(
   tasks: readonly SlotTask<Value>[],
   maxActive: number,
-  onDone: (value: Value) => void,
+  onDone: (value: Value) => void | Promise<void>,
 ): Promise<void> {
   const slots = new Semaphore(maxActive);
   const allDone: Promise<void>[] = [];

@@ -1,18 +1,21 @@
-import { waitUntilDeleted } from '../actions/delete.ts';
+import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
 import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
-import { ContactLost, rethrowExplained } from '../cluster/errors.ts';
+import { rethrowExplained } from '../cluster/errors.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
+import { namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import type { JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { trim } from '../objects/trim.ts';
-import { ignoreError } from '../support/debug.ts';
 import { readJobs } from '../track/read-once.ts';
-import { UnknownOutcome } from '../wait/errors.ts';
-import { createOnce, unknownOutcome, withAnnotations } from './create.ts';
-import { checkSameSubmission, nameTaken } from './names.ts';
-import { createOwned, waitUntilNameIsFree } from './owned.ts';
+import { WaitStopped } from '../wait/errors.ts';
+import { createOnce, dryRunCreate, unknownOutcome, withAnnotations } from './create.ts';
+import { checkSameSubmission, isSameSubmission, nameTaken } from './names.ts';
+import { createMissingOwned, createOwnedOrRollBack, findTakenName, ownedNameTaken } from './owned.ts';
+
+/** The garbage collector takes a moment to delete what an earlier Job of this name owned. */
+const GARBAGE_COLLECTION_TIMEOUT_MS = 30_000;
+const POLL_MS = 500;
 
 export type SubmitOptions = {
   reattach: boolean;
@@ -22,76 +25,94 @@ export type SubmitOptions = {
   signal: AbortSignal;
   /** Aborts a while after `signal`, so that a submission in progress is not left half done. */
   graceSignal: AbortSignal;
+  /** Gets what the submission waits for, where that takes a while. */
+  onNotice?: (message: string) => void;
 };
 
 export type SubmitResult = { job: Job; action: 'created' | 'reattached' | 'replaced' };
 
 /** Creates the Job and what it owns, or finds the same submission under its name. */
 export async function submit(cluster: Cluster, planned: PlannedJob, options: SubmitOptions): Promise<SubmitResult> {
+  const { signal, graceSignal, reattach } = options;
+  let existing = reattach || planned.owned.length > 0 ? await getJob(cluster, planned, signal) : undefined;
+  // Only the Job found now can be replaced. One that appears later is another run's try at the same work.
+  const isReplacement = existing !== undefined && (await deleteIfFailed(cluster, planned, existing, options));
+  if (existing && isReplacement) {
+    await waitUntilGone(cluster, existing, options);
+    existing = undefined;
+  }
+  for (; ; existing = undefined) {
+    if (!existing) {
+      const { kind, job } = await createUnlessTaken(cluster, planned, options);
+      if (kind === 'created') return { job: trim('jobs', job), action: isReplacement ? 'replaced' : 'created' };
+      existing = job;
+    }
+    if (!reattach) throw nameTaken(existing, { reattach, isSame: isSameSubmission(planned.job, existing) });
+    if (!existing.metadata?.deletionTimestamp) {
+      checkSameSubmission(planned.job, existing);
+      const job = trim('jobs', existing);
+      if (!verdictOf(job)) await createMissingOwned(cluster, planned.owned, job, graceSignal);
+      return { job, action: 'reattached' };
+    }
+    await waitUntilGone(cluster, existing, options);
+  }
+}
+
+async function createUnlessTaken(
+  cluster: Cluster,
+  planned: PlannedJob,
+  options: SubmitOptions,
+): Promise<{ kind: 'created' | 'taken'; job: JobManifest }> {
   const { signal, graceSignal, submittedBy } = options;
-  const ref = resourceRefOf('jobs', planned.job);
-  const existing =
-    options.reattach || planned.owned.length > 0
-      ? await cluster.get<JobManifest>(ref, signal).catch(rethrowExplained({ ...ref, verb: 'get' }))
-      : undefined;
-  const reattached = existing && (await reattachOrFreeName(cluster, planned, existing, options));
-  if (reattached) return reattached;
-  await Promise.all(planned.owned.map((object) => waitUntilNameIsFree(cluster, object, signal)));
+  const rival = await waitUntilOwnedNamesAreFree(cluster, planned, signal);
+  if (rival) return { kind: 'taken', job: rival };
   signal.throwIfAborted();
   const marked = withAnnotations(planned.job, submittedBy === undefined ? {} : { [MARK.submittedBy]: submittedBy });
   const { kind, object: job } = await createOnce(cluster, marked, graceSignal);
   if (!job) throw nameTaken(planned.job, options);
-  if (!uidOf(job)) throw unknownOutcome(job, 'the reply was lost, and you may not get jobs');
-  if (kind === 'taken') {
-    return (await reattachOrFreeName(cluster, planned, job, options)) ?? submit(cluster, planned, options);
-  }
+  if (!uidOf(job)) throw unknownOutcome(job, new Error('the reply was lost, and you may not get jobs'));
   // The Job comes first, so that whenever kjob is killed, deleting the Job deletes all that was created.
-  await createOwnedOrRollBack(cluster, planned, job, graceSignal);
-  const isReplacement = existing !== undefined && !existing.metadata?.deletionTimestamp;
-  return { job: trim('jobs', job), action: isReplacement ? 'replaced' : 'created' };
+  if (kind === 'created') await createOwnedOrRollBack(cluster, planned.owned, job, graceSignal);
+  return { kind, job };
 }
 
-async function createOwnedOrRollBack(
+/** Resolves to the Job that another run has created meanwhile, if that is what took them. */
+async function waitUntilOwnedNamesAreFree(
   cluster: Cluster,
-  { owned }: PlannedJob,
-  job: Job,
+  planned: PlannedJob,
   signal: AbortSignal,
-): Promise<void> {
-  try {
-    await createOwned(cluster, owned, job, signal);
-  } catch (error) {
-    if (error instanceof ContactLost) {
-      throw new UnknownOutcome(`job/${nameOf(job)} was created, but not all that it needs: ${error.message}`, {
-        nextStep: 'Run the same command with --reattach, or delete the Job.',
-      });
-    }
-    await cluster.delete('jobs', job, signal).catch(ignoreError(`delete job/${nameOf(job)}`));
-    throw error;
+): Promise<JobManifest | undefined> {
+  const { clock } = cluster;
+  for (const deadline = clock.now() + GARBAGE_COLLECTION_TIMEOUT_MS; ; await clock.sleep(POLL_MS, signal)) {
+    const taken = await findTakenName(cluster, planned.owned, signal);
+    if (!taken) return undefined;
+    const rival = await getJob(cluster, planned, signal);
+    if (rival) return rival;
+    if (!taken.mayBeFreed || clock.now() > deadline) throw ownedNameTaken(taken.object);
   }
 }
 
-/** Resolves to undefined once the existing Job is gone, because it was being deleted or is replaced. */
-async function reattachOrFreeName(
+function getJob(cluster: Cluster, { job }: PlannedJob, signal: AbortSignal): Promise<JobManifest | undefined> {
+  const ref = resourceRefOf('jobs', job);
+  return cluster.get<JobManifest>(ref, signal).catch(rethrowExplained({ ...ref, verb: 'get' }));
+}
+
+/** Does the first half of `--replace-failed`. Resolves to whether the Job is now being deleted. */
+async function deleteIfFailed(
   cluster: Cluster,
   planned: PlannedJob,
   existing: JobManifest,
-  options: SubmitOptions,
-): Promise<SubmitResult | undefined> {
-  const { signal } = options;
-  if (!options.reattach) throw nameTaken(existing, options);
+  { replaceFailed, signal }: SubmitOptions,
+): Promise<boolean> {
+  if (!replaceFailed || existing.metadata?.deletionTimestamp) return false;
+  checkSameSubmission(planned.job, existing);
   const job = trim('jobs', existing);
-  if (!job.metadata?.deletionTimestamp) {
-    checkSameSubmission(planned.job, existing);
-    if (!(options.replaceFailed && (await hasFailed(cluster, job, signal)))) {
-      // A run that was killed halfway may have created the Job and nothing else.
-      if (!verdictOf(job)) await createOwned(cluster, planned.owned, job, signal);
-      return { job, action: 'reattached' };
-    }
-    // In the foreground, so that none of its pods runs beside those of the new Job.
-    await cluster.delete('jobs', job, signal, { foreground: true });
-  }
-  await waitUntilDeleted(cluster, job, signal);
-  return undefined;
+  if (!(await hasFailed(cluster, job, signal))) return false;
+  // The server checks permissions and admission before the name. If it would refuse the new Job, the old one stays.
+  for (const object of [planned.job, ...planned.owned]) await dryRunCreate(cluster, object, signal);
+  // In the foreground, so that none of its pods runs beside those of the new Job.
+  await deleteJob(cluster, job, signal, { foreground: true });
+  return true;
 }
 
 /** A Job that Kueue gave up on has failed too, though it has no verdict. */
@@ -100,4 +121,16 @@ async function hasFailed(cluster: Cluster, job: Job, signal: AbortSignal): Promi
   if (verdict || !job.spec?.suspend) return verdict?.type === 'Failed';
   const { trackedJobs } = await readJobs(cluster, namespaceOf(job), [job], signal);
   return trackedJobs[0]?.report.state === 'failed';
+}
+
+/** `--quiet` hides the notices, so the error of a `--timeout` repeats the last. */
+async function waitUntilGone(cluster: Cluster, job: JobManifest, { signal, onNotice }: SubmitOptions): Promise<void> {
+  let lastNotice: string | undefined;
+  await waitUntilDeleted(cluster, trim('jobs', job), signal, (message) => {
+    lastNotice = message;
+    onNotice?.(message);
+  }).catch((error: unknown) => {
+    if (!(error instanceof WaitStopped) || lastNotice === undefined) throw error;
+    throw new WaitStopped({ ...error.giveUp, message: `${error.message} while ${lastNotice}` });
+  });
 }

@@ -2,6 +2,8 @@
 export class UserError extends Error {
   override readonly name: string = 'UserError';
   readonly nextStep: string | undefined;
+  /** Set by a subclass for which 125 would be wrong. */
+  readonly exitCode: number | undefined;
 
   /** `problem` starts in lower case and has no full stop. `nextStep` is a full sentence. */
   constructor(problem: string, options: { nextStep?: string; cause?: unknown } = {}) {

@@ -59,8 +59,13 @@ export function endingFromError(error: unknown, report: JobReport | null): Endin
 export function exitCodeOf(endings: readonly Ending[]): number {
   const interrupted = endings.find(({ reason }) => reason === 'Interrupted');
   const failed = endings.find(({ exitCode, reason }) => exitCode !== 0 && reason !== 'FailFast');
-  return (interrupted ?? failed)?.exitCode ?? EXIT.success;
+  const deciding = interrupted ?? failed;
+  // A refusal's 125 promises that nothing was submitted.
+  if (deciding?.reason === 'Refused' && endings.some(maybeSubmitted)) return EXIT.unknown;
+  return deciding?.exitCode ?? EXIT.success;
 }
+
+export const maybeSubmitted = ({ state, exitCode }: Ending): boolean => state !== null || exitCode === EXIT.unknown;
 
 function classify(error: unknown, jobExists: boolean): Pick<Ending, 'reason' | 'exitCode'> {
   if (error instanceof Interruption) return { reason: 'Interrupted', exitCode: error.exitCode };

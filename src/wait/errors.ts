@@ -1,4 +1,6 @@
+import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
+import { EXIT } from '../support/exit-codes.ts';
 import type { GiveUp } from './limits.ts';
 
 /** The abort reason with which a whole command stops waiting: `--timeout` or `--fail-fast`. */
@@ -12,7 +14,13 @@ export class WaitStopped extends Error {
   }
 }
 
-/** A create failed in a way that leaves open whether the Job exists. */
+export function timedOut(timeoutMs: number): WaitStopped {
+  const message = `the --timeout of ${formatDuration(timeoutMs)} has passed`;
+  return new WaitStopped({ reason: 'Timeout', message, exitCode: EXIT.timedOut });
+}
+
+/** A submission failed, and something of it is left in the cluster, or may be. */
 export class UnknownOutcome extends UserError {
   override readonly name = 'UnknownOutcome';
+  override readonly exitCode = EXIT.unknown;
 }

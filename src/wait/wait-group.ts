@@ -4,11 +4,10 @@ import { commonSelector } from '../kinds/kinds.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import type { Clock } from '../support/clock.ts';
-import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { Tracker } from '../track/tracker.ts';
 import { WatchFeed } from '../track/watch-feed.ts';
-import { WaitStopped } from './errors.ts';
+import { timedOut, WaitStopped } from './errors.ts';
 import { followJob, type FollowResult } from './follow-job.ts';
 import type { WaitOptions } from './options.ts';
 
@@ -58,6 +57,11 @@ export class WaitGroup {
     if (Number.isFinite(timeoutMs)) this.#stopAt(cluster.clock, cluster.clock.now() + timeoutMs);
   }
 
+  /** Aborts with a `WaitStopped`, at `--timeout` or `--fail-fast`. */
+  get stopWaiting(): AbortSignal {
+    return this.#stopWaiting.signal;
+  }
+
   /** The Jobs that the watches have shown to exist. */
   get existingJobs(): Job[] {
     return [...this.#trackers.values()].flatMap(({ cache }) => [...cache.jobs.values()]);
@@ -70,7 +74,7 @@ export class WaitGroup {
   follow(job: Job): Promise<FollowResult> {
     const tracker = this.#trackers.get(namespaceOf(job));
     if (!tracker) throw new Error(`job/${nameOf(job)} is not in this group`);
-    const stopWaiting = this.#stopWaiting.signal;
+    const { stopWaiting } = this;
     return followJob(job, { tracker, options: this.#options, stopWaiting, mayDelete: this.#mayDelete });
   }
 
@@ -93,7 +97,6 @@ export class WaitGroup {
       this.#cancelTimer = clock.setTimer(Math.min(TIMEOUT_CHECK_MS, leftMs), () => this.#stopAt(clock, deadline));
       return;
     }
-    const message = `the --timeout of ${formatDuration(this.#options.limits.timeoutMs)} has passed`;
-    this.#stopWaiting.abort(new WaitStopped({ reason: 'Timeout', message, exitCode: EXIT.timedOut }));
+    this.#stopWaiting.abort(timedOut(this.#options.limits.timeoutMs));
   }
 }

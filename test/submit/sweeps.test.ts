@@ -36,7 +36,10 @@ test('without --max-active all points are submitted at once, under one watch of 
 test('a point that is refused frees its slot, and the others run', async ({ jobs, kjob, server }) => {
   server.intercept('create jobs tune-1', failWith(422, 'Invalid'));
   jobs.runEach(SECOND);
-  await kjob(`${SWEEP} --max-active 1`).expect({ code: 125 });
+  await kjob(`${SWEEP} --max-active 1 -q`).expect({
+    code: 123,
+    stderr: /left in the cluster: job\/tune-0, job\/tune-2/,
+  });
   expect(server.names('jobs')).toEqual(points(0, 2, 3, 4));
 });
 

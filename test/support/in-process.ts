@@ -70,9 +70,9 @@ export class InProcessRun {
     return JSON.parse(this.stdout);
   }
 
-  /** As Ctrl-C does. */
-  interrupt(): void {
-    this.#interruption.abort(new Interruption('interrupted', 130));
+  /** As Ctrl-C does, or with 143 as SIGTERM does. */
+  interrupt(exitCode = 130): void {
+    this.#interruption.abort(new Interruption(exitCode === 130 ? 'interrupted' : 'terminated', exitCode));
   }
 
   /** Advances the clock until the command exits, and checks how it did. */
