@@ -33,3 +33,12 @@ test('the live view outlasts --reconnect-timeout', async ({ jobs, kjob, server, 
   run.stdin.write('q');
   await run.expect({ code: 7 });
 });
+
+test('run --watch needs one watch for each resource', async ({ jobs, kjob, server, clock }) => {
+  jobs.addQueue();
+  jobs.onCreate((name) => jobs.enqueue(name) && jobs.start(name));
+  kjob(`${RUN} --queue main`, { tty: true });
+  await clock.advance(10 * SECOND);
+  const watched = server.received('watch').map(({ resource }) => resource);
+  expect(watched.sort()).toEqual(['events', 'jobs', 'localqueues', 'pods', 'workloads']);
+});

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { failWith } from '../support/api-server/faults.ts';
+import { failWith, throttle } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 import { shellJob } from '../support/jobs.ts';
@@ -72,4 +72,20 @@ test.for([
   await kjob('run -f -', MANIFEST).expect({ code: 125, stderr: /exceeded quota/ });
   expect(server.writes).toContain('create jobs train');
   expect(server.names('configmaps')).toEqual(before);
+});
+
+test("a new Job waits until the garbage collector has taken the old one's Secret", async ({ kjob, server, clock }) => {
+  await kjob(`${WITH_SECRET} -d`).expect({ code: 0 });
+  server.remove('jobs', server.get('jobs', 'train'));
+  const run = kjob(`${WITH_SECRET} -d`);
+  await clock.advance(10 * SECOND);
+  expect([run.code, server.names('jobs')]).toEqual([undefined, []]);
+  server.delete('secrets', server.get('secrets', server.names('secrets')[0]));
+  await run.expect({ code: 0 });
+});
+
+test('contact that is lost between the Job and its Secret gives 123', async ({ kjob, server }) => {
+  server.intercept(realCreateOf('secrets'), throttle(1));
+  await kjob(`${WITH_SECRET} --reconnect-timeout 10s`).expect({ code: 123, stderr: /--reattach/ });
+  expect(server.names('jobs')).toEqual(['train']);
 });
