@@ -68,8 +68,10 @@ async function expand(
     case 'commaSeparated':
       return completion.values.map((value) => prefix.slice(0, prefix.lastIndexOf(',') + 1) + value);
     case 'name': {
-      const type = (completion.allowsType && /^[a-z.]+\//.exec(prefix)?.[0]) ?? '';
-      return (await listNames(completion.resource)).map((name) => type + name);
+      const [typed = '', type] = /^([a-z]+)[a-z0-9.]*\//.exec(prefix) ?? [];
+      const resource =
+        type === undefined ? completion.resource : new Map(Object.entries(completion.types ?? {})).get(type);
+      return resource === undefined ? [] : (await listNames(resource)).map((name) => typed + name);
     }
     case 'typeAndName': {
       const lists = Object.entries(completion.resources).map(async ([type, resource]) =>

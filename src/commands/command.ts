@@ -12,11 +12,19 @@ export type Command<Table extends FlagTable> = CommandSpec<Table> & {
 
 export const defineCommand = <const Table extends FlagTable>(command: Command<Table>): Command<Table> => command;
 
+const JOB_TYPES = { job: 'jobs', jobs: 'jobs' };
+const CRON_JOB_TYPES = { cronjob: 'cronjobs', cronjobs: 'cronjobs', cj: 'cronjobs' };
+
 export const ONE_JOB: Positionals = {
   min: 1,
   max: 1,
   describe: 'the name of a Job',
-  complete: { kind: 'name', resource: 'jobs', allowsType: true },
+  complete: { kind: 'name', resource: 'jobs', types: { ...JOB_TYPES, ...CRON_JOB_TYPES } },
 };
 
 export const ANY_JOBS: Positionals = { ...ONE_JOB, min: 0, max: Infinity };
+
+export const JOBS_TO_CHANGE: Positionals = {
+  ...ANY_JOBS,
+  complete: { kind: 'name', resource: 'jobs', types: JOB_TYPES },
+};

@@ -1,5 +1,5 @@
 import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
-import { findTargets, listJobs } from '../track/find.ts';
+import { listJobs } from '../track/find.ts';
 import { readJobs } from '../track/read-once.ts';
 import { jobsOf } from '../kinds/kinds.ts';
 import { nameOf, type Job } from '../objects/kubernetes.ts';
@@ -13,11 +13,11 @@ import type { FlagTable } from '../support/flags.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { counted } from '../support/text.ts';
 import type { App, Connected } from './app.ts';
-import { ANY_JOBS, defineCommand, type Invocation } from './command.ts';
+import { JOBS_TO_CHANGE, defineCommand, type Invocation } from './command.ts';
 import { changeEach } from './common/change-jobs.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
-import { checkSelector, parseJobName, warnOfUnreadable } from './common/targets.ts';
+import { checkChangeable, checkSelector, resolveNames, warnOfUnreadable } from './common/targets.ts';
 
 const MAX_PARALLEL_DELETES = 16;
 /** A longer timer fires at once. */
@@ -50,12 +50,13 @@ export default defineCommand({
     ['Delete a Job, and all points of a sweep', 'kubectl kjob delete train tune'],
   ],
   flags: FLAGS,
-  positionals: ANY_JOBS,
+  positionals: JOBS_TO_CHANGE,
   async run({ flags, names }, app) {
     checkSelector(flags.selector, names);
     const timeoutMs = parseDuration(flags.timeout ?? '0', 'timeout');
     if (timeoutMs > 0 && !flags.wait)
       throw new UserError('--timeout works only with --wait', { nextStep: 'Add --wait.' });
+    checkChangeable(names, 'delete');
     const connected = await app.connect();
     const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
     const { jobs, reports } = await selectJobs(app, connected, names, flags);
@@ -116,7 +117,7 @@ async function selectJobs(
   const ageMs = age === undefined ? undefined : parseDuration(age, 'finished-before');
   const matches = await filterOf(flags, connected, signal);
   const found = await (names.length > 0
-    ? findTargets(cluster, namespace, names.map(parseJobName), signal, { ignoreNotFound }).then(jobsOf)
+    ? resolveNames(app, connected, names, { ignoreNotFound }).then(jobsOf)
     : listJobs(cluster, namespace, selector, signal));
   if (found.length === 0 && selector !== undefined && !ignoreNotFound) {
     throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {

@@ -1,8 +1,7 @@
 import { readTargetResults } from '../results/read.ts';
-import { findTarget } from '../track/find.ts';
 import { resultsProblem, resultsText } from '../results/format.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
-import { parseJobName } from './common/targets.ts';
+import { resolveName } from './common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -18,9 +17,8 @@ export default defineCommand({
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const { signal } = app;
-    const name = parseJobName(names[0] ?? '');
-    const { cluster, namespace } = await app.connect();
-    const items = await readTargetResults(cluster, await findTarget(cluster, namespace, name, signal), signal);
+    const connected = await app.connect();
+    const items = await readTargetResults(connected.cluster, await resolveName(app, connected, names[0] ?? ''), signal);
     void app.console.write(resultsText(items, flags.output));
     const problem = resultsProblem(items);
     if (problem && !flags.partial) throw problem;

@@ -1,4 +1,4 @@
-import { ANY_JOBS, defineCommand } from './command.ts';
+import { JOBS_TO_CHANGE, defineCommand } from './command.ts';
 import { suspendOrResume } from './common/change-jobs.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 
@@ -7,6 +7,6 @@ export default defineCommand({
   usage: ['resume NAME... [flags]', 'resume -l SELECTOR [flags]'],
   examples: [['Resume a Job', 'kubectl kjob resume train']],
   flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
-  positionals: ANY_JOBS,
+  positionals: JOBS_TO_CHANGE,
   run: (invocation, app) => suspendOrResume(invocation, app, false),
 });

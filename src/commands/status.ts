@@ -4,12 +4,11 @@ import { jobTable } from '../output/job-table.ts';
 import { statusText } from '../output/status-text.ts';
 import { toJson } from '../support/json.ts';
 import { describeJob } from '../track/describe.ts';
-import { findTarget } from '../track/find.ts';
 import { readJobs } from '../track/read-once.ts';
 import type { App } from './app.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
 import { JSON_FLAG } from './common/flags.ts';
-import { parseJobName, warnOfUnreadable } from './common/targets.ts';
+import { resolveName, warnOfUnreadable } from './common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -24,9 +23,13 @@ export default defineCommand({
   flags: JSON_FLAG,
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
-    const name = parseJobName(names[0] ?? '');
-    const { cluster, namespace } = await app.connect();
-    await printStatus(app, cluster, await findTarget(cluster, namespace, name, app.signal), flags.output === 'json');
+    const connected = await app.connect();
+    await printStatus(
+      app,
+      connected.cluster,
+      await resolveName(app, connected, names[0] ?? ''),
+      flags.output === 'json',
+    );
   },
 });
 

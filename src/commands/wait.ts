@@ -40,7 +40,7 @@ export default defineCommand({
     const reconnectTimeoutMs = reconnectTimeoutOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
-    const targets = await resolveTargets(connected, names, flags.selector, app.signal);
+    const targets = await resolveTargets(app, connected, names, flags.selector);
     return followTargets(app, connected, targets, {
       until: flags.for,
       limits,

@@ -25,8 +25,8 @@ export type Flag = {
 export type ShellCompletion =
   | { readonly kind: 'path' }
   | { readonly kind: 'commaSeparated'; readonly values: readonly string[] }
-  /** The name of an object in the cluster. With `allowsType`, the user may type any `TYPE/` before it. */
-  | { readonly kind: 'name'; readonly resource: string; readonly allowsType?: true }
+  /** The name of an object in the cluster. `types` has the resource to list after each `TYPE/` that may be typed. */
+  | { readonly kind: 'name'; readonly resource: string; readonly types?: Readonly<Record<string, string>> }
   /** `TYPE/NAME`, with the resource to list for each type. */
   | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>> };
 

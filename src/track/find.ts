@@ -1,54 +1,40 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
-import type { JobReader, Target } from '../kinds/kind.ts';
-import { KINDS } from '../kinds/kinds.ts';
+import type { Target } from '../kinds/kind.ts';
+import type { NamespaceReader, TargetName } from '../kinds/name-form.ts';
 import { pointIndexOf, sweepKind } from '../kinds/sweep.ts';
 import { byCreation, nameOf, type Job } from '../objects/kubernetes.ts';
-import { UserError } from '../support/errors.ts';
+import type { Manifest } from '../objects/manifest.ts';
 import { Semaphore } from '../support/semaphore.ts';
 
 /** From this many names on, one list is cheaper than a GET for each. */
 const MIN_NAMES_FOR_LIST = 20;
 const MAX_PARALLEL_GETS = 16;
 
-/** What the names stand for, in the order given. */
+/** What each name stands for, in the order given. With `ignoreNotFound`, undefined for one that stands for nothing. */
 export async function findTargets(
   cluster: Cluster,
   namespace: string,
-  names: readonly string[],
+  names: readonly TargetName[],
   signal: AbortSignal,
   { ignoreNotFound = false } = {},
-): Promise<Target[]> {
+): Promise<(Target | undefined)[]> {
   const all =
     names.length >= MIN_NAMES_FOR_LIST
       ? await cluster.list({ resource: 'jobs', namespace }, signal).catch(nullIfForbidden)
       : null;
-  const reader = jobReader(cluster, namespace, signal, all?.items);
-  const find = async (name: string): Promise<Target[]> => {
-    for (const kind of KINDS) {
-      const jobs = await kind.findJobs(name, reader);
-      if (jobs.length > 0) return [{ kind, namespace, name, jobs }];
-    }
-    if (ignoreNotFound) return [];
-    throw notFound(name, namespace);
+  const reader = namespaceReader(cluster, namespace, signal, all?.items);
+  const find = async ({ form, name }: TargetName): Promise<Target | undefined> => {
+    const target = await form.find(name, reader);
+    if (target || ignoreNotFound) return target;
+    throw await form.notFound(name, reader);
   };
-  return (await Promise.all([...new Set(names)].map(find))).flat();
-}
-
-export async function findTarget(
-  cluster: Cluster,
-  namespace: string,
-  name: string,
-  signal: AbortSignal,
-): Promise<Target> {
-  const [target] = await findTargets(cluster, namespace, [name], signal, { ignoreNotFound: true });
-  if (!target) throw notFound(name, namespace);
-  return target;
+  return Promise.all(names.map(find));
 }
 
 /** The Jobs that the target has now. */
 export function findJobsAgain(cluster: Cluster, target: Target, signal: AbortSignal): Promise<Job[]> {
-  return target.kind.findJobs(target.name, jobReader(cluster, target.namespace, signal));
+  return target.kind.findJobs(target.name, namespaceReader(cluster, target.namespace, signal));
 }
 
 /** Oldest first. Points of a sweep that were created in the same second are in the order of their indexes. */
@@ -65,10 +51,19 @@ export async function listJobs(
   return items.sort((a, b) => (batchOf(a) === batchOf(b) && pointIndexOf(a) - pointIndexOf(b)) || byCreation(a, b));
 }
 
-function jobReader(cluster: Cluster, namespace: string, signal: AbortSignal, known: readonly Job[] = []): JobReader {
-  const byName = new Map(known.map((job) => [nameOf(job), job]));
+export function namespaceReader(
+  cluster: Cluster,
+  namespace: string,
+  signal: AbortSignal,
+  known?: Job[],
+): NamespaceReader {
+  let all = known && Promise.resolve(known);
+  const byName = new Map(known?.map((job) => [nameOf(job), job]));
   const gets = new Semaphore(MAX_PARALLEL_GETS);
   return {
+    namespace,
+    listAll: () => (all ??= listJobs(cluster, namespace, undefined, signal)),
+    getObject: (resource, name) => cluster.get<Manifest>({ resource, namespace, name }, signal).catch(nullIfForbidden),
     get: async (name) =>
       byName.get(name) ??
       gets
@@ -77,11 +72,4 @@ function jobReader(cluster: Cluster, namespace: string, signal: AbortSignal, kno
     list: async (labelSelector) =>
       (await cluster.list({ resource: 'jobs', namespace, labelSelector }, signal).catch(nullIfForbidden))?.items,
   };
-}
-
-function notFound(name: string, namespace: string): UserError {
-  const nouns = KINDS.map(({ noun }) => noun).join(' or ');
-  return new UserError(`there is no ${nouns} named "${name}" in namespace ${namespace}`, {
-    nextStep: `See those that exist with: kubectl kjob list -n ${namespace}`,
-  });
 }

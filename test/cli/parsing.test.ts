@@ -4,7 +4,7 @@ import { GLOBAL_FLAGS } from '../../src/commands/global-flags.ts';
 import { splitCommandName } from '../../src/cli/command-name.ts';
 import { parseArgs } from '../../src/cli/parse.ts';
 import { RUN_FLAGS } from '../../src/commands/run/flags.ts';
-import { parseJobName } from '../../src/commands/common/targets.ts';
+import { parseTargetName } from '../../src/kinds/name-forms.ts';
 import { formatDuration, parseDuration } from '../../src/support/duration.ts';
 import { explain, UserError } from '../../src/support/errors.ts';
 import { withDefaults } from '../../src/support/flags.ts';
@@ -123,7 +123,7 @@ test('durations show their two largest units', () => {
 });
 
 test('a name cannot reach into a path or a selector', () => {
-  expect(['a', 'job/a', 'job.batch/a', 'jobs/a'].map(parseJobName)).toEqual(['a', 'a', 'a', 'a']);
-  for (const arg of ['..', 'a/status', 'pod/a', 'a,b=c', 'a?watch', ''])
-    expect(() => parseJobName(arg)).toThrow(UserError);
+  expect(['a', 'job/a', 'job.batch/a', 'jobs/a'].map((arg) => parseTargetName(arg).name)).toEqual(['a', 'a', 'a', 'a']);
+  for (const arg of ['..', 'a/status', 'pod/a', 'a,b=c', 'a?watch', '', 'cj/', 'cj/job/a'])
+    expect(() => parseTargetName(arg)).toThrow(UserError);
 });

@@ -27,7 +27,7 @@ const COMMANDS = {
     },
   },
   eat: {
-    positionals: { min: 0, max: Infinity, complete: { kind: 'name', resource: 'cakes', allowsType: true } },
+    positionals: { min: 0, max: Infinity, complete: { kind: 'name', resource: 'cakes', types: { cake: 'cakes' } } },
     flags: {},
   },
   clean: { flags: {} },

@@ -10,7 +10,7 @@ import { printable } from '../../support/text.ts';
 import type { App } from '../app.ts';
 import type { Invocation } from '../command.ts';
 import type { JSON_FLAG, SELECTOR_FLAG } from './flags.ts';
-import { resolveTargets } from './targets.ts';
+import { checkChangeable, resolveTargets } from './targets.ts';
 
 const MAX_PARALLEL_CHANGES = 16;
 
@@ -52,8 +52,9 @@ export async function suspendOrResume(
   app: App,
   suspend: boolean,
 ): Promise<number> {
+  checkChangeable(names, suspend ? 'suspend' : 'resume');
   const connected = await app.connect();
-  const targets = await resolveTargets(connected, names, flags.selector, app.signal);
+  const targets = await resolveTargets(app, connected, names, flags.selector);
   const jobs =
     names.length > 0
       ? uniqueJobs(targets.flatMap((target) => target.kind.jobsToSuspend(target.jobs)))

@@ -1,19 +1,12 @@
 import type { OptionalSource } from '../../events/events.ts';
 import type { Target } from '../../kinds/kind.ts';
 import { jobAsTarget } from '../../kinds/kinds.ts';
+import { labelOf } from '../../kinds/name-form.ts';
+import { parseTargetNames } from '../../kinds/name-forms.ts';
 import { missingAccessText } from '../../output/missing-access.ts';
 import { UserError } from '../../support/errors.ts';
 import { findTargets, listJobs } from '../../track/find.ts';
 import type { App, Connected } from '../app.ts';
-
-/** The name in `NAME`, `job/NAME` or `job.batch/NAME`. */
-export function parseJobName(argument: string): string {
-  const name = argument.replace(/^jobs?(\.v1)?(\.batch)?\//i, '');
-  if (/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name)) return name;
-  throw new UserError(`"${argument}" cannot be the name of a Job`, {
-    nextStep: 'Write NAME or job/NAME, in lower-case letters, digits, - and dots.',
-  });
-}
 
 /** An unset shell variable makes an empty selector, which would match every Job. */
 export function checkSelector(selector: string | undefined, names: readonly string[]): void {
@@ -26,17 +19,48 @@ export function checkSelector(selector: string | undefined, names: readonly stri
   }
 }
 
+/** For `delete`, `suspend` and `resume`. Someone who writes `delete cronjob/nightly` may well mean the CronJob. */
+export function checkChangeable(args: readonly string[], verb: string): void {
+  const refused = parseTargetNames(args).find(({ form }) => form.isReadOnly);
+  if (!refused) return;
+  throw new UserError(`${verb} does not take ${labelOf(refused)}, which could mean that object or one of its Jobs`, {
+    nextStep: `Name the Job, which "kubectl kjob status ${labelOf(refused)}" shows, or change the object itself with kubectl.`,
+  });
+}
+
+/** What the arguments stand for, in order. Prints the name of each Job that was chosen for the user. */
+export async function resolveNames(
+  app: App,
+  { cluster, namespace }: Connected,
+  args: readonly string[],
+  { ignoreNotFound = false } = {},
+): Promise<Target[]> {
+  const names = parseTargetNames(args);
+  const targets = await findTargets(cluster, namespace, names, app.signal, { ignoreNotFound });
+  for (const [index, { form, name }] of names.entries()) {
+    const [target, choice] = [targets[index], form.describeChoice?.(name)];
+    if (target && choice) app.report({ type: 'notice', job: null, message: `${choice} is job/${target.name}` });
+  }
+  return targets.filter((target) => target !== undefined);
+}
+
+export async function resolveName(app: App, connected: Connected, argument: string): Promise<Target> {
+  const [target] = (await resolveNames(app, connected, [argument])) as [Target];
+  return target;
+}
+
 /** What the names or the selector stand for. Rejects where that is nothing. */
 export async function resolveTargets(
-  { cluster, namespace }: Connected,
+  app: App,
+  connected: Connected,
   names: readonly string[],
   selector: string | undefined,
-  signal: AbortSignal,
 ): Promise<Target[]> {
+  const { cluster, namespace } = connected;
   checkSelector(selector, names);
-  if (names.length > 0) return findTargets(cluster, namespace, names.map(parseJobName), signal);
+  if (names.length > 0) return resolveNames(app, connected, names);
   if (selector === undefined) throw new UserError('no Job was named', { nextStep: 'Give a name, or -l SELECTOR.' });
-  const jobs = await listJobs(cluster, namespace, selector, signal);
+  const jobs = await listJobs(cluster, namespace, selector, app.signal);
   if (jobs.length > 0) return jobs.map(jobAsTarget);
   throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
     nextStep: `See their labels with: kubectl get jobs --show-labels -n ${namespace}`,

@@ -1,5 +1,5 @@
 import type { EventSink, OptionalSource } from '../../events/events.ts';
-import { findTargets } from '../../track/find.ts';
+import { parseTargetName } from '../../kinds/name-forms.ts';
 import { jobsOf } from '../../kinds/kinds.ts';
 import { printSavedLogs } from '../../logs/log-events.ts';
 import { printLogsOnce } from '../../logs/logs-once.ts';
@@ -11,7 +11,7 @@ import { checkSelection, type LogRequest } from './check-selection.ts';
 import { logOptionsOf, LOGS_FLAGS } from './flags.ts';
 import { openPrinter, startJsonEvents } from '../common/printer.ts';
 import { reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
-import { parseJobName } from '../common/targets.ts';
+import { resolveNames } from '../common/targets.ts';
 
 export default defineCommand({
   about: [
@@ -27,15 +27,16 @@ export default defineCommand({
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
-    const name = parseJobName(names[0] ?? '');
+    const given = parseTargetName(names[0] ?? '');
     const options = logOptionsOf(flags);
     const connected = await app.connect(
       flags.follow ? { reconnectTimeoutMs: reconnectTimeoutOf(flags), isFollowing: true } : {},
     );
     const { cluster, namespace } = connected;
-    const targets = await findTargets(cluster, namespace, [name], app.signal, {
-      ignoreNotFound: options.logDir !== undefined,
+    const targets = await resolveNames(app, connected, names, {
+      ignoreNotFound: options.logDir !== undefined && !given.form.describeChoice,
     });
+    const { name } = targets[0] ?? given;
     const jobs = jobsOf(targets);
     const request = await checkSelection(cluster, { jobs, options }, app.signal);
     if (options.logDir !== undefined && jobs.length > 0) prepareLogDir(options.logDir);

@@ -17,7 +17,7 @@ import {
 } from '../common/flags.ts';
 import { followTargets } from '../common/follow-targets.ts';
 import { outputFile } from '../common/output-file.ts';
-import { checkSelector, resolveTargets } from '../common/targets.ts';
+import { checkSelector, resolveNames } from '../common/targets.ts';
 import { printStateChanges } from './state-changes.ts';
 
 export default defineCommand({
@@ -51,7 +51,7 @@ export default defineCommand({
     const reconnectTimeoutMs = reconnectTimeoutOf(flags, inView);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file');
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
-    const targets = names.length > 0 ? await resolveTargets(connected, names, undefined, app.signal) : [];
+    const targets = await resolveNames(app, connected, names);
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
     const labelSelector = flags.selector;
     if (inView) {

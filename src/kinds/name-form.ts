@@ -1,0 +1,37 @@
+import type { Job } from '../objects/kubernetes.ts';
+import type { Manifest } from '../objects/manifest.ts';
+import type { UserError } from '../support/errors.ts';
+import type { JobReader, Target } from './kind.ts';
+
+/** An argument that names a target, such as `train` or `cronjob/nightly`. `name` is without the type. */
+export type TargetName = { form: NameForm; name: string };
+
+/** Reads the objects of one namespace. */
+export type NamespaceReader = JobReader & {
+  namespace: string;
+  /** Every Job. Rejects where the user may not list them. */
+  listAll(): Promise<Job[]>;
+  /** Undefined where it does not exist, and null where the user may not get it. */
+  getObject(resource: string, name: string): Promise<Manifest | undefined | null>;
+};
+
+/** One way to name a target on the command line. To add one, list it in `name-forms.ts`. */
+export type NameForm = {
+  /** Matches the start of an argument of this form. The rest is the name. */
+  prefix: RegExp;
+  /** The argument as messages write it. */
+  label(name: string): string;
+  /** For a form that stands for different Jobs over time, such as `the newest Job of cronjob/nightly`. */
+  describeChoice?: (name: string) => string;
+  /** Whether the commands that change Jobs refuse it, since it could be taken for another object. */
+  isReadOnly: boolean;
+  find(name: string, reader: NamespaceReader): Promise<Target | undefined>;
+  /** What the name stands for among these Jobs. */
+  select(name: string, jobs: readonly Job[]): Target | undefined;
+  /** The Jobs to poll for where listing is forbidden. Undefined where their names cannot be known. */
+  jobNames(name: string): string[] | undefined;
+  /** Says why `find` found nothing. */
+  notFound(name: string, reader: NamespaceReader): Promise<UserError>;
+};
+
+export const labelOf = ({ form, name }: TargetName): string => form.label(name);

@@ -1,0 +1,21 @@
+import { UserError } from '../support/errors.ts';
+import { cronJobForm } from './cron-job-form.ts';
+import { jobForm } from './job-form.ts';
+import type { NameForm, TargetName } from './name-form.ts';
+
+/** The first whose prefix matches is taken. The last one matches every argument. */
+const NAME_FORMS: readonly NameForm[] = [cronJobForm, jobForm];
+
+export function parseTargetName(argument: string): TargetName {
+  const form = NAME_FORMS.find(({ prefix }) => prefix.test(argument)) ?? jobForm;
+  const name = argument.replace(form.prefix, '');
+  if (/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name)) return { form, name };
+  throw new UserError(`"${argument}" cannot be the name of a Job`, {
+    nextStep: 'Write NAME, job/NAME or cronjob/NAME, in lower-case letters, digits, - and dots.',
+  });
+}
+
+/** In order, and each once. */
+export function parseTargetNames(args: readonly string[]): TargetName[] {
+  return [...new Map(args.map(parseTargetName).map((each) => [each.form.label(each.name), each])).values()];
+}
