@@ -81,9 +81,9 @@ export const BUGS: Bug[] = [
   },
   {
     name: 'a Job stays although its Secret was refused',
-    file: 'src/submit/submit.ts',
-    find: "await cluster.delete('jobs', job, signal).catch(",
-    replace: 'await Promise.resolve().catch(',
+    file: 'src/submit/owned.ts',
+    find: "await rollBack(cluster, 'jobs', job)",
+    replace: 'true',
     tests: 'test/submit/dependents.test.ts',
   },
   {
@@ -96,8 +96,8 @@ export const BUGS: Bug[] = [
   {
     name: '--reattach follows a different submission',
     file: 'src/submit/submit.ts',
-    find: 'checkSameSubmission(planned.job, existing);',
-    replace: '',
+    find: 'deletionTimestamp) {\n      checkSameSubmission(planned.job, existing);',
+    replace: 'deletionTimestamp) {',
     tests: 'test/submit/reattach.test.ts',
   },
   {
@@ -145,7 +145,7 @@ export const BUGS: Bug[] = [
   {
     name: '--rm deletes a Job whose logs were not read',
     file: 'src/wait/follow-job.ts',
-    find: '&& !logs?.isOutOfReach ',
+    find: "&& !undelivered.includes('logs') ",
     replace: '',
     tests: 'test/submit/clean-up.test.ts',
   },
