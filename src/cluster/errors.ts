@@ -14,20 +14,33 @@ export function explainApiError(error: unknown, { verb, resource, namespace, nam
   const userError = (problem: string, nextStep: string): UserError =>
     new UserError(problem, { nextStep, cause: error });
   if (error.code === 401) {
-    return userError('the server does not accept your credentials', 'Log in again, or check --context and --user.');
+    return userError(
+      `the server does not accept your credentials${isBare(error) ? '' : `: ${error.message}`}`,
+      'Log in again, or check --context and --user.',
+    );
   }
   if (isRbacDenial(error)) {
-    const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : '';
+    // An authorization webhook, such as a cloud's, adds its own reason after RBAC's words.
+    const added = /(?:in the namespace "[^"]*"|at the cluster scope)(: .+)/.exec(error.message)?.[1] ?? '';
+    const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : added;
     return userError(
       `you may not ${verb} ${resource} ${where}${detail}`,
-      'Check -n and --context, or ask for the permission; kubectl kjob doctor lists what is missing.',
+      'Check the namespace and --context, or ask for the permission; kubectl kjob doctor lists what is missing.',
     );
   }
   if (error.code === 404 && /^namespaces /.test(error.message)) {
-    return userError(`namespace "${namespace}" does not exist`, 'Pick one for -n from: kubectl get namespaces');
+    // The namespace may come from a manifest, which -n cannot override.
+    return userError(`namespace "${namespace}" does not exist`, 'Create it, or use one from: kubectl get namespaces');
+  }
+  if (error.code === 403 && error.message.includes('because it is being terminated')) {
+    return userError(`namespace "${namespace}" is being deleted`, 'Use another from: kubectl get namespaces');
   }
   const what = name === undefined ? resource : `${resource.replace(/s$/, '')}/${name}`;
-  const nextStep = error.reason ? 'Correct that and try again.' : 'Check that the server is a Kubernetes API server.';
+  const notTheServer =
+    error.code === 403
+      ? 'A proxy in front of the API server said that, so check your access to it.'
+      : 'Check that the server is a Kubernetes API server.';
+  const nextStep = error.reason ? 'Correct that and try again.' : notTheServer;
   return userError(`the server refused to ${verb} ${what}: ${error.message}`, nextStep);
 }
 
@@ -45,8 +58,13 @@ export function nullIfForbidden(error: unknown): null {
   return null;
 }
 
-/** Quotas and admission policies answer 403 as well. */
+/** Quotas, admission policies and proxies answer 403 as well. */
 export function isRbacDenial(error: unknown): boolean {
   if (!(error instanceof ApiError) || error.code !== 403) return false;
-  return /cannot \w+ (resource|path)/.test(error.message) || !error.message.includes(':');
+  return /cannot \w+ (resource|path)/.test(error.message) || isBare(error);
+}
+
+/** Whether the response says no more than its status code does. */
+function isBare({ message }: ApiError): boolean {
+  return /^(the server answered with HTTP status \d+:?)? ?(forbidden|unauthorized)?$/i.test(message);
 }

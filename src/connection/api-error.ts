@@ -1,4 +1,7 @@
+import { excerpt } from '../support/text.ts';
 import { NetworkError } from './transport.ts';
+
+const MAX_PAGE_LENGTH = 65_536;
 
 export type Status = {
   kind?: string;
@@ -33,14 +36,31 @@ export class ApiError extends Error {
   }
 }
 
-/** Empty if the body is not a `Status`, such as a proxy's HTML error page. */
-export function parseStatus(body: string): Status {
+/** A proxy in front of the server answers with text, HTML or JSON of its own. That gives a message, and no reason. */
+export function parseStatus(code: number, body: string): Status {
+  const parsed = parseObject(body);
+  if (parsed?.kind === 'Status') return parsed;
+  const said = parsed
+    ? [parsed.message, parsed.error_description, parsed.error, body].find((text) => typeof text === 'string')
+    : textOf(body);
+  const text = excerpt(said ?? '');
+  return text ? { message: `the server answered with HTTP status ${code}: ${text}` } : {};
+}
+
+function parseObject(body: string): (Status & { error?: unknown; error_description?: unknown }) | undefined {
   try {
-    const parsed = JSON.parse(body) as Status | null;
-    return parsed?.kind === 'Status' ? parsed : {};
+    const parsed = JSON.parse(body) as unknown;
+    return typeof parsed === 'object' && parsed !== null ? parsed : undefined;
   } catch {
-    return {};
+    return undefined;
   }
+}
+
+/** What a reader would see of an error page. */
+function textOf(body: string): string {
+  const start = body.slice(0, MAX_PAGE_LENGTH);
+  if (!start.trimStart().startsWith('<')) return start;
+  return start.replace(/<(script|style)\b.*?(<\/\1>|$)|<[^>]*(>|$)/gis, ' ').replace(/\s+/g, ' ');
 }
 
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {

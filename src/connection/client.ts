@@ -95,7 +95,7 @@ export class Client {
       return reply;
     }
     const body = await readBody(reply, BODY_IDLE_TIMEOUT_MS);
-    const error = new ApiError(reply.status, parseStatus(body.toString()), {
+    const error = new ApiError(reply.status, parseStatus(reply.status, body.toString()), {
       retryAfter: reply.headers['retry-after'],
     });
     throw this.#isTransientDenial(error, permission) ? error.asTransient() : error;

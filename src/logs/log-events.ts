@@ -3,7 +3,7 @@ import type { EventSink } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import { externalControllerOf } from '../objects/job.ts';
 import { missingLogsText } from '../state/missing-logs.ts';
-import { failureOf } from '../state/pod-failure.ts';
+import { hasFailed } from '../state/pod-failure.ts';
 import { AbortScope } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
@@ -80,7 +80,7 @@ export class LogEvents {
 
   #update(): void {
     const { pods } = this.#tracked;
-    this.#logs.update(this.#selection.failedOnly ? pods.filter((history) => failureOf(history, undefined)) : pods);
+    this.#logs.update(this.#selection.failedOnly ? pods.filter(hasFailed) : pods);
   }
 
   #reportMissingPods(): void {

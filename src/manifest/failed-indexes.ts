@@ -1,5 +1,5 @@
 import { complementOf, countIndexes, indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
-import { nameOf, trueCondition } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, trueCondition } from '../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { Draft, DraftJob } from './draft.ts';
@@ -20,7 +20,7 @@ export function failedIndexes(job: DraftJob): number[] {
   const hasFailed = trueCondition(job, 'Failed') !== undefined;
   if (!hasFailed && !trueCondition(job, 'Complete')) {
     throw new UserError(`${name} has not ended, so more of its indexes may yet fail or succeed`, {
-      nextStep: `Wait for it with: kubectl kjob wait ${nameOf(job)}`,
+      nextStep: `Wait for it with: kubectl kjob wait ${nameOf(job)} -n ${namespaceOf(job)}`,
     });
   }
   const ranges = hasFailed

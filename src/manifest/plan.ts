@@ -1,6 +1,6 @@
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
 
-export const MAX_JOBS = 10_000;
+export { MAX_JOBS } from '../objects/job.ts';
 
 export type PlannedJob = {
   job: JobManifest;

@@ -1,6 +1,9 @@
 import { trueCondition, type Condition, type Job } from './kubernetes.ts';
 import { DEFAULT_CONTAINER, MARK, type PointMark, type ResultMark } from './marks.ts';
 
+/** The most Jobs that one command submits. */
+export const MAX_JOBS = 10_000;
+
 const JOB_CONTROLLER = 'kubernetes.io/job-controller';
 
 /**
@@ -21,6 +24,16 @@ export function externalControllerOf(job: Job): string | undefined {
 
 export function effectiveParallelism(job: Job): number {
   return Math.min(job.spec?.parallelism ?? 1, job.spec?.completions ?? Infinity);
+}
+
+/** How many pods the Job controller wants to have active now. */
+export function podsWantedBy(job: Job): number {
+  return Math.min(effectiveParallelism(job), (job.spec?.completions ?? Infinity) - (job.status?.succeeded ?? 0));
+}
+
+/** Whether the kubelet may kill one of its containers for failing a probe. */
+export function hasProbes(job: Job): boolean {
+  return job.spec?.template?.spec?.containers?.some((one) => one.livenessProbe ?? one.startupProbe) ?? false;
 }
 
 /** Taken from the template, since a webhook may put its own container first in the pod. */

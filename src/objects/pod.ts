@@ -1,8 +1,15 @@
-import { timeOf, type Container, type ContainerStatus, type Pod } from './kubernetes.ts';
+import { timeOf, type Container, type ContainerStatus, type Pod, type Termination } from './kubernetes.ts';
 import { COMPLETION_INDEX } from './marks.ts';
 
 /** The kubelet reports this reason and exit code 137 for a container that it can no longer find. */
 export const LOST_CONTAINER = 'ContainerStatusUnknown';
+
+/** The same for the containers that it removes when a restart rule restarts the whole pod. */
+export const RESTARTING_ALL = 'RestartingAllContainers';
+
+/** Whether the kubelet made this exit up, so that its code is not the program's. */
+export const isInvented = (exit: Termination | undefined): boolean =>
+  exit?.reason === LOST_CONTAINER || exit?.reason === RESTARTING_ALL;
 
 /** The exit codes after SIGKILL and SIGTERM. */
 export const STOP_CODES = [137, 143];

@@ -25,17 +25,28 @@ const metadata = record({
 });
 const conditions = listOf(record(texts('type', 'status', 'reason', 'message', 'lastTransitionTime')));
 
+const probe = record({ failureThreshold: number });
 const containers = listOf(
-  record({ ...texts('name', 'image', 'restartPolicy'), resources: record({ limits: record(texts('memory')) }) }),
+  record({
+    ...texts('name', 'image', 'restartPolicy'),
+    resources: record({ limits: record(texts('memory')) }),
+    livenessProbe: probe,
+    startupProbe: probe,
+  }),
 );
-const podSpec = record({
-  ...texts('nodeName', 'restartPolicy'),
+const podFields = {
+  ...texts('nodeName', 'restartPolicy', 'schedulerName'),
   containers,
   initContainers: containers,
   ephemeralContainers: listOf(record(texts('name'))),
   activeDeadlineSeconds: number,
   terminationGracePeriodSeconds: number,
   schedulingGates: listOf(record(texts('name'))),
+};
+const podTemplateSpec = record({
+  ...podFields,
+  volumes: listOf(record({ name: text, persistentVolumeClaim: record(texts('claimName')), ephemeral: record({}) })),
+  resourceClaims: listOf(record(texts('resourceClaimName'))),
 });
 const containerState = record({
   waiting: record(texts('reason', 'message')),
@@ -43,7 +54,13 @@ const containerState = record({
   terminated: record({ ...texts('reason', 'message', 'startedAt', 'finishedAt', 'containerID'), exitCode: number }),
 });
 const containerStatuses = listOf(
-  record({ ...texts('name', 'containerID'), restartCount: number, state: containerState, lastState: containerState }),
+  record({
+    ...texts('name', 'containerID'),
+    restartCount: number,
+    started: boolean,
+    state: containerState,
+    lastState: containerState,
+  }),
 );
 
 const failureRule = record({
@@ -56,7 +73,7 @@ const SHAPES = {
   jobs: record({
     metadata,
     spec: record({
-      ...texts('completionMode', 'managedBy'),
+      ...texts('completionMode', 'managedBy', 'podReplacementPolicy'),
       suspend: boolean,
       parallelism: number,
       completions: number,
@@ -69,7 +86,7 @@ const SHAPES = {
         matchLabels: textMap,
         matchExpressions: listOf(record({ ...texts('key', 'operator'), values: listOf(text) })),
       }),
-      template: record({ metadata, spec: podSpec }),
+      template: record({ metadata, spec: podTemplateSpec }),
     }),
     status: record({
       ...texts('startTime', 'completionTime', 'completedIndexes', 'failedIndexes'),
@@ -83,7 +100,7 @@ const SHAPES = {
   }),
   pods: record({
     metadata,
-    spec: podSpec,
+    spec: record(podFields),
     status: record({
       ...texts('phase', 'reason', 'message'),
       conditions,

@@ -20,7 +20,11 @@ export function factsOf(report: JobReport): Fact[] {
     key: `${attempt} ${fact.key}`,
     implies: fact.implies && `${attempt} ${fact.implies}`,
   });
-  return [...evictionFacts(report), ...[...admissionFacts(report), ...statusFacts(report)].map(keyed)];
+  return [
+    ...evictionFacts(report),
+    ...stoppedPodFacts(report),
+    ...[...admissionFacts(report), ...statusFacts(report)].map(keyed),
+  ];
 }
 
 /** A Job can be readmitted within a moment, so evictions are read from the attempts and not from the current state. */
@@ -36,6 +40,14 @@ export function evictionFacts(report: JobReport): Fact[] {
     const text = isCurrent ? `${summary}; queued again` : `attempt ${index + 1} was ${how}`;
     return [{ key: `${index + 1} evicted`, text, isNotable: true }];
   });
+}
+
+function stoppedPodFacts(report: JobReport): Fact[] {
+  return (report[DETAILS]?.stoppedPods ?? []).map(({ name, message }) => ({
+    key: `pod ${name}`,
+    text: `pod ${name} ended: ${message}`,
+    isNotable: true,
+  }));
 }
 
 function admissionFacts({ state, queue, attempts, createdAt }: JobReport): Fact[] {
@@ -54,7 +66,7 @@ function statusFacts(report: JobReport): Fact[] {
   if (state === 'queued') return queueFacts(report);
   if (state === 'suspended' || state === 'stuck')
     return fact(withNextStep([state, message].filter(Boolean).join(': '), nextStep), true);
-  if (state === 'running' && nextStep) return fact(withNextStep(message, nextStep), true);
+  if (nextStep) return fact(withNextStep(message, nextStep), true);
   if (state === 'starting' && message) return fact(message, reason === 'BackingOff');
   return state === 'running' && report[DETAILS]?.runsElsewhere ? fact(message) : [];
 }

@@ -1,7 +1,14 @@
 import type { ChalkInstance } from 'chalk';
 import { formatIndexRanges } from '../support/index-ranges.ts';
 import type { QueueUsage } from '../state/queue-usage.ts';
-import type { Attempt, IndexGroup, JobReport, QueueReport, TimelineSpan } from '../state/report.ts';
+import {
+  DETAILS,
+  type Attempt,
+  type IndexGroup,
+  type JobReport,
+  type QueueReport,
+  type TimelineSpan,
+} from '../state/report.ts';
 import { counted, listed, printable } from '../support/text.ts';
 import { table } from './table.ts';
 import { admissionText, paramsText, restartsCell, timeBetween, timelineLabel } from './cells.ts';
@@ -120,9 +127,10 @@ function warningLines({ events }: JobReport, now: number): string[] {
     );
 }
 
-function commandFor({ state, name, namespace, failedIndexes, pods }: JobReport): string | false {
+function commandFor(report: JobReport): string | false {
+  const { state, name, namespace, failedIndexes, pods } = report;
   const job = `${name} -n ${namespace}`;
-  if (state === 'failed' && failedIndexes.length > 0)
+  if (failedIndexes.length > 0 && report[DETAILS]?.canRerunFailedIndexes)
     return `Run the failed indexes again: kubectl kjob run --from job/${job} --only-failed`;
   if (state === 'failed') return pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`;
   return ['queued', 'starting', 'running'].includes(state) && `Follow it: kubectl kjob watch ${job}`;

@@ -1,15 +1,17 @@
-import { groupByInvolvedObject } from '../objects/event.ts';
 import { effectiveParallelism, externalControllerOf, mainContainerOf } from '../objects/job.ts';
-import { nameOf, timeOf, trueCondition, uidOf, type Job } from '../objects/kubernetes.ts';
+import { nameOf, timeOf, trueCondition, type Job } from '../objects/kubernetes.ts';
 import { hasEnded, indexOf } from '../objects/pod.ts';
 import { countedFailures } from './deciding-failure.ts';
 import { lingeringSidecar } from './lingering-sidecar.ts';
+import { podContextsOf } from './pod-context.ts';
 import { podCreationFailure } from './pod-creation.ts';
+import { messageInFull } from './pod-exit.ts';
 import { isLive, type PodHistory } from './pod-history.ts';
-import { INVALID_IMAGE, isRunningWork, podWaitOf, type PodWait } from './pod-waiting.ts';
+import { replacementWaits } from './pod-replacement.ts';
+import { INVALID_IMAGE, isRunningWork, podWaitOf } from './pod-waiting.ts';
 import type { Reason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
-import type { JobStatus } from './status.ts';
+import type { JobStatus, PodWait } from './status.ts';
 
 /** Normal start-up steps get a message only if they take longer than this. */
 const SLOW_START_MS = 15_000;
@@ -38,22 +40,25 @@ function statusFromPods(snapshot: Snapshot, now: number): JobStatus {
   const { job } = snapshot;
   if (trueCondition(job, 'FailureTarget') ?? trueCondition(job, 'SuccessCriteriaMet')) return FINISHING;
   const unfinished = snapshot.pods.filter((history) => isLive(history) && !hasEnded(history.pod));
-  const creationFailure = podCreationFailure(snapshot, unfinished.length);
-  if (unfinished.length === 0) return creationFailure ?? withoutPods(snapshot);
-  const eventsOf = groupByInvolvedObject(snapshot.events);
+  const jobWaits = [
+    podCreationFailure(snapshot, unfinished.length) ?? [],
+    replacementWaits(snapshot, unfinished.length, now),
+  ].flat();
+  if (unfinished.length === 0) return mostSevere(jobWaits) ?? withoutPods(snapshot);
+  const contextOf = podContextsOf(snapshot);
   const main = mainContainerOf(job);
   const waits = unfinished.flatMap((history) => {
-    const wait = podWaitOf(history, eventsOf.get(uidOf(history.pod)) ?? [], main);
+    const wait = podWaitOf(history, contextOf(history), now);
     return wait ? [{ ...wait, pod: labelOf(history) }] : [];
   });
-  const worst = mostSevere([...(creationFailure ? [{ ...creationFailure, pod: undefined }] : []), ...waits]);
+  const worst = mostSevere([...jobWaits.map((wait) => ({ ...wait, pod: undefined })), ...waits]);
   const working = unfinished.filter(({ pod }) => isRunningWork(pod, main));
   if (working.length === 0 && worst) return worst;
   if (working.length === 0) return unfinished.length < effectiveParallelism(job) ? RUNNING : FINISHING;
-  if (!worst?.message) return { ...RUNNING, ...lingeringSidecar(job, working, now) };
+  if (!worst?.message) return { ...RUNNING, recheckAt: worst?.recheckAt, ...lingeringSidecar(job, working, now) };
   const message = [worst.pod, worst.message].filter(Boolean).join(': ');
-  if (worst.state === 'stuck') return { ...RUNNING, reason: 'PodStuck', message, nextStep: worst.nextStep };
-  return { ...RUNNING, message };
+  const { state, nextStep, details, recheckAt } = worst;
+  return { ...RUNNING, reason: state === 'stuck' ? 'PodStuck' : 'Running', message, nextStep, details, recheckAt };
 }
 
 function mostSevere<W extends PodWait>(waits: W[]): W | undefined {
@@ -90,7 +95,7 @@ function withoutPods(snapshot: Snapshot): JobStatus {
   if (!hasRetryLeft(job, failures.length, latest.history) || latest.history.stoppedAt !== undefined) {
     return latest.exit ? FINISHING : NO_POD_YET;
   }
-  return { state: 'starting', reason: 'BackingOff', message: `${latest.message}; retrying` };
+  return { state: 'starting', reason: 'BackingOff', message: `${messageInFull(latest)}; retrying` };
 }
 
 /** The Job controller counts a failure a moment after the pod shows it. */

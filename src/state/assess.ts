@@ -4,11 +4,11 @@ import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/ku
 import { MARK } from '../objects/marks.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { attemptsOf, isoTime } from './attempts.ts';
-import { indexGroupsOf } from './indexes.ts';
+import { canRerunFailedIndexes, indexGroupsOf } from './indexes.ts';
 import { EMPTY_HISTORY, updateJobHistory, type JobHistory } from './job-history.ts';
 import { abandonmentOf } from './kueue-failure.ts';
 import { isLive } from './pod-history.ts';
-import { eventReport, podReportsOf } from './pod-report.ts';
+import { eventReport, podReportsOf, stoppedPodsOf } from './pod-report.ts';
 import { isRunningWork } from './pod-waiting.ts';
 import { queueReportOf } from './queue-report.ts';
 import { DETAILS, isEnd, type JobReport, type PodCounts } from './report.ts';
@@ -40,7 +40,7 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     isEnd(state) || earlier.at(-1)?.state === state ? earlier : [...earlier, { at: now, state, reason }];
   const finishedAt = isEnd(state) ? (endTimeOf(snapshot) ?? previous?.report.finishedAt ?? isoTime(now)) : null;
   const attempts = attemptsOf(history.transitions, snapshot, finishedAt ? { at: finishedAt, reason } : undefined);
-  const pods = podReportsOf(snapshot, attempts);
+  const pods = podReportsOf(snapshot, attempts, now);
   const indexes = indexGroupsOf(job, pods);
   const point = pointOf(job);
   const sweep = job.metadata?.labels?.[MARK.sweep];
@@ -72,7 +72,11 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     queue: queueReportOf(snapshot, state, attempts),
     pods,
     events: snapshot.events.slice(-MAX_EVENTS).map(eventReport),
-    ...(details && { [DETAILS]: details }),
+    [DETAILS]: {
+      ...details,
+      stoppedPods: isEnd(state) ? [] : stoppedPodsOf(snapshot),
+      canRerunFailedIndexes: canRerunFailedIndexes(job),
+    },
   };
   return { report, history, stateChanges, recheckAt };
 }

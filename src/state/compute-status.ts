@@ -5,6 +5,7 @@ import { withKueueCause } from './kueue-unsuspended.ts';
 import { suspendedStatus } from './suspended.ts';
 import { failedStatus } from './job-failure.ts';
 import type { JobHistory } from './job-history.ts';
+import { withIgnoredSigterm } from './pod-kill.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { JobStatus } from './status.ts';
 
@@ -19,7 +20,7 @@ export function computeStatus(snapshot: Snapshot, history: JobHistory, now: numb
     ? suspendedStatus(snapshot, history, now)
     : withKueueCause(activeStatus(snapshot, now), snapshot);
   // Kueue may delete a Job that it deactivated. Report the failure, not the deletion.
-  if (status.state === 'failed') return status;
+  if (status.state === 'failed') return withIgnoredSigterm(status, snapshot.pods.slice(-1));
   if (presence === 'vanished') {
     const message = 'the Job is gone, and nobody saw how it ended';
     const nextStep = 'It may have run, so check its effects before you submit it again.';

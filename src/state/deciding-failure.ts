@@ -1,9 +1,10 @@
-import { isIndexed, mainContainerOf } from '../objects/job.ts';
+import { isIndexed } from '../objects/job.ts';
 import { indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
 import { nameOf, timeOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { indexOf } from '../objects/pod.ts';
 import { isIgnoredFailure } from './failure-policy.ts';
+import { podContextsOf } from './pod-context.ts';
 import { failureOf, type PodFailure } from './pod-failure.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -18,10 +19,11 @@ export const countedFailures = (snapshot: Snapshot): PodFailure[] =>
     .filter(({ reason }) => reason !== 'PodDeleted')
     .sort((a, b) => a.at - b.at);
 
-function failuresOf({ job, pods }: Snapshot): PodFailure[] {
-  const main = mainContainerOf(job);
+function failuresOf(snapshot: Snapshot): PodFailure[] {
+  const { job, pods } = snapshot;
+  const contextOf = podContextsOf(snapshot);
   return pods
-    .flatMap((history) => failureOf(history, main) ?? [])
+    .flatMap((history) => failureOf(history, contextOf(history)) ?? [])
     .filter(({ history }) => !isIgnoredFailure(job, history.pod));
 }
 

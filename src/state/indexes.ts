@@ -1,6 +1,7 @@
-import { isIndexed, verdictOf } from '../objects/job.ts';
-import { indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
+import { isIndexed, MAX_JOBS, verdictOf } from '../objects/job.ts';
+import { countIndexes, indexesIn, parseIndexRanges } from '../support/index-ranges.ts';
 import type { Job } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
 import type { IndexGroup, PodReport } from './report.ts';
 
 type IndexStatus = Pick<IndexGroup, 'outcome' | 'cause'>;
@@ -29,6 +30,13 @@ export function indexGroupsOf(job: Job, pods: readonly PodReport[]): IndexGroup[
     else group.ranges.push([index, index]);
   }
   return [...groups.values()].sort((a, b) => ORDER.indexOf(a.outcome) - ORDER.indexOf(b.outcome));
+}
+
+/** Each index that did not succeed would become a Job. The ranks of a distributed run cannot run alone. */
+export function canRerunFailedIndexes(job: Job): boolean {
+  if (!isIndexed(job) || verdictOf(job)?.type !== 'Failed' || job.metadata?.annotations?.[MARK.nodes]) return false;
+  const count = (job.spec?.completions ?? 0) - countIndexes(parseIndexRanges(job.status?.completedIndexes));
+  return count > 0 && count <= MAX_JOBS;
 }
 
 function indexStatusOf(pod: PodReport | undefined, isFailed: boolean, jobHasFailed: boolean): IndexStatus {

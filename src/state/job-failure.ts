@@ -7,7 +7,11 @@ import { EXIT } from '../support/exit-codes.ts';
 import { counted } from '../support/text.ts';
 import { findDecidingFailure } from './deciding-failure.ts';
 import { namedByPolicy } from './failure-policy.ts';
+import { podContextsOf } from './pod-context.ts';
+import { messageInFull } from './pod-exit.ts';
 import type { PodFailure } from './pod-failure.ts';
+import { withIgnoredSigterm } from './pod-kill.ts';
+import { sidecarRestartsCause } from './pod-sidecar.ts';
 import { clusterReason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Cause, JobStatus } from './status.ts';
@@ -18,7 +22,8 @@ export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus 
   if (verdict.reason === 'DeadlineExceeded') {
     const seconds = job.spec?.activeDeadlineSeconds;
     const message = `it ran past its deadline${seconds ? ` of ${formatDuration(seconds * 1000)}` : ''}`;
-    return failed({ reason: verdict.reason, message, nextStep: 'Raise --deadline.' }, EXIT.timedOut);
+    const cause: Cause = { reason: verdict.reason, message, nextStep: 'Raise --deadline.' };
+    return failed(withIgnoredSigterm(cause, snapshot.pods), EXIT.timedOut);
   }
   const named = namedByPolicy(verdict.message);
   const failure = findDecidingFailure(snapshot, verdict, named?.pod);
@@ -38,11 +43,15 @@ export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus 
       ...failedWithExitCode(cause, exit.code),
       failedContainer: { pod: nameOf(history.pod), container: exit.container },
     };
+  const restarts =
+    failure.reason === 'PodDeleted' && sidecarRestartsCause(history.pod, podContextsOf(snapshot)(history));
+  if (restarts) return failed(restarts, EXIT.failed);
   return failed(cause, failure.reason === 'DeadlineExceeded' ? EXIT.timedOut : EXIT.failed);
 }
 
-function messageWithIndex({ message, history }: PodFailure, job: Job): string {
-  const index = indexOf(history.pod);
+function messageWithIndex(failure: PodFailure, job: Job): string {
+  const message = messageInFull(failure);
+  const index = indexOf(failure.history.pod);
   if (index === null) {
     const failures = job.status?.failed ?? 0;
     return failures > 1 ? `${message} (${counted(failures, 'pod')} failed)` : message;

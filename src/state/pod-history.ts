@@ -1,5 +1,5 @@
 import { trueCondition, timeOf, type Pod, type Termination } from '../objects/kubernetes.ts';
-import { containersOf, deletionRequestedAt, LOST_CONTAINER, STOP_CODES, type PodContainer } from '../objects/pod.ts';
+import { containersOf, deletionRequestedAt, isInvented, STOP_CODES, type PodContainer } from '../objects/pod.ts';
 
 /** A pod's latest version, with facts from earlier versions that it no longer has. */
 export type PodHistory = {
@@ -7,15 +7,18 @@ export type PodHistory = {
   gone: boolean;
   /** When its deletion or disruption began. */
   stoppedAt: number | undefined;
+  /** The time from SIGTERM to SIGKILL that its deletion allowed. */
+  gracePeriodSeconds: number | undefined;
   /** By container, the latest failure that was not caused by stopping the pod. Native sidecars are left out. */
   failures: Readonly<Record<string, Termination>>;
-  /** By container, the first pull error, which the kubelet later replaces with a generic back-off message. */
+  /** By container, the first lasting pull error, which the kubelet later replaces with a generic back-off message. */
   pullErrors: Readonly<Record<string, string>>;
 };
 
 export function updatePodHistory(previous: PodHistory | undefined, pod: Pod, gone = false): PodHistory {
-  // The kubelet's final delete changes deletionTimestamp, so keep the first value seen.
+  // The kubelet's final delete changes deletionTimestamp and the grace period, so keep the first values seen.
   const stoppedAt = previous?.stoppedAt ?? stopTimeOf(pod);
+  const gracePeriodSeconds = previous?.gracePeriodSeconds ?? pod.metadata?.deletionGracePeriodSeconds;
   const failures = { ...previous?.failures };
   const pullErrors = { ...previous?.pullErrors };
   for (const container of containersOf(pod)) {
@@ -24,12 +27,17 @@ export function updatePodHistory(previous: PodHistory | undefined, pod: Pod, gon
     if (failure) failures[name] = failure;
     else if (status.state?.terminated?.exitCode === 0 && stoppedAt === undefined) delete failures[name];
     const waiting = status.state?.waiting;
-    if (waiting?.reason === 'ErrImagePull' && waiting.message && !Object.hasOwn(pullErrors, name)) {
-      pullErrors[name] = waiting.message;
-    }
+    const isKnown = Object.hasOwn(pullErrors, name) && !isTransientPullError(pullErrors[name] ?? '');
+    if (waiting?.reason === 'ErrImagePull' && waiting.message && !isKnown) pullErrors[name] = waiting.message;
   }
-  return { pod, gone, stoppedAt, failures, pullErrors };
+  return { pod, gone, stoppedAt, gracePeriodSeconds, failures, pullErrors };
 }
+
+/** The registry was reached, but it or the kubelet's rate limit asks for another try. */
+export const isTransientPullError = (message: string): boolean =>
+  /pull QPS exceeded|toomanyrequests|429 Too Many|\b50[0234] (Internal|Bad|Service|Gateway)|unexpected EOF|context canceled|failed to (copy|extract).*(deadline exceeded|connection reset)/.test(
+    message,
+  );
 
 /** Neither terminating nor deleted. */
 export const isLive = ({ gone, pod }: PodHistory): boolean => !gone && pod.metadata?.deletionTimestamp === undefined;
@@ -46,7 +54,7 @@ function containerFailure(
   // The kubelet sets status.reason when it ends the pod: eviction, deadline or node shutdown.
   if (role === 'sidecar' || pod.status?.reason) return undefined;
   const isFailure = (exit: Termination | undefined): exit is Termination =>
-    Boolean(exit?.exitCode) && exit?.reason !== LOST_CONTAINER;
+    Boolean(exit?.exitCode) && !isInvented(exit);
   const { terminated: latest } = status.state ?? {};
   const { terminated: earlier } = status.lastState ?? {};
   if (stoppedAt === undefined) return [latest ?? earlier].find(isFailure);

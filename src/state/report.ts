@@ -69,6 +69,12 @@ export type StatusDetails = {
   runsElsewhere?: boolean;
   /** What the Job would exit with, where a failed index keeps Kueue from letting it end. */
   failedIndexExit?: { code: number; source: 'container' | 'kjob' };
+  /** A pod waits for a PersistentVolumeClaim to be bound. */
+  hasUnboundClaims?: boolean;
+  /** The latest pods that ended in a way that no state of the Job shows, oldest first. */
+  stoppedPods?: { name: string; message: string }[];
+  /** Whether `run --only-failed` would accept this Job. */
+  canRerunFailedIndexes?: boolean;
 };
 
 export type PodCounts = {
@@ -143,6 +149,8 @@ export type ContainerReport = {
   reason: string | null;
   exitCode: number | null;
   restarts: number;
+  /** Its termination message, unless that is its result. */
+  message: string | null;
 };
 
 export type EventReport = {

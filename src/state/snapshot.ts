@@ -11,6 +11,8 @@ export type Snapshot = {
   workload: Workload | undefined;
   /** Of the Job, its pods and its Workloads. */
   events: readonly KubeEvent[];
+  /** Of the namespace's PersistentVolumeClaims. They are loaded only while a pod waits for one to be bound. */
+  claimEvents: readonly KubeEvent[];
   localQueue: LocalQueue | undefined;
   position: number | undefined;
   /** When the newest known Workload of the namespace was created, for any Job. */

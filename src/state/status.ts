@@ -12,3 +12,6 @@ export type JobStatus = Cause & {
   /** When to compute the status again, even if no object has changed. */
   recheckAt?: number;
 };
+
+/** Why a pod is not running yet. */
+export type PodWait = Cause & Pick<JobStatus, 'recheckAt'> & { state: 'queued' | 'starting' | 'stuck' };

@@ -2,10 +2,19 @@
 const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g;
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const LINE_BREAKS = /[\t\n\r\u2028\u2029]+/g;
+const MAX_EXCERPT_LENGTH = 300;
 
 /** Makes untrusted text safe to print on one terminal line: no escape sequences or control characters. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCES, '').replace(LINE_BREAKS, ' ').replace(CONTROLS, '');
+}
+
+/** Untrusted text as part of a message. A long one loses its middle: a log's tail says most at its end. */
+export function excerpt(text: string): string {
+  const characters = [...printable(text).trim()];
+  if (characters.length <= MAX_EXCERPT_LENGTH) return characters.join('');
+  const half = MAX_EXCERPT_LENGTH / 2;
+  return `${characters.slice(0, half).join('')} … ${characters.slice(-half).join('')}`;
 }
 
 /** `1,234`. `toLocaleString` would load ICU's number data on first use. */

@@ -1,10 +1,12 @@
 import type { Selectors } from '../cluster/cluster.ts';
 import { workloadSelector } from '../cluster/kueue.ts';
 import { workloadOwnerUid } from '../kinds/kinds.ts';
-import { externalControllerOf, podSelectorOf, verdictOf } from '../objects/job.ts';
-import { uidOf } from '../objects/kubernetes.ts';
+import { externalControllerOf, hasProbes, podSelectorOf, verdictOf } from '../objects/job.ts';
+import { nameOf, uidOf } from '../objects/kubernetes.ts';
 import { mayHaveWorkload } from '../objects/kueue.ts';
+import { STOP_CODES } from '../objects/pod.ts';
 import type { Resources } from '../objects/trim.ts';
+import { DETAILS } from '../state/report.ts';
 import type { TrackedJob } from './tracked-job.ts';
 
 /** Above this many pending pods, one list of the namespace's warnings is cheaper than a list for each pod. */
@@ -45,7 +47,7 @@ export function needsOfJob({ job, uid }: TrackedJob, options: NeedOptions): Need
   if (mayHaveWorkload(job)) {
     needs.push(query('workloads', isOnlyJob ? { labelSelector: workloadSelector(workloadOwnerUid(job)) } : {}));
   }
-  if (options.withPastEvents || !verdictOf(job)) {
+  if (options.withPastEvents || !verdictOf(job) || (verdictOf(job)?.type === 'Failed' && hasProbes(job))) {
     // A field selector takes one uid, and pods come and go, so a watch takes all events.
     if (options.isWatching) needs.push(query('events'));
     else if (isOnlyJob) needs.push(eventsOf(uid));
@@ -58,6 +60,8 @@ export function needsOfReport(tracked: TrackedJob, options: NeedOptions): Need[]
   const { namespace } = tracked.ref;
   const { state, reason, queue } = tracked.report;
   const needs: Need[] = options.isWatching ? [] : warningQueries(tracked, options);
+  if (tracked.report[DETAILS]?.hasUnboundClaims) needs.push(CLAIM_EVENTS);
+  if (!options.isWatching && options.isOnlyJob) needs.push(...killQueries(tracked));
   if (queue && options.withQueueCounts) needs.push(query('localqueues'));
   // Other Jobs' Workloads show whether Kueue is working through a backlog.
   if (reason === 'NoWorkload') needs.push(query('workloads'));
@@ -83,5 +87,13 @@ function warningQueries({ job, report, pods }: TrackedJob, { isOnlyJob }: NeedOp
     !job.spec?.suspend && report.finishedAt === null && report.counts.running < report.counts.parallelism;
   return lacksPods || pending.length > 0 ? [query('events', { fieldSelector: 'type=Warning' })] : [];
 }
+
+/** Only its events say that the kubelet killed a container, for a probe or a hook. */
+function killQueries({ job, pods, report: { culprit, exitCode } }: TrackedJob): Query[] {
+  if (!hasProbes(job) && !STOP_CODES.includes(exitCode ?? 0)) return [];
+  return pods.filter(({ pod }) => nameOf(pod) === culprit?.pod).map(({ pod }) => eventsOf(uidOf(pod)));
+}
+
+export const CLAIM_EVENTS = query('events', { fieldSelector: 'involvedObject.kind=PersistentVolumeClaim' });
 
 const eventsOf = (uid: string): Query => query('events', { fieldSelector: `involvedObject.uid=${uid}` });

@@ -38,6 +38,8 @@ export class ObjectCache {
   readonly #pods = new ObjectIndex<Pod>();
   readonly #workloads = new ObjectIndex<Workload>();
   readonly #events = new ObjectIndex<KubeEvent>();
+  /** By namespace, since a pod knows its claims by name only. */
+  readonly #claimEvents = new ObjectIndex<KubeEvent>();
   readonly #localQueues = new Map<string, LocalQueue>();
   readonly #positions = new Map<string, number>();
   readonly #lastWorkloadTimes = new Map<string, number>();
@@ -84,6 +86,7 @@ export class ObjectCache {
   workloadsOf = (ownerUid: string): Workload[] => this.#workloads.get(ownerUid);
   lastWorkloadAt = (namespace: string): number | undefined => this.#lastWorkloadTimes.get(namespace);
   eventsOf = (objectUid: string): KubeEvent[] => this.#events.get(objectUid);
+  claimEventsIn = (namespace: string): KubeEvent[] => this.#claimEvents.get(namespace);
   /** Counting from 1. */
   positionOf = (jobUid: string): number | undefined => this.#positions.get(jobUid);
   jobName = (uid: string): string | undefined => this.#jobs.get(uid)?.metadata?.name ?? this.#otherJobNames.get(uid);
@@ -135,6 +138,10 @@ export class ObjectCache {
   }
 
   #putEvent(event: KubeEvent, presence: Presence): void {
+    if (event.involvedObject?.kind === 'PersistentVolumeClaim') {
+      if (this.#claimEvents.put(namespaceOf(event), event, presence)) this.#listener.onChange();
+      return;
+    }
     const uid = event.involvedObject?.uid;
     if (uid && this.#events.put(uid, event, presence)) this.#listener.onChange(this.#owners.get(uid) ?? uid);
   }

@@ -106,6 +106,7 @@ export class TrackedJob {
       pods: this.pods,
       workload,
       events: uids.flatMap(cache.eventsOf).sort(byLastSeen),
+      claimEvents: cache.claimEventsIn(this.ref.namespace).sort(byLastSeen),
       localQueue: cache.localQueue(this.ref.namespace, queueNameOf(job) ?? workload?.spec?.queueName ?? ''),
       position: cache.positionOf(this.uid),
       lastWorkloadAt: cache.lastWorkloadAt(this.ref.namespace),

@@ -5,7 +5,7 @@ import { ignoreError } from '../support/debug.ts';
 import { memoize } from '../support/memoize.ts';
 import { onlyJobOf, type Feed, type FeedContext } from './feed.ts';
 import { JobWatch } from './job-watch.ts';
-import { query, queryKey, type Need, type Query } from './needs.ts';
+import { CLAIM_EVENTS, query, queryKey, type Need, type Query } from './needs.ts';
 import { PositionPoller } from './position-poller.ts';
 import { lookUpJobName } from './queue-lookups.ts';
 
@@ -59,7 +59,7 @@ export class WatchFeed implements Feed {
   /** Resolves once the first list has been answered, whether with objects or with a refusal. */
   #startMirror({ resource, labelSelector, fieldSelector }: Query): Promise<void> {
     const { cluster, cache, scope, signal } = this.#context;
-    const isEvents = resource === 'events';
+    const isEvents = resource === 'events' && fieldSelector !== CLAIM_EVENTS.fieldSelector;
     return new Promise((resolve) => {
       const options: MirrorOptions<Query['resource']> = {
         query: { resource, namespace: scope.namespace, labelSelector, fieldSelector },

@@ -10,6 +10,7 @@ import { hasNeverStarted } from '../state/never-started.ts';
 import { onAbort } from '../support/abort.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 import { endingFromError, endingFromGiveUp, endingFromReport } from './endings.ts';
+import { withNamespaceDeletion } from './namespace-deletion.ts';
 import { waitForOutcome, type Outcome, type WaitContext } from './outcome.ts';
 
 /** After kjob gives up on a Job, its logs get this long to catch up. */
@@ -39,7 +40,12 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
     });
     return await finish(tracked, outcome, logs, context);
   } catch (error) {
-    const ending = endingFromError(error, tracked.report);
+    const ending = await withNamespaceDeletion(
+      endingFromError(error, tracked.report),
+      tracker,
+      tracked.job,
+      options.signal,
+    );
     await logs?.stop();
     const undelivered = logs?.undelivered ?? [];
     return { ending, neverStarted: false, isInContact: !(error instanceof ContactLost), undelivered };
@@ -69,7 +75,7 @@ async function finish(
   const results = wantsResults ? await readResults(cluster, tracked, signal) : undefined;
   const lastLines = options.wantsLastLines ? await lastLinesOf(cluster, tracked, signal) : undefined;
   return {
-    ending: { ...ending, results, lastLines },
+    ending: { ...(await withNamespaceDeletion(ending, tracker, tracked.job, signal)), results, lastLines },
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
     undelivered,
     isInContact: isConfirmed && !undelivered.includes('logs') && !(tracker.signal.reason instanceof ContactLost),

@@ -40,6 +40,10 @@ export function nextLimit(spent: TimeSpent, report: JobReport, limits: WaitLimit
     const { code, source } = failedIndexExit;
     return { reason: report.reason, message: 'cannot finish', exitCode: code, exitCodeSource: source, inMs: 0 };
   }
+  // Each new pod runs for a while, which would start the stuck time anew.
+  if (report.reason === 'EvictedRepeatedly' && Number.isFinite(limits.stuckTimeoutMs)) {
+    return { reason: report.reason, message: 'cannot finish', exitCode: EXIT.cannotStart, inMs: 0 };
+  }
   if (report.state === 'stuck') {
     const isPermanent = report.reason === INVALID_IMAGE;
     upcoming.push({

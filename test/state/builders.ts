@@ -85,6 +85,7 @@ export function snapshotOf({ job = aJob(), pods = [], access, ...more }) {
     presence: 'present',
     pods: pods.map((versions) => [versions].flat().reduce((history, pod) => updatePodHistory(history, pod), undefined)),
     events: [],
+    claimEvents: [],
     access: { pods: 'readable', workloads: 'readable', ...access },
     jobName: (uid) => ({ 'urgent-uid': 'urgent' })[uid],
     ...more,

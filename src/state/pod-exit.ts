@@ -1,0 +1,64 @@
+import type { Termination } from '../objects/kubernetes.ts';
+import { STOP_CODES, type PodContainer } from '../objects/pod.ts';
+import { excerpt } from '../support/text.ts';
+import type { PodContext } from './pod-context.ts';
+import { kubeletKillOf } from './pod-kill.ts';
+import type { Cause } from './status.ts';
+
+/** The termination message is kept apart from `message`, by which indexes are grouped. */
+export type ExitCause = Cause & { terminationMessage?: string };
+
+const SIGNALS: Record<number, string> = {
+  134: 'SIGABRT',
+  135: 'SIGBUS',
+  137: 'SIGKILL',
+  139: 'SIGSEGV',
+  143: 'SIGTERM',
+};
+
+export const messageInFull = ({ message, terminationMessage }: Omit<ExitCause, 'reason'>): string =>
+  terminationMessage ? `${message}: ${terminationMessage}` : message;
+
+/** Why this run of a container ended. */
+export function exitCause(container: PodContainer, exit: Termination, context: PodContext): ExitCause {
+  const { name, role, spec } = container;
+  const { exitCode = 1, reason, message } = exit;
+  const label = `${role === 'init' ? 'init container' : 'container'} ${name}`;
+  if (reason === 'StartError' || reason === 'ContainerCannotRun') {
+    const detail = message?.replace(/^.*unable to start container process: (error during container init: )?/s, '');
+    const text = `${label} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
+    return { reason, message: text, nextStep: 'Check the command, and that the image has it.' };
+  }
+  const terminationMessage = name === context.resultContainer ? '' : excerpt(message ?? '');
+  const limit = spec.resources?.limits?.['memory'];
+  // --memory applies to the main container, unless -c names another.
+  const flag = name === context.mainContainer ? '--memory' : `--memory with -c ${name}`;
+  if (reason === 'OOMKilled') {
+    return {
+      reason,
+      message: `${label} ran out of memory${limit ? ` (limit ${limit})` : ''}, exit code ${exitCode}`,
+      nextStep: limit ? `Raise ${flag}.` : `Request the memory that it needs with ${flag}.`,
+      terminationMessage,
+    };
+  }
+  const kill = kubeletKillOf(name, exit, context.events);
+  if (kill) {
+    // The kubelet sends SIGKILL only after SIGTERM and the grace period.
+    const text = `${label} ${kill.message}, exit code ${exitCode}${exitCode === 137 ? ' since it ignored SIGTERM' : ''}`;
+    return { ...kill, message: text, terminationMessage };
+  }
+  const signal = SIGNALS[exitCode];
+  // The events that would prove a kill by a probe may have expired, or be unreadable.
+  const probe = (spec.livenessProbe && 'liveness') ?? (spec.startupProbe && 'startup');
+  const guesses = [
+    STOP_CODES.includes(exitCode) && probe && context.events.length === 0 && `Its ${probe} probe may have failed.`,
+    // Some runtimes report a kill for memory as a plain error.
+    exitCode === 137 && limit && `If it ran out of memory (limit ${limit}), raise ${flag}.`,
+  ];
+  return {
+    reason: 'Error',
+    message: `${label} exited with code ${exitCode}${signal ? ` (${signal})` : ''}`,
+    nextStep: guesses.filter(Boolean).join(' ') || undefined,
+    terminationMessage,
+  };
+}

@@ -1,0 +1,77 @@
+import { firstSeen, lastSeen } from '../objects/event.ts';
+import { timeOf, type KubeEvent, type Termination } from '../objects/kubernetes.ts';
+import { containersOf, isInvented } from '../objects/pod.ts';
+import { formatDuration } from '../support/duration.ts';
+import { excerpt } from '../support/text.ts';
+import type { PodHistory } from './pod-history.ts';
+import type { Cause } from './status.ts';
+
+const SIGKILL_CODE = 137;
+/** Timestamps have whole seconds, and a deletion's comes from another machine than an exit's. */
+const TIMESTAMP_SLACK_MS = 1000;
+
+type Advice = Required<Pick<Cause, 'message' | 'nextStep'>>;
+
+/** Why the kubelet killed this run of a container, which only the pod's events say. `message` follows its name. */
+export function kubeletKillOf(container: string, exit: Termination, events: readonly KubeEvent[]): Cause | undefined {
+  const isOfThisRun = (event: KubeEvent): boolean =>
+    event.involvedObject?.fieldPath?.endsWith(`{${container}}`) === true &&
+    (lastSeen(event) ?? Infinity) >= (timeOf(exit.startedAt) ?? 0) &&
+    (firstSeen(event) ?? 0) <= (timeOf(exit.finishedAt) ?? Infinity) + TIMESTAMP_SLACK_MS;
+  const kills = events.filter((event) => event.reason === 'Killing' && isOfThisRun(event));
+  const [, probe] = /failed (liveness|startup) probe/.exec(kills.map(({ message }) => message).join()) ?? [];
+  if (probe) {
+    const output = probeOutput(container, probe, events);
+    return {
+      reason: probe === 'liveness' ? 'LivenessProbeFailed' : 'StartupProbeFailed',
+      message: `was killed for failing its ${probe} probe${output ? ` (${output})` : ''}`,
+      nextStep: `Correct the ${probe}Probe, or give it more time with failureThreshold.`,
+    };
+  }
+  if (!kills.some(({ message }) => message === 'FailedPostStartHook')) return undefined;
+  return {
+    reason: 'PostStartHookError',
+    message: 'was killed because its postStart hook failed',
+    nextStep: 'Correct the hook.',
+  };
+}
+
+/** What the container's probe said when it last failed. Empty if it said nothing. */
+export function probeOutput(container: string, probe: string, events: readonly KubeEvent[]): string {
+  const event = events.findLast(
+    ({ reason, message, involvedObject }) =>
+      reason === 'Unhealthy' &&
+      involvedObject?.fieldPath?.endsWith(`{${container}}`) &&
+      message?.toLowerCase().startsWith(probe),
+  );
+  return excerpt(event?.message?.replace(/^[^:]*:/, '') ?? '');
+}
+
+/** Detects a container that was still running when its pod's grace period ended, and so could not clean up. */
+export function ignoredSigterm({ pod, stoppedAt, gracePeriodSeconds }: PodHistory): Advice | undefined {
+  // At the pod's own deadline the kubelet stops it without a deletion.
+  const isPastDeadline = pod.status?.reason === 'DeadlineExceeded';
+  const graceMs = ((isPastDeadline ? pod.spec?.terminationGracePeriodSeconds : gracePeriodSeconds) ?? 0) * 1000;
+  if (graceMs === 0) return undefined;
+  const killedFrom = isPastDeadline ? 0 : (stoppedAt ?? Infinity) + graceMs - TIMESTAMP_SLACK_MS;
+  const killed = containersOf(pod).find(({ role, status }) => {
+    const exit = status.state?.terminated;
+    if (role === 'sidecar' || exit?.exitCode !== SIGKILL_CODE || exit.reason === 'OOMKilled' || isInvented(exit))
+      return false;
+    return (timeOf(exit.finishedAt) ?? 0) >= killedFrom;
+  });
+  return (
+    killed && {
+      message: `container ${killed.name} ignored SIGTERM or did not exit in time, and was killed after ${formatDuration(graceMs)}`,
+      nextStep: 'To stop cleanly, handle SIGTERM (a shell script must exec the program), or raise --grace-period.',
+    }
+  );
+}
+
+/** Adds to the cause of a stop that one of these pods had to be killed. */
+export function withIgnoredSigterm<C extends Cause>(cause: C, pods: readonly PodHistory[]): C {
+  const ignored = pods.map(ignoredSigterm).find(Boolean);
+  if (!ignored) return cause;
+  const nextStep = [cause.nextStep, ignored.nextStep].filter(Boolean).join(' ');
+  return { ...cause, message: `${cause.message}; ${ignored.message}`, nextStep };
+}
