@@ -9,6 +9,7 @@ import {
   reconnectTimeoutOf,
   waitLimitsOf,
 } from './common/flags.ts';
+import { connectionFiles } from './common/connection-files.ts';
 import { followTargets } from './common/follow-targets.ts';
 import { outputFile } from './common/output-file.ts';
 import { resolveTargets } from './common/targets.ts';
@@ -38,7 +39,7 @@ export default defineCommand({
     const json = startJsonEvents(app, flags);
     const limits = waitLimitsOf(flags);
     const reconnectTimeoutMs = reconnectTimeoutOf(flags);
-    const summaryFile = outputFile(flags['summary-file'], 'summary-file');
+    const summaryFile = outputFile(flags['summary-file'], 'summary-file', connectionFiles(flags, app.host));
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
     const targets = await resolveTargets(app, connected, names, flags.selector);
     return followTargets(app, connected, targets, {

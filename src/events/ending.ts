@@ -17,6 +17,9 @@ export type StopReason =
 /** What kjob did with the Job: left it unfinished in the cluster, or deleted it. */
 export type Disposition = 'leftInCluster' | 'deleted' | 'deletedUnstarted';
 
+/** Something that the user asked to get or keep. */
+export type Deliverable = 'logs' | 'log-dir' | 'result' | 'result-file' | 'summary-file' | 'stdout';
+
 /** How following one Job ended. */
 export type Ending = {
   /** The last state observed; null for a Job that was never created. */
@@ -33,4 +36,12 @@ export type Ending = {
   report: JobReport | null;
   /** Absent for a Job that ended and was kept, or was never created. */
   disposition?: Disposition;
+  /** What the user did not get, though a second try could get it while the Job exists. */
+  undelivered?: readonly Deliverable[];
+  /** `--rm` or `--rm-on` would have deleted the Job, but that could have lost something. */
+  isCleanUpWithheld?: boolean;
 };
+
+export function withUndelivered(ending: Ending, more: readonly Deliverable[]): Ending {
+  return { ...ending, undelivered: [...new Set([...(ending.undelivered ?? []), ...more])] };
+}

@@ -19,7 +19,7 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
   const files: TextFile[] = [];
   let jobCount = 0;
   for (const path of paths) {
-    for (const filePath of await filesAt(path)) {
+    for (const filePath of await manifestPaths(path)) {
       const file = await readTextFile(filePath, host);
       // Parsing MAX_JOBS Jobs takes seconds, so refuse early when a text search already finds more.
       const kinds = file.text.matchAll(JOB_KIND);
@@ -33,7 +33,7 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
 }
 
 /** As in kubectl, a folder means the manifests directly in it. */
-async function filesAt(path: string): Promise<string[]> {
+export async function manifestPaths(path: string): Promise<string[]> {
   if (/^https?:\/\//.test(path)) {
     throw new UserError(`-f "${path}" is a URL, and kjob reads local files only`, {
       nextStep: 'Download it, or pipe it into -f -.',

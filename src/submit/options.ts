@@ -1,7 +1,22 @@
+import type { Deliverable } from '../events/ending.ts';
 import type { EndEvent } from '../events/events.ts';
+import { Interruption } from '../support/host.ts';
 import type { Tracker } from '../track/tracker.ts';
 import type { WaitOptions } from '../wait/options.ts';
 import type { CleanUpPolicy } from './clean-up.ts';
+
+/** The outputs that must be complete before a Job that ran is deleted. */
+export type Delivery = {
+  /** Whether something is delivered only after a Job's `end` event, so that its clean-up waits for the run's end. */
+  deliversAtEnd: boolean;
+  /** Returns those that are not complete. */
+  writeFiles(ends: readonly EndEvent[]): Deliverable[];
+  /** Resolves once stdout has taken what was written, or has failed. */
+  flushStdout(): Promise<void>;
+};
+
+/** The user stops following the run, and wants its unfinished Jobs left alone, whatever the flags say. */
+export class LeaveRunning extends Interruption {}
 
 export type RunOptions = {
   wait: WaitOptions;
@@ -14,6 +29,5 @@ export type RunOptions = {
   submittedBy: Promise<string | undefined>;
   /** The live view's tracker, which then serves the run too. */
   sharedTracker?: Tracker;
-  /** Where given, Jobs that ran are deleted only after this has returned true. */
-  beforeCleanUp?: (ends: readonly EndEvent[]) => boolean;
+  delivery: Delivery;
 };

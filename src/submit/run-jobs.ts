@@ -31,7 +31,6 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
       .catch((error: unknown) => abandon(error, companions, options));
     const runs = new Map<PlannedJob, JobRun>();
     const tasks = activeFirst(plan.jobs, group.existingJobs).map((planned) => runner.taskFor(planned));
-    let leftovers: string | undefined;
     await runInSlots(tasks, options.maxActive, async (run) => {
       runs.set(run.planned, run);
       // The last end waits for the rollback, on which its exit code depends.
@@ -39,17 +38,13 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
         const ends = [...runs.values()].map(({ end }) => end);
         const isNoneSubmitted = !ends.some(({ ending }) => maybeSubmitted(ending));
         if (isNoneSubmitted) await companions.rollBack();
-        leftovers = leftoversText(ends, companions);
-        if (isNoneSubmitted && leftovers) run.end = withLeftovers(run.end);
+        if (isNoneSubmitted && leftoversText(ends, companions)) run.end = withLeftovers(run.end);
       }
       group.end(run.end);
     });
+    const ends = await runner.finish(plan.jobs.flatMap((planned) => runs.get(planned) ?? []));
+    const leftovers = leftoversText(ends, companions);
     if (leftovers) void options.wait.sink({ type: 'error', job: null, message: leftovers });
-    const inOrder = plan.jobs.flatMap((planned) => runs.get(planned) ?? []);
-    const ends = inOrder.map(({ end }) => end);
-    if (options.beforeCleanUp?.(ends)) {
-      for (const { deleteLater } of inOrder) if (deleteLater) await runner.delete(deleteLater);
-    }
     return ends;
   } finally {
     group.close();

@@ -17,10 +17,11 @@ export type ControllerOptions = {
   title: ViewTitle;
   /** Where logs are saved. */
   saveDir: string;
+  deletedOnQuit?: () => number;
   size(): Size;
   /** Called when the next frame may differ from the last. */
   onChange(): void;
-  onTerminalEffect(type: 'quit' | 'stop' | 'repaint'): void;
+  onTerminalEffect(type: 'quit' | 'quitAndDelete' | 'stop' | 'repaint'): void;
 };
 
 const ACTION_VERBS = {
@@ -74,7 +75,8 @@ export class Controller {
 
   #reconcile(): ViewContext {
     const { source, title } = this.#options;
-    const context = { store: this.#store, logs: this.#logs, title, size: this.#options.size(), now: source.now() };
+    const [size, deletedOnQuit] = [this.#options.size(), this.#options.deletedOnQuit?.()];
+    const context = { store: this.#store, logs: this.#logs, title, size, now: source.now(), deletedOnQuit };
     this.#ui = reconcile(this.#ui, context);
     this.#readLogsOf(this.#ui.job);
     return { ...context, logs: this.#logs };

@@ -14,24 +14,27 @@ export type ViewOptions = {
   title: ViewTitle;
   /** Starts on this Job instead of the list, once its first report arrives. Esc goes to the list. */
   open: { namespace: string; name: string } | undefined;
+  /** Under `run --rm`, how many Jobs quitting would delete now. */
+  deletedOnQuit?: () => number;
 };
 
 export type View = {
   /**
    * Resolves when the user quits or the host's signal aborts; rejects if rendering throws. The terminal is restored
-   * first.
+   * first. `deletesJobs`: the user wants the clean-up of `--rm`.
    */
-  closed: Promise<void>;
+  closed: Promise<{ deletesJobs: boolean }>;
   close(): void;
   /** Restores the normal screen and line-buffered stdin while `use` runs, so that a credential plugin can prompt. */
   withTerminal<T>(use: () => Promise<T>): Promise<T>;
 };
 
 /** Takes over the terminal with the live view. */
-export function openView({ source, host, color, title, open }: ViewOptions): View {
+export function openView({ source, host, color, title, open, deletedOnQuit }: ViewOptions): View {
   let isOpen = true;
+  let deletesJobs = false;
   let deferred: { resolve(): void; reject(error: unknown): void };
-  const closed = new Promise<void>((resolve, reject) => (deferred = { resolve, reject }));
+  const closed = new Promise<void>((resolve, reject) => (deferred = { resolve, reject })).then(() => ({ deletesJobs }));
 
   const scheduler = new FrameScheduler(() =>
     runGuarded(() => terminal.screen?.draw(controller.frame().map((row) => paintRow(row, color)))),
@@ -48,9 +51,10 @@ export function openView({ source, host, color, title, open }: ViewOptions): Vie
     source,
     title,
     saveDir: '.',
+    deletedOnQuit,
     size: () => terminal.size,
     onChange: () => scheduler.drawSoon(),
-    onTerminalEffect: (type) => ({ quit: close, stop, repaint: () => terminal.screen?.clear() })[type](),
+    onTerminalEffect: (type) => ({ quit: close, quitAndDelete, stop, repaint: () => terminal.screen?.clear() })[type](),
   });
   const removeStopListener = host.onStopRequest(stop);
 
@@ -60,6 +64,11 @@ export function openView({ source, host, color, title, open }: ViewOptions): Vie
     } catch (error) {
       fail(error);
     }
+  }
+
+  function quitAndDelete(): void {
+    deletesJobs = true;
+    close();
   }
 
   function stop(): void {

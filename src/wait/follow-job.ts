@@ -2,7 +2,6 @@ import { ContactLost } from '../cluster/errors.ts';
 import type { Ending } from '../events/ending.ts';
 import { lastLinesOf } from '../logs/last-lines.ts';
 import { LogEvents } from '../logs/log-events.ts';
-import type { UndeliveredLogs } from '../logs/log-listener.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
@@ -19,10 +18,8 @@ const LOG_DRAIN_MS = 3000;
 export type FollowResult = {
   ending: Ending;
   neverStarted: boolean;
-  /** False where a failed request left something about the Job or its logs unknown. */
+  /** False where a failed request left something about the Job unknown. */
   isInContact: boolean;
-  /** Each entry has already been reported. */
-  undelivered: UndeliveredLogs[];
 };
 
 /** Follows one Job, with its logs, until it ends or kjob stops waiting. It never rejects: an error is an ending too. */
@@ -47,8 +44,8 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
       options.signal,
     );
     await logs?.stop();
-    const undelivered = logs?.undelivered ?? [];
-    return { ending, neverStarted: false, isInContact: !(error instanceof ContactLost), undelivered };
+    const isInContact = !(error instanceof ContactLost);
+    return { ending: { ...ending, undelivered: logs?.undelivered }, neverStarted: false, isInContact };
   } finally {
     unsubscribe();
     await logs?.stop();
@@ -70,14 +67,14 @@ async function finish(
   const isConfirmed = outcome.kind !== 'gaveUp' || outcome.isConfirmed;
   if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: report.reason !== 'Vanished' });
   else await logs?.finishWithin(LOG_DRAIN_MS);
-  const undelivered = logs?.undelivered ?? [];
   const wantsResults = options.wantsResults && isConfirmed && resultMarkOf(tracked.job);
   const results = wantsResults ? await readResults(cluster, tracked, signal) : undefined;
   const lastLines = options.wantsLastLines ? await lastLinesOf(cluster, tracked, signal) : undefined;
+  const lacksResult = results?.some(({ result }) => result.kind !== 'whole' && result.isTransient);
+  const undelivered = [...(logs?.undelivered ?? []), ...(lacksResult ? (['result'] as const) : [])];
   return {
-    ending: { ...(await withNamespaceDeletion(ending, tracker, tracked.job, signal)), results, lastLines },
+    ending: { ...(await withNamespaceDeletion(ending, tracker, tracked.job, signal)), results, lastLines, undelivered },
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
-    undelivered,
-    isInContact: isConfirmed && !undelivered.includes('logs') && !(tracker.signal.reason instanceof ContactLost),
+    isInContact: isConfirmed && !(tracker.signal.reason instanceof ContactLost),
   };
 }

@@ -42,3 +42,31 @@ test('run --watch needs one watch for each resource', async ({ jobs, kjob, serve
   const watched = server.received('watch').map(({ resource }) => resource);
   expect(watched.sort()).toEqual(['events', 'jobs', 'localqueues', 'pods', 'workloads']);
 });
+
+test.for([
+  ['q, then d', 'qd', []],
+  ['q, then l', 'ql', ['train']],
+  ['Ctrl-C', '\x03', []],
+])('under --rm, %s (%j) leaves the Jobs %j', async ([, keys, left], { jobs, kjob, server, clock }) => {
+  jobs.onCreate((name) => jobs.start(name));
+  const run = kjob(`${RUN} --rm`, { tty: true });
+  await clock.advance(5 * SECOND);
+  run.stdin.write(keys);
+  await run.expect({ code: 130 });
+  expect(server.names('jobs')).toEqual(left);
+});
+
+test('under --rm, q asks while the Job runs, and any other answer stays', async ({ jobs, kjob, server, clock }) => {
+  jobs.runEach(20 * SECOND);
+  const run = kjob(`${RUN} --rm`, { tty: true });
+  await clock.advance(5 * SECOND);
+  run.stdin.write('qq');
+  await clock.until(() => run.stdout.includes('1 Job has not ended'));
+  run.stdin.write('y?');
+  await clock.until(() => run.stdout.includes('quit; asks before deleting'));
+  expect([run.code, server.names('jobs')]).toEqual([undefined, ['train']]);
+  await clock.advance(20 * SECOND);
+  run.stdin.write('q');
+  await run.expect({ code: 0 });
+  expect(server.names('jobs')).toEqual([]);
+});

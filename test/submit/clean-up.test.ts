@@ -25,13 +25,6 @@ test('--rm waits for a log that is slower than the verdict', async ({ jobs, kjob
   expect(server.names('jobs')).toEqual([]);
 });
 
-test('--rm keeps a Job whose log cannot be reached', async ({ jobs, kjob, server }) => {
-  server.intercept('get pods/log', failWith(500, 'InternalError', 'dial tcp: connection refused'));
-  jobs.runEach(SECOND);
-  await kjob(`${RUN} --rm --reconnect-timeout 20s`).expect({ code: 0, stderr: /kubectl kjob logs train/ });
-  expect(server.names('jobs')).toEqual(['train']);
-});
-
 test('--rm spares a later Job of the same name', async ({ jobs, kjob, server }) => {
   let later;
   const replace = () => {

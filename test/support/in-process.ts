@@ -29,13 +29,16 @@ export class InProcessRun {
   readonly stdin = new PassThrough();
   readonly #clock: FakeClock;
   readonly #interruption = new AbortController();
+  #stdoutFailure: RegExp | undefined;
 
   constructor(args: string[], env: Host['env'], clock: FakeClock, { input, tty = false }: InProcessOptions) {
     this.#clock = clock;
     const terminal = tty ? { isTTY: true, columns: 120, rows: 40, setRawMode: () => this.stdin } : {};
     const output = (name: 'stdout' | 'stderr'): NodeJS.WriteStream => {
       const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
-        if (this.code === undefined) this[name] += chunk.toString();
+        if (name === 'stdout' && this.#stdoutFailure?.test(chunk.toString())) {
+          setImmediate(() => this.#interruption.abort(new Interruption('the reader of stdout left', 141)));
+        } else if (this.code === undefined) this[name] += chunk.toString();
         done();
       };
       return Object.assign(new Writable({ write }), terminal) as unknown as NodeJS.WriteStream;
@@ -73,6 +76,12 @@ export class InProcessRun {
   /** As Ctrl-C does, or with 143 as SIGTERM does. */
   interrupt(exitCode = 130): void {
     this.#interruption.abort(new Interruption(exitCode === 130 ? 'interrupted' : 'terminated', exitCode));
+  }
+
+  /** Makes the write of a matching text fail, as it does once the reader has left. */
+  failStdoutAt(text: RegExp): this {
+    this.#stdoutFailure = text;
+    return this;
   }
 
   /** Advances the clock until the command exits, and checks how it did. */

@@ -24,6 +24,7 @@ export async function followTargets(
   const jobCount = jobsOf(targets).length + missingJobsOf(targets).length;
   const hasConcurrentJobs = jobCount > 1;
   const printer = openPrinter(app, { json, logFormat, namespace, jobCount, hasConcurrentJobs, printEndings: true });
+  summaryFile?.clear();
   const ends = await waitForTargets(cluster, targets, {
     until,
     limits,
@@ -34,5 +35,5 @@ export async function followTargets(
     sink: printer.sink,
     signal: app.signal,
   }).finally(() => printer.close());
-  return summarize(app, ends, summaryFile);
+  return summarize(app, ends, summaryFile, { paths: { logDir: logs?.logDir } });
 }

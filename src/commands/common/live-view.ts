@@ -18,6 +18,15 @@ export type LiveViewOptions = {
   /** The Jobs that were named. With one, the view opens on it, and the list shows all others. */
   jobs: readonly Job[];
   color: GlobalFlags['color'];
+  /** Under `run --rm`, how many Jobs quitting would delete now. */
+  deletedOnQuit?: () => number;
+};
+
+export type ClosedView = {
+  /** The last reports of the Jobs that were named; with none, of all. */
+  reports: JobReport[];
+  /** The user quit, and wants the clean-up of `--rm`. */
+  deletesJobs: boolean;
 };
 
 /** The Jobs that the view will list. Stop its tracker when done. */
@@ -31,14 +40,14 @@ export function createLiveJobs(cluster: Cluster, options: LiveViewOptions, signa
   return new LiveJobs(cluster, { scope, filter, withQueueCounts: true }, signal);
 }
 
-/** Shows the view until the user quits. Resolves to the last reports of the `existing` Jobs; with none, of all. */
+/** Shows the view until the user quits. `existing` are the named Jobs that exist by now. */
 export async function showLiveView(
   app: App,
   connected: Connected,
   live: LiveJobs,
   options: LiveViewOptions,
   existing: readonly Job[],
-): Promise<JobReport[]> {
+): Promise<ClosedView> {
   keepHeapSmall();
   const { host } = app;
   await live.start();
@@ -49,12 +58,13 @@ export async function showLiveView(
     color: usesColor(host.stdout, options.color, host.env),
     title: { context: connected.context, namespace: options.namespace, selector: options.labelSelector },
     open: options.jobs.length === 1 ? named[0]?.ref : undefined,
+    deletedOnQuit: options.deletedOnQuit,
   });
   const undoRedirects = [
     app.redirectEvents((event) => live.emit(event)),
     app.redirectTerminal((use) => view.withTerminal(use)),
   ];
   onAbort(live.tracker.signal, () => view.close());
-  await view.closed.finally(() => undoRedirects.forEach((undo) => undo()));
-  return (named.length > 0 ? named : live.trackedJobs).map(({ report }) => report);
+  const { deletesJobs } = await view.closed.finally(() => undoRedirects.forEach((undo) => undo()));
+  return { reports: (named.length > 0 ? named : live.trackedJobs).map(({ report }) => report), deletesJobs };
 }

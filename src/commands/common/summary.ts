@@ -1,3 +1,4 @@
+import { withUndelivered } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
 import { summaryTable } from '../../output/ending-text.ts';
 import { endLine } from '../../output/json-events.ts';
@@ -6,13 +7,19 @@ import { counted } from '../../support/text.ts';
 import { exitCodeOf } from '../../wait/endings.ts';
 import type { App } from '../app.ts';
 import type { OutputFile } from './output-file.ts';
+import { undeliveredLines, type OutputPaths } from './undelivered.ts';
 
-/** Ends a command that followed Jobs: prints the summary and what is left running, and returns the exit code. */
+export type SummaryOptions = { isDetached?: boolean; paths?: OutputPaths };
+
+/**
+ * Ends a command that followed Jobs: prints the summary, what is left running and what was not delivered.
+ * Returns the exit code.
+ */
 export function summarize(
   app: App,
   ends: readonly EndEvent[],
   summaryFile: OutputFile | undefined,
-  { isDetached = false } = {},
+  { isDetached = false, paths }: SummaryOptions = {},
 ): number {
   const { console } = app;
   const isMany = ends.length > 1;
@@ -27,12 +34,21 @@ export function summarize(
       `${counted(unsubmitted, 'Job')} not submitted. To continue, repeat the run with --reattach.`,
     );
   }
+  let finalEnds = ends;
   try {
-    summaryFile?.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
+    if (summaryFile) writeSummaryFile(app, summaryFile, ends);
   } catch (error) {
     app.reportError(explain(error));
+    finalEnds = ends.map((end) => ({ ...end, ending: withUndelivered(end.ending, ['summary-file']) }));
+  }
+  for (const line of undeliveredLines(app, finalEnds, { summaryFile: summaryFile?.path, ...paths })) {
+    console.sayEvenIfQuiet(line, console.colors.yellow);
   }
   return exitCodeOf(ends.map(({ ending }) => ending));
+}
+
+export function writeSummaryFile({ console }: App, file: OutputFile, ends: readonly EndEvent[]): void {
+  file.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
 }
 
 function leftRunningText(app: App, left: readonly EndEvent[]): string {

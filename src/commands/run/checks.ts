@@ -32,17 +32,24 @@ export function checkRunFlags(flags: RunFlags): void {
   }
 }
 
+export const hasResults = ({ jobs }: Plan): boolean => jobs.some(({ job }) => resultMarkOf(job));
+
 /** Returns notices. */
-export function checkPlan({ jobs }: Plan, flags: RunFlags): string[] {
+export function checkPlan(plan: Plan, flags: RunFlags): string[] {
+  const { jobs } = plan;
   if (flags.reattach && jobs.some(({ named }) => !named)) {
     throw new UserError('--reattach needs a name to find the Job by', {
       nextStep: 'Give one: kubectl kjob run NAME ...',
     });
   }
-  if (flags['result-file'] !== undefined && !jobs.some(({ job }) => resultMarkOf(job))) {
+  if (flags['result-file'] !== undefined && !hasResults(plan)) {
     throw new UserError('--result-file needs a result to write', {
       nextStep: 'Name the file in the container with --result PATH.',
     });
+  }
+  const takesResults = flags['result-file'] ?? flags['summary-file'] ?? flags.output;
+  if (flags.result !== undefined && !takesResults && (flags.rm || flags['rm-on'] === 'succeeded')) {
+    return ['warning: the result is deleted with its Job; to keep it, add --result-file FILE'];
   }
   const hasTtl = jobs.some(({ job }) => job.spec?.ttlSecondsAfterFinished !== undefined);
   return flags.reattach && hasTtl ? ['warning: once its TTL has removed the Job, --reattach will run it again'] : [];

@@ -4,7 +4,7 @@ import { RUN_FLAGS } from './flags.ts';
 export default defineCommand({
   about: [
     'Submit a Job, print its logs, and exit with its result',
-    'It says why the Job waits, and follows it through queueing, preemption and retries. The exit code is 0 only if the Job is complete; otherwise it is that of the container that failed, or 123 (outcome unknown), 124 (time limit), 125 (not submitted) or 126 (cannot start). Ctrl-C leaves the Job running.',
+    'It says why the Job waits, and follows it through queueing, preemption and retries. The exit code is 0 only if the Job is complete; otherwise it is that of the container that failed, or 123 (outcome unknown), 124 (time limit), 125 (not submitted) or 126 (cannot start). Without --rm, Ctrl-C leaves the Job running.',
   ],
   usage: [
     'run [NAME] --image IMAGE [flags] [-- COMMAND...]',

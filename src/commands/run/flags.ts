@@ -13,7 +13,7 @@ export const RUN_FLAGS = {
   watch: { kind: 'switch', short: 'w', group: 'Waiting', describe: 'Open the live view' },
   ...LIMIT_FLAGS,
 
-  rm: { kind: 'switch', group: 'Clean-up and reruns', describe: 'Delete the Job at the end, and on Ctrl-C' },
+  rm: { kind: 'switch', group: 'Clean-up and reruns', describe: 'Delete the Job at the end, and on Ctrl-C, unless output was not delivered' },
   'rm-on': { kind: 'text', choices: ['succeeded', 'failed'], group: 'Clean-up and reruns', describe: 'Delete the Job if it ends this way' },
   keep: { kind: 'switch', group: 'Clean-up and reruns', describe: 'When giving up, keep even a Job that never started' },
   reattach: { kind: 'switch', group: 'Clean-up and reruns', describe: 'If an identical Job already has this name, follow it' },

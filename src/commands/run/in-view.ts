@@ -1,7 +1,7 @@
 import type { EndEvent, EventSink, JobEvent } from '../../events/events.ts';
 import type { Plan } from '../../manifest/plan.ts';
 import { namespaceOf, type Job } from '../../objects/kubernetes.ts';
-import type { RunOptions } from '../../submit/options.ts';
+import { LeaveRunning, type RunOptions } from '../../submit/options.ts';
 import { runJobs } from '../../submit/run-jobs.ts';
 import { AbortScope } from '../../support/abort.ts';
 import { explain } from '../../support/errors.ts';
@@ -19,20 +19,26 @@ export async function runInView(
   color: LiveViewOptions['color'],
 ): Promise<EndEvent[]> {
   const jobs = plan.jobs.map(({ job }) => job);
-  const viewOptions = { namespace: namespaceOf(jobs[0] ?? {}), jobs, color };
+  /** The uids of the Jobs that were created, and have not ended. */
+  const unfinished = new Set<string | null>();
+  const deletedOnQuit = options.cleanUp.rm ? () => unfinished.size : undefined;
+  const viewOptions = { namespace: namespaceOf(jobs[0] ?? {}), jobs, color, deletedOnQuit };
   const live = createLiveJobs(connected.cluster, viewOptions, app.signal);
   const run = new AbortScope(app.signal);
   const deferred: JobEvent[] = [];
   let viewClosed: Promise<void> | undefined;
   const showView = async (first: Job): Promise<void> => {
-    await showLiveView(app, connected, live, viewOptions, [first]).catch((error: unknown) =>
-      deferred.unshift({ type: 'error', job: null, message: explain(error) }),
-    );
-    run.abort(new Interruption('quit', EXIT.interrupted));
+    const closed = await showLiveView(app, connected, live, viewOptions, [first]).catch((error: unknown) => {
+      deferred.unshift({ type: 'error', job: null, message: explain(error) });
+    });
+    // Only the user's own choice deletes a running Job. A view that failed does not.
+    run.abort(new (closed?.deletesJobs ? Interruption : LeaveRunning)('quit', EXIT.interrupted));
   };
   const sink: EventSink = (event) => {
     if (!viewClosed) void options.wait.sink(event);
-    else if (event.type === 'end' || event.type === 'error') deferred.push(event);
+    else if (outlastsView(event)) deferred.push(event);
+    if (event.type === 'created') unfinished.add(event.job.uid);
+    if (event.type === 'end') unfinished.delete(event.job.uid);
     if (event.type === 'created') viewClosed ??= showView(event.created);
   };
   try {
@@ -45,3 +51,6 @@ export async function runInView(
     live.tracker.stop();
   }
 }
+
+const outlastsView = (event: JobEvent): boolean =>
+  ['end', 'error', 'gap'].includes(event.type) || (event.type === 'notice' && event.isWarning === true);

@@ -1,23 +1,17 @@
 import type { EndEvent } from '../../events/events.ts';
 import { missingJobResult } from '../../results/read.ts';
 import { resultsProblem, resultsText } from '../../results/format.ts';
-import { UNDECLARED, type ResultItem } from '../../state/result.ts';
-import { explain } from '../../support/errors.ts';
-import type { App } from '../app.ts';
+import type { Result, ResultItem } from '../../state/result.ts';
 import type { OutputFile } from '../common/output-file.ts';
 
-/** Returns whether the file has the result of all that succeeded. */
-export function writeResultFile(app: App, file: OutputFile, ends: readonly EndEvent[]): boolean {
+const UNREAD: Result = { kind: 'missing', problem: 'it has no --result, or kjob stopped before reading it' };
+
+/** Throws unless the file gets the result of all that succeeded. */
+export function writeResultFile(file: OutputFile, ends: readonly EndEvent[]): void {
   const items = ends.flatMap((end, position) => itemsOf(end, position, ends.length === 1));
-  try {
-    file.write(resultsText(items, undefined));
-    const problem = resultsProblem(items.filter(({ state }) => state === 'succeeded'));
-    if (problem) throw problem;
-    return true;
-  } catch (error) {
-    app.reportError(explain(error));
-    return false;
-  }
+  file.write(resultsText(items, undefined));
+  const problem = resultsProblem(items.filter(({ state }) => state === 'succeeded'));
+  if (problem) throw problem;
 }
 
 function itemsOf({ job, ending, params }: EndEvent, position: number, isOnly: boolean): ResultItem[] {
@@ -27,7 +21,7 @@ function itemsOf({ job, ending, params }: EndEvent, position: number, isOnly: bo
     alone: pointParams === null,
   };
   const items = ending.results ?? [
-    { ...missing, state: ending.state, exitCode: ending.exitCode, result: ending.state ? UNDECLARED : missing.result },
+    { ...missing, state: ending.state, exitCode: ending.exitCode, result: ending.state ? UNREAD : missing.result },
   ];
   return items.map((item) => ({ ...item, alone: item.alone && isOnly }));
 }

@@ -1,4 +1,4 @@
-import type { EndEvent } from '../../events/events.ts';
+import type { EndEvent, EventSink } from '../../events/events.ts';
 import { loadPlan } from '../../input/load-plan.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
 import type { Plan } from '../../manifest/plan.ts';
@@ -6,18 +6,18 @@ import { isTerminal } from '../../output/console.ts';
 import type { RunOptions } from '../../submit/options.ts';
 import { runJobs } from '../../submit/run-jobs.ts';
 import { EXIT } from '../../support/exit-codes.ts';
+import { listed } from '../../support/text.ts';
 import type { WaitLimits } from '../../wait/limits.ts';
 import type { App, Connected } from '../app.ts';
 import type { Invocation } from '../command.ts';
 import { currentUser } from '../common/filters.ts';
 import { parseInteger, reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
-import { outputFile, type OutputFile } from '../common/output-file.ts';
 import { planContext } from '../common/plan-context.ts';
 import { openPrinter, startJsonEvents } from '../common/printer.ts';
 import { summarize } from '../common/summary.ts';
-import { checkPlan, checkRunFlags, isDryRun, type RunFlags } from './checks.ts';
+import { checkPlan, checkRunFlags, hasResults, isDryRun, type RunFlags } from './checks.ts';
 import type { RUN_FLAGS } from './flags.ts';
-import { writeResultFile } from './result-file.ts';
+import { inputFiles, RunOutputs } from './outputs.ts';
 
 /** What `run` makes of its flags before it reads any input. */
 type RunSetup = {
@@ -25,8 +25,6 @@ type RunSetup = {
   inView: boolean;
   limits: WaitLimits;
   maxActive: number;
-  summaryFile: OutputFile | undefined;
-  resultFile: OutputFile | undefined;
 };
 
 export async function planAndRun(
@@ -48,23 +46,20 @@ export async function planAndRun(
 }
 
 function setUp(app: App, flags: RunFlags): RunSetup {
-  const isReal = !isDryRun(flags);
-  const json = isReal && startJsonEvents(app, flags);
-  const summaryFile = isReal ? outputFile(flags['summary-file'], 'summary-file') : undefined;
-  const resultFile = isReal ? outputFile(flags['result-file'], 'result-file') : undefined;
+  const json = !isDryRun(flags) && startJsonEvents(app, flags);
   checkRunFlags(flags);
   return {
     json,
     inView: flags.watch && isTerminal(app.host.stdout, app.host.env),
     limits: waitLimitsOf(flags),
     maxActive: parseInteger(flags['max-active'] ?? '0', 'max-active', 0) || Infinity,
-    summaryFile,
-    resultFile,
   };
 }
 
 async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFlags, setup: RunSetup): Promise<number> {
-  const { json, inView, limits, maxActive, summaryFile, resultFile } = setup;
+  const { json, inView, limits, maxActive } = setup;
+  const printsResults = json && hasResults(plan);
+  const outputs = new RunOutputs(app, flags, await inputFiles(app, flags), { printsResults });
   const logDir = flags['log-dir'];
   if (logDir !== undefined) prepareLogDir(logDir);
   const jobCount = plan.jobs.length;
@@ -77,7 +72,12 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
     printEndings: true,
     printNames: flags.detach,
   });
-  let hasAllResults = true;
+  const announced = new Set<string | null>();
+  const sink: EventSink = (event) => {
+    if (event.type === 'created') outputs.clearFiles();
+    if (event.type === 'end' && event.ending.disposition) announced.add(event.job.uid);
+    return printer.sink(event);
+  };
   const options: RunOptions = {
     wait: {
       until: 'end',
@@ -86,8 +86,8 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
       // The view reads the logs that it shows by itself.
       logs: inView && logDir === undefined ? undefined : { follow: true, logDir },
       wantsLastLines: false,
-      wantsResults: json || jobCount > 1 || summaryFile !== undefined || resultFile !== undefined,
-      sink: printer.sink,
+      wantsResults: jobCount > 1 || outputs.deliversAtEnd,
+      sink,
       signal: app.signal,
     },
     cleanUp: { rm: flags.rm, rmOn: flags['rm-on'], keep: flags.keep },
@@ -97,13 +97,17 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
     noRerun: flags['no-rerun'],
     maxActive,
     submittedBy: currentUser(connected, app.signal),
-    beforeCleanUp: resultFile && ((ends) => (hasAllResults = writeResultFile(app, resultFile, ends))),
+    delivery: outputs,
   };
   const running: Promise<EndEvent[]> = inView
     ? (await import('./in-view.ts')).runInView(app, connected, plan, options, flags.color)
     : runJobs(connected.cluster, plan, options);
   const ends = await running.finally(() => printer.close());
-  return (
-    summarize(app, ends, summaryFile, { isDetached: flags.detach }) || (hasAllResults ? EXIT.success : EXIT.refused)
-  );
+  for (const message of outputs.errors) app.reportError(message);
+  const deletedLater = ends.filter(({ job, ending }) => ending.disposition === 'deleted' && !announced.has(job.uid));
+  if (deletedLater.length > 0) app.console.say(`deleted ${listed(deletedLater.map(({ job }) => `job/${job.name}`))}`);
+  const paths = { logDir, summaryFile: flags['summary-file'] };
+  const exitCode = summarize(app, ends, undefined, { isDetached: flags.detach, paths });
+  const lacksResultFile = ends.some(({ ending }) => ending.undelivered?.includes('result-file'));
+  return exitCode || (lacksResultFile ? EXIT.refused : EXIT.success);
 }

@@ -15,6 +15,7 @@ import {
   reconnectTimeoutOf,
   waitLimitsOf,
 } from '../common/flags.ts';
+import { connectionFiles } from '../common/connection-files.ts';
 import { followTargets } from '../common/follow-targets.ts';
 import { outputFile } from '../common/output-file.ts';
 import { checkSelector, resolveNames } from '../common/targets.ts';
@@ -49,7 +50,7 @@ export default defineCommand({
     }
     const limits = waitLimitsOf(flags);
     const reconnectTimeoutMs = reconnectTimeoutOf(flags, inView);
-    const summaryFile = outputFile(flags['summary-file'], 'summary-file');
+    const summaryFile = outputFile(flags['summary-file'], 'summary-file', connectionFiles(flags, app.host));
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
     const targets = await resolveNames(app, connected, names);
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;

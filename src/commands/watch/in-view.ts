@@ -18,8 +18,11 @@ export async function watchInView(
   options: LiveViewOptions,
   summaryFile: OutputFile | undefined,
 ): Promise<number> {
+  if (options.jobs.length > 0) summaryFile?.clear();
   const live = createLiveJobs(connected.cluster, options, app.signal);
-  const reports = await showLiveView(app, connected, live, options, options.jobs).finally(() => live.tracker.stop());
+  const { reports } = await showLiveView(app, connected, live, options, options.jobs).finally(() =>
+    live.tracker.stop(),
+  );
   if (options.jobs.length === 0) {
     app.console.say(countsText(reports) || 'no Jobs');
     app.signal.throwIfAborted();

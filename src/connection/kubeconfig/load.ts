@@ -23,7 +23,7 @@ type HostEnvironment = Pick<Host, 'env' | 'platform'>;
 /** Merges as client-go does: the first file to set current-context or to define a name wins, with its whole entry. */
 export function loadKubeconfig(explicitPath: string | undefined, host: HostEnvironment): Kubeconfig {
   const merged: Kubeconfig = {
-    searched: explicitPath ? [explicitPath] : defaultPaths(host),
+    searched: kubeconfigPaths(explicitPath, host),
     found: [],
     currentContext: undefined,
     context: new Map(),
@@ -39,6 +39,10 @@ export function loadKubeconfig(explicitPath: string | undefined, host: HostEnvir
     }
   }
   return merged;
+}
+
+export function kubeconfigPaths(explicitPath: string | undefined, host: HostEnvironment): string[] {
+  return explicitPath ? [explicitPath] : defaultPaths(host);
 }
 
 /** kubectl reads the first document only. */

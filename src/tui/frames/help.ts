@@ -4,7 +4,10 @@ import { ACCENT } from './theme.ts';
 
 type HelpSection = [title: string, keys: Record<string, string>];
 
-const LEFT: HelpSection[] = [
+const QUIT_KEYS = { 'q  Ctrl-C': 'quit; Jobs keep running' };
+const QUIT_KEYS_WITH_RM = { q: 'quit; asks before deleting', 'Ctrl-C': "quit; delete the run's Jobs" };
+
+const leftSections = (deletesOnQuit: boolean): HelpSection[] => [
   [
     'Moving',
     {
@@ -13,7 +16,7 @@ const LEFT: HelpSection[] = [
       'g G': 'top, bottom',
       Enter: 'open the Job',
       Esc: 'clear the search; go back',
-      'q  Ctrl-C': 'quit; Jobs keep running',
+      ...(deletesOnQuit ? QUIT_KEYS_WITH_RM : QUIT_KEYS),
     },
   ],
   ['The list', { '/': 'filter by any column', o: 'change the order' }],
@@ -40,8 +43,8 @@ const RIGHT: HelpSection[] = [
 const COLUMN_WIDTH = 39;
 
 /** In two columns where they fit. */
-export function helpRows(width: number): ScreenRow[] {
-  const [left, right] = [LEFT.flatMap(sectionRows), RIGHT.flatMap(sectionRows)];
+export function helpRows(width: number, deletesOnQuit: boolean): ScreenRow[] {
+  const [left, right] = [leftSections(deletesOnQuit).flatMap(sectionRows), RIGHT.flatMap(sectionRows)];
   if (width < 2 * COLUMN_WIDTH) return [...left, ...right];
   const height = Math.max(left.length, right.length);
   return filled(left, height).map((row, index) => [...padded(row, COLUMN_WIDTH), ...(right[index] ?? [])]);

@@ -2,6 +2,7 @@ import { formatDuration } from '../../support/duration.ts';
 import type { StatusMessage } from '../model/store.ts';
 import { type JobAction, queryOf, type Confirmation, type Ui, type ViewContext } from '../model/ui.ts';
 import { indented, joined, paragraph, type ScreenRow, rowWidth, spaces, span } from '../text/row.ts';
+import { counted } from '../../support/text.ts';
 import { BOLD, DIM, type Style } from '../text/style.ts';
 import { ACCENT, BAD, WARNING } from './theme.ts';
 
@@ -29,7 +30,10 @@ export function windowLayout(
 ): { above: ScreenRow[]; below: ScreenRow[]; bodyHeight: number } {
   const { height } = context.size;
   // In a very short window, a prompt takes priority over everything else.
-  const footer = footerRows(ui, context).slice(0, height > 1 || ui.confirmation || ui.typing ? height : 0);
+  const footer = footerRows(ui, context).slice(
+    0,
+    height > 1 || ui.confirmation || ui.isQuitting || ui.typing ? height : 0,
+  );
   const above = banner(context).slice(0, height - footer.length);
   const status = statusRows(ui, context).slice(0, Math.max(0, height - footer.length - above.length - 1));
   return { above, below: [...status, ...footer], bodyHeight: height - above.length - status.length - footer.length };
@@ -53,7 +57,8 @@ function statusRows({ dismissed }: Ui, { store, now, size }: ViewContext): Scree
   return paragraph([span(text, MESSAGE_STYLES[message.tone])], size.width - 2, 3).map(indented);
 }
 
-function footerRows(ui: Ui, { size: { width } }: ViewContext): ScreenRow[] {
+function footerRows(ui: Ui, { size: { width }, deletedOnQuit = 0 }: ViewContext): ScreenRow[] {
+  if (ui.isQuitting) return paragraph(quitRow(deletedOnQuit), width - 2, 4).map(indented);
   if (ui.confirmation) return paragraph(confirmationRow(ui.confirmation), width - 2, 4).map(indented);
   const pane = (ui.page ?? ui.job)?.pane;
   if (ui.typing) {
@@ -71,6 +76,15 @@ function confirmationRow({ action, job }: Confirmation): ScreenRow {
   const [question, consequence] = CONFIRMATIONS[action](`job/${job.name} in ${job.namespace}`);
   const style = action === 'delete' ? BAD : WARNING;
   return [span(question, { ...style, bold: true }), span(consequence && ` ${consequence}`), span(' [y/N]', BOLD)];
+}
+
+function quitRow(unfinished: number): ScreenRow {
+  const question = `Quit? --rm is set, and ${counted(unfinished, 'Job has', 'Jobs have')} not ended.`;
+  return [
+    span(question, { ...WARNING, bold: true }),
+    spaces(2),
+    ...hints('d delete,l leave running,esc stay', Infinity),
+  ];
 }
 
 /** As many of the comma-separated key hints as fit. */

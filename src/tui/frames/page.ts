@@ -38,12 +38,12 @@ export function searchStatus(viewport: Viewport): ScreenRow[] {
   return [...notes, [span(`/${query}`, ACCENT), span(isFound ? '' : ' not found', BAD)]];
 }
 
-function documentOf(page: PageUi, { store, size }: ViewContext): PaneDocument {
+function documentOf(page: PageUi, { store, size, deletedOnQuit }: ViewContext): PaneDocument {
   const orPlaceholder = (lines: DocumentLine[], text: string): DocumentLine[] =>
     lines.length > 0 ? lines : [plain([span(text, DIM)])];
   switch (page.kind) {
     case 'help':
-      return documentFrom(helpRows(size.width - 1), plain);
+      return documentFrom(helpRows(size.width - 1, deletedOnQuit !== undefined), plain);
     case 'messages': {
       const lines = store.messages.map(({ time, text, tone }) => ({
         gutter: [span(`${formatTimeOfDay(time)} `, DIM)],

@@ -15,15 +15,21 @@ const PANE_AT_TOP: Pane = { ...NEW_PANE, top: { line: 0, row: 0 }, wrap: true };
 
 /**
  * `before` must be reconciled. Only an `act` effect changes the cluster, and only `y` at a confirmation returns one.
+ * Under `run --rm`, Ctrl-C deletes the Jobs as it does without the view, and `q` asks.
  */
 export function handleInput(before: Ui, input: KeyInput, context: ViewContext): KeyResult {
-  if (input === 'ctrl-c') return { ui: before, effect: { type: 'quit' } };
+  if (input === 'ctrl-c') return { ui: before, effect: { type: context.deletedOnQuit ? 'quitAndDelete' : 'quit' } };
   if (input === 'ctrl-z') return { ui: before, effect: { type: 'stop' } };
   if (input === 'ctrl-l') return { ui: before, effect: { type: 'repaint' } };
   const ui = { ...before, hasInteracted: true, dismissed: context.store.messages.at(-1) };
   if (ui.typing) return { ui: afterTyping(ui, input, context) };
   if (typeof input !== 'string') return { ui: before };
-  if (input === 'q') return { ui, effect: { type: 'quit' } };
+  if (input === 'q' && !context.deletedOnQuit) return { ui, effect: { type: 'quit' } };
+  if (input === 'q') return { ui: { ...ui, confirmation: undefined, isQuitting: true } };
+  if (ui.isQuitting) {
+    const type = input === 'd' ? 'quitAndDelete' : input === 'l' ? 'quit' : undefined;
+    return { ui: { ...ui, isQuitting: false }, effect: type && { type } };
+  }
   if (ui.confirmation) {
     const effect =
       input === 'y' || input === 'Y' ? ({ type: 'act', confirmation: ui.confirmation } as const) : undefined;

@@ -9,7 +9,15 @@ import type { StatusMessage, Store } from './store.ts';
 export type ViewTitle = { context: string | undefined; namespace: string | undefined; selector: string | undefined };
 
 /** Everything that a frame or a key depends on, besides the `Ui`. */
-export type ViewContext = { store: Store; logs: Scrollback; title: ViewTitle; size: Size; now: number };
+export type ViewContext = {
+  store: Store;
+  logs: Scrollback;
+  title: ViewTitle;
+  size: Size;
+  now: number;
+  /** Under `run --rm`, how many Jobs quitting would delete now. */
+  deletedOnQuit?: number;
+};
 
 /** The navigation state. A page is drawn instead of the open Job, and the open Job instead of the list. */
 export type Ui = {
@@ -21,6 +29,8 @@ export type Ui = {
   /** Whether keys go into the filter or the search. */
   typing: boolean;
   confirmation: Confirmation | undefined;
+  /** Whether the view asks what to do with the running Jobs of `run --rm`. */
+  isQuitting: boolean;
   /** The last message that a key press dismissed. */
   dismissed: StatusMessage | undefined;
   hasInteracted: boolean;
@@ -50,7 +60,7 @@ export type Confirmation = { action: JobAction; job: JobRef };
 
 /** A side effect that a key press requests, and that the controller runs. */
 export type ViewEffect =
-  | { type: 'quit' | 'stop' | 'repaint' }
+  | { type: 'quit' | 'quitAndDelete' | 'stop' | 'repaint' }
   | { type: 'save'; job: JobUi }
   | { type: 'fetch'; kind: 'describe' | 'yaml'; report: JobReport }
   | { type: 'act'; confirmation: Confirmation }
@@ -66,6 +76,7 @@ export function initialUi(open: { namespace: string; name: string } | undefined)
     pendingJob: open && { ...open, open: true },
     typing: false,
     confirmation: undefined,
+    isQuitting: false,
     dismissed: undefined,
     hasInteracted: false,
   };
