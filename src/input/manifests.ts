@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { MAX_JOBS } from '../manifest/plan.ts';
 import { tooManyJobs, type ManifestDocument } from '../manifest/sources/documents.ts';
 import { UserError } from '../support/errors.ts';
+import { ValueCounter } from '../yaml/limits.ts';
 import { parseDocuments } from '../yaml/read.ts';
 import { withFileErrors, readTextFile, type InputHost } from './read-file.ts';
 import type { TextFile } from './text-file.ts';
@@ -27,8 +28,9 @@ export async function readManifests(paths: readonly string[], host: InputHost): 
       files.push(file);
     }
   }
+  const values = new ValueCounter();
   return files.flatMap(({ name, text }) =>
-    parseDocuments(text, name).map(({ value, line }) => ({ value, origin: `${name}, line ${line}` })),
+    parseDocuments(text, name, values).map(({ value, line }) => ({ value, origin: `${name}, line ${line}` })),
   );
 }
 

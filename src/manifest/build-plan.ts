@@ -7,6 +7,7 @@ import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
+import { checkPlanSize } from './plan-size.ts';
 import type { Plan } from './plan.ts';
 import type { Params } from './settings/matrix.ts';
 import type { JobSettings } from './settings/settings.ts';
@@ -41,9 +42,13 @@ export function withoutChosenUserIds(plan: Plan, settings: JobSettings, inputs: 
 export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUserIds = false } = {}): Plan {
   const { source, uploads, points, indexes, serverMinor = Infinity } = inputs;
   const notices = new Set([...inputs.notices, ...source.notices]);
-  const isOneOfMany = (points ?? indexes ?? source.drafts).length > 1;
-  const editInputs = { uploads, serverMinor, assignsUserIds, isOneOfMany, notices };
-  let drafts = source.drafts.map((draft) => applySettings(indexes ? asSinglePod(draft) : draft, settings, editInputs));
+  const count = (points ?? indexes ?? source.drafts).length;
+  const editInputs = { uploads, serverMinor, assignsUserIds, isOneOfMany: count > 1, notices };
+  let drafts = source.drafts.map((draft, position) => {
+    const edited = applySettings(indexes ? asSinglePod(draft) : draft, settings, editInputs);
+    if (position === 0) checkPlanSize(edited, count, Object.keys(points?.[0] ?? {}).length);
+    return edited;
+  });
 
   const template = points || indexes ? sweepTemplate(drafts, notices) : undefined;
   if (template && indexes) drafts = indexPoints(template, indexes);

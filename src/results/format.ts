@@ -4,6 +4,10 @@ import { UserError } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { toJson } from '../support/json.ts';
 
+/** A spreadsheet may skip spaces, invisible characters and quotes first, and some take the full-width signs too. */
+const FORMULA = /^([\s\p{C}\p{M}\p{Default_Ignorable_Code_Point}"]*[=+\-@＝＋－＠]|[\t\r])/u;
+const SIGNED_NUMBER = /^[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
 export type ResultFormat = 'json' | 'csv' | undefined;
 
 /** What `result` prints: the raw bytes for a Job with one completion, otherwise one entry for each index or point. */
@@ -99,8 +103,8 @@ function toCsv(items: readonly ResultItem[]): string {
 
 function csvCell(value: unknown): string {
   const text = value === null || value === undefined ? '' : typeof value === 'string' ? value : JSON.stringify(value);
-  const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(text) && !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
   // eslint-disable-next-line no-control-regex -- an escape in a cell could control a terminal
-  const safe = `${isFormula ? "'" : ''}${text}`.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
+  const plain = text.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
+  const safe = FORMULA.test(plain) && !SIGNED_NUMBER.test(plain) ? `'${plain}` : plain;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

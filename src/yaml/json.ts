@@ -1,6 +1,6 @@
 import { Scanner, SPACE } from './scanner.ts';
 import { YamlFile, type YamlDocument } from './file.ts';
-import { MAX_DEPTH, refuseDepth, refuseLongNumber } from './limits.ts';
+import { MAX_DEPTH, refuseDepth, refuseLongNumber, type ValueCounter } from './limits.ts';
 import { isExact } from './resolve.ts';
 
 type JsonRange = { start: number; end: number; line: number };
@@ -8,12 +8,12 @@ type JsonRange = { start: number; end: number; line: number };
 const STRING_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,19}(?![\d.eE])/g;
 
 /** Parses concatenated JSON values. Undefined if the text is not JSON, such as flow-style YAML. */
-export function parseJsonStream(text: string, file: string): YamlDocument[] | undefined {
+export function parseJsonStream(text: string, file: string, values: ValueCounter): YamlDocument[] | undefined {
   const scanner = new Scanner(new YamlFile(text, file));
   // The first pass keeps nothing, so that a file which is nested too deep costs no memory.
   if (!findValues(scanner, () => {})) return undefined;
   const ranges: JsonRange[] = [];
-  findValues(scanner, (range) => ranges.push(range));
+  findValues(scanner, (range) => ranges.push(range), values);
   const documents: YamlDocument[] = [];
   for (const { start, end, line } of ranges) {
     try {
@@ -30,7 +30,7 @@ export function parseJsonStream(text: string, file: string): YamlDocument[] | un
 }
 
 /** Visits each outermost pair of brackets. False if other text is between them, or YAML's `'` or `#` is inside. */
-function findValues(scanner: Scanner, visit: (range: JsonRange) => void): boolean {
+function findValues(scanner: Scanner, visit: (range: JsonRange) => void, values?: ValueCounter): boolean {
   const { text } = scanner;
   let start = 0;
   let startLine = 1;
@@ -38,6 +38,8 @@ function findValues(scanner: Scanner, visit: (range: JsonRange) => void): boolea
   let line = 1;
   for (let at = 0; at < text.length; at++) {
     const char = text.charAt(at);
+    // Each value follows an opening bracket or a comma.
+    if (char === '{' || char === '[' || char === ',') values?.add(scanner, at);
     if (char === '{' || char === '[') {
       if (depth === 0) {
         start = at;

@@ -1,7 +1,10 @@
+import { formatCount } from '../support/text.ts';
 import type { Scanner } from './scanner.ts';
 
 export const MAX_DEPTH = 100;
 export const MAX_ANCHORS = 100_000;
+/** `{},` takes 3 bytes in a file and 64 in memory, so the limit on a file's size is not enough. */
+export const MAX_VALUES = 2_000_000;
 /** Sizes approximate bytes of memory: a value's text plus this overhead. */
 const SCALAR_SIZE = 16;
 const COLLECTION_SIZE = 64;
@@ -13,12 +16,28 @@ const ALWAYS_ALLOWED_SIZE = 2 ** 20;
 /** What a value costs each time that an alias repeats it. */
 export type AliasCost = { size: number; height: number };
 
+/** Counts the documents, list items and mapping entries of one or more files. */
+export class ValueCounter {
+  #count = 0;
+
+  add(scanner: Scanner, at = scanner.at): void {
+    if (++this.#count <= MAX_VALUES) return;
+    const nextStep = 'Check that it is the right file, or split it over several runs.';
+    scanner.fail(`there are more than ${formatCount(MAX_VALUES)} values by here`, nextStep, at);
+  }
+}
+
 /** Enforces the limits on nesting depth and alias expansion across a whole file. */
 export class LimitChecker {
   #depth = 0;
   #deepest = 0;
   #written = 0;
   #aliased = 0;
+  readonly values: ValueCounter;
+
+  constructor(values = new ValueCounter()) {
+    this.values = values;
+  }
 
   enter(scanner: Scanner): void {
     this.#written += COLLECTION_SIZE;

@@ -31,6 +31,7 @@ export class Parser {
   }
 
   document(): unknown {
+    this.#limits.values.add(this.#scanner);
     const root = this.#block(-1, 'item', NONE);
     this.#scanner.skipToToken();
     if (!this.#scanner.atEnd)

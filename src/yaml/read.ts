@@ -2,7 +2,7 @@ import { withUnixNewlines } from '../support/newlines.ts';
 import { Scanner } from './scanner.ts';
 import { YamlFile, type YamlDocument } from './file.ts';
 import { parseJsonStream } from './json.ts';
-import { LimitChecker } from './limits.ts';
+import { LimitChecker, ValueCounter } from './limits.ts';
 import { Parser } from './parser.ts';
 
 /** A longer file is first checked against the limits, in a pass that builds no values. */
@@ -14,16 +14,17 @@ const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]
 const MARKER = /^\ufeff?(?:---|(\.\.\.)(?=\s)|%YAML 1\.[12](?=\s))[ \t]*(.*)\n\ufeff?/gm;
 
 /** The documents of a YAML 1.1 or JSON file as kubectl reads them, without the empty ones. */
-export function parseDocuments(text: string, file: string): YamlDocument[] {
-  const json = /^\s*[{[]/.test(text) ? parseJsonStream(text, file) : undefined;
+export function parseDocuments(text: string, file: string, values = new ValueCounter()): YamlDocument[] {
+  const json = /^\s*[{[]/.test(text) ? parseJsonStream(text, file, values) : undefined;
   if (json) return json;
   const whole = new YamlFile(withNewlines(text), file);
   refuseControlCharacters(new Scanner(whole));
-  if (text.length > CHECK_FIRST_ABOVE) {
-    const limits = new LimitChecker();
+  const checksFirst = text.length > CHECK_FIRST_ABOVE;
+  if (checksFirst) {
+    const limits = new LimitChecker(values);
     for (const scanner of splitDocuments(whole)) new Parser(scanner, limits, false).document();
   }
-  const limits = new LimitChecker();
+  const limits = new LimitChecker(checksFirst ? undefined : values);
   const documents: YamlDocument[] = [];
   for (const scanner of splitDocuments(whole)) {
     const line = scanner.lineOf(scanner.at);

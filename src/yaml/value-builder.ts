@@ -50,11 +50,13 @@ export class ValueBuilder {
   }
 
   append(list: unknown[], item: YamlNode): void {
+    this.#limits.values.add(this.#scanner);
     if (this.#keepsValues) list.push(this.valueOf(item));
   }
 
   /** The last of equal keys wins, and `<<` overwrites the keys before it. */
   put(mapping: Mapping, key: YamlNode, value: YamlNode, keyAt: number): void {
+    this.#limits.values.add(this.#scanner);
     if (!this.#keepsValues) return;
     if ('collection' in key) {
       this.#scanner.fail('a key is a list or a mapping', 'Fill in any {{ template }}, or put it in quotes.', keyAt);

@@ -1,44 +1,53 @@
+import { setImmediate } from 'node:timers/promises';
 import { resourceRefOf, type Cluster } from '../../cluster/cluster.ts';
-import { dryRunCreate } from '../../submit/create.ts';
 import { nullIfForbidden } from '../../cluster/errors.ts';
-import { needsCreating } from '../../submit/companions.ts';
-import { checkQueues } from '../../submit/queue-check.ts';
-import { checkNames, checkSameSubmission, nameTaken } from '../../submit/names.ts';
 import type { Plan } from '../../manifest/plan.ts';
 import { redacted } from '../../manifest/redact.ts';
 import { nameOf } from '../../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../../objects/manifest.ts';
+import { needsCreating } from '../../submit/companions.ts';
+import { dryRunCreate } from '../../submit/create.ts';
+import { checkNames, checkSameSubmission, nameTaken } from '../../submit/names.ts';
+import { checkQueues } from '../../submit/queue-check.ts';
+import { untilAborted } from '../../support/abort.ts';
 import { toJson } from '../../support/json.ts';
 import { toYaml } from '../../yaml/write.ts';
 import type { App } from '../app.ts';
 import type { RunFlags } from './checks.ts';
 
+/** Output is written in pieces of this length, so a smaller dry run that the server refuses prints nothing. */
+const BATCH_LENGTH = 4 * 2 ** 20;
+
+type ObjectStream = AsyncIterable<Manifest> | Iterable<Manifest>;
+
+/** Streams its output: each point of a sweep repeats the uploads, which can add up to gigabytes. */
 export async function dryRun(app: App, cluster: Cluster, plan: Plan, flags: RunFlags): Promise<void> {
-  const asPlanned = [...plan.companions, ...plan.jobs.flatMap(({ job, owned }) => [job, ...owned])];
-  const objects = (flags['dry-run'] === 'server' ? await dryRunOnServer(app, cluster, plan, flags) : asPlanned).map(
-    redacted,
-  );
-  if (flags.output === 'json') {
-    return app.console.write(
-      toJson(objects.length === 1 ? objects[0] : { apiVersion: 'v1', kind: 'List', items: objects }, 2),
-    );
+  const { console, signal } = app;
+  const objects = flags['dry-run'] === 'server' ? storedObjects(app, cluster, plan, flags) : plannedObjects(plan);
+  let batch = '';
+  for await (const text of flags.output === 'json' ? asJson(objects) : asText(objects, flags)) {
+    batch += text;
+    if (batch.length < BATCH_LENGTH) continue;
+    // A file never asks the writer to wait, and Ctrl-C is noticed only in the event loop.
+    await untilAborted(console.write(batch) ?? setImmediate(), signal);
+    batch = '';
   }
-  for (const [position, object] of objects.entries()) {
-    const line = `${object.kind?.toLowerCase()}/${nameOf(object)} would be created (${flags['dry-run']} dry run)\n`;
-    void app.console.write(flags.output === 'yaml' ? `${position > 0 ? '---\n' : ''}${toYaml(object)}` : line);
-  }
+  void console.write(batch);
 }
 
-async function dryRunOnServer(
+function plannedObjects({ companions, jobs }: Plan): Manifest[] {
+  return [...companions, ...jobs.flatMap(({ job, owned }) => [job, ...owned])];
+}
+
+async function* storedObjects(
   { signal, console }: App,
   cluster: Cluster,
   plan: Plan,
   flags: RunFlags,
-): Promise<Manifest[]> {
+): AsyncGenerator<Manifest> {
   for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
   await checkNames(cluster, plan, flags.reattach, signal);
-  const objects: Manifest[] = [];
-  for (const companion of plan.companions) if (await needsCreating(cluster, companion, signal)) objects.push(companion);
+  for (const companion of plan.companions) if (await needsCreating(cluster, companion, signal)) yield companion;
   for (const { job, owned } of plan.jobs) {
     const stored = await dryRunCreate(cluster, job, signal);
     if (!stored && !flags.reattach) throw nameTaken(job, { reattach: false });
@@ -48,8 +57,34 @@ async function dryRunOnServer(
       console.say(`job/${nameOf(job)} exists, and would be followed${flags['replace-failed'] ? ' or replaced' : ''}`);
       continue;
     }
-    objects.push({ ...stored, metadata: { ...stored.metadata, managedFields: undefined } });
-    for (const object of owned) objects.push((await dryRunCreate(cluster, object, signal)) ?? object);
+    yield { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
+    for (const object of owned) yield (await dryRunCreate(cluster, object, signal)) ?? object;
   }
-  return objects;
+}
+
+async function* asText(objects: ObjectStream, flags: RunFlags): AsyncGenerator<string> {
+  let separator = '';
+  for await (const object of objects) {
+    yield flags.output === 'yaml'
+      ? separator + toYaml(redacted(object))
+      : `${object.kind?.toLowerCase()}/${nameOf(object)} would be created (${flags['dry-run']} dry run)\n`;
+    separator = '---\n';
+  }
+}
+
+/** One object as it is, and any other number as a List. */
+async function* asJson(objects: ObjectStream): AsyncGenerator<string> {
+  const list = (items: Manifest[]): string => toJson({ apiVersion: 'v1', kind: 'List', items }, 2);
+  const item = (object: Manifest): string => `    ${toJson(redacted(object), 2).trimEnd().replaceAll('\n', '\n    ')}`;
+  const [opening, closing] = list([]).split('[]');
+  let first: Manifest | undefined;
+  let isList = false;
+  for await (const object of objects) {
+    if (first && !isList) yield `${opening}[\n${item(first)}`;
+    isList = first !== undefined;
+    first ??= object;
+    if (isList) yield `,\n${item(object)}`;
+  }
+  if (isList) yield `\n  ]${closing}`;
+  else yield first ? toJson(redacted(first), 2) : list([]);
 }

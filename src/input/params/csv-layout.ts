@@ -25,14 +25,36 @@ export function findLayout(file: CsvFile, delimiters: string[]): CsvLayout | und
     return header ? [{ delimiter, header }] : [];
   });
   const table = tables.toSorted((a, b) => a.header.line - b.header.line)[0];
-  if (table) return table;
+  if (table) {
+    checkNotOneColumn(heads.find(({ delimiter }) => delimiter === table.delimiter)?.lines ?? [], table, file.name);
+    return table;
+  }
 
   // One column, or a header with a mistake in it.
   const width = ({ lines }: { lines: CsvLine[] }): number => Math.max(0, ...lines.map(({ cells }) => cells.length));
   const { delimiter = ',' } = heads.toSorted((a, b) => width(b) - width(a))[0] ?? {};
   const lines = readLines(file, delimiter, MAX_HEADER_ROW).filter((line) => !isComment(line));
   const header = singleColumnHeader(lines, file.name);
+  if (header) checkNotOneColumn(lines, { delimiter, header }, file.name);
   return header && { delimiter, header };
+}
+
+/**
+ * A lone name above the first wide row may be a title. It may also be the header of one column, whose values hold the
+ * separator. A spreadsheet pads a title to the table's width, and a person leaves a blank row below it.
+ */
+function checkNotOneColumn(lines: CsvLine[], { delimiter, header }: CsvLayout, file: string): void {
+  const above = lines.filter(({ line }) => line < header.line);
+  const isSetApart = (above.at(-1)?.line ?? 0) < header.line - 1;
+  const name = above.find((line) => line.cells.length === 1 && hasOnlyNames(line));
+  const isTitle = isSetApart && !above.some((line) => name && line.line === name.line + 1 && hasOnlyNames(line));
+  if (!name || header.cells.length === 1 || isTitle) return;
+  throw badLine(
+    file,
+    header.line,
+    `this row has ${header.cells.length} cells, and line ${name.line} names one column`,
+    `Put a value that holds ${JSON.stringify(delimiter)} in double quotes. If line ${name.line} is a title, remove it.`,
+  );
 }
 
 /** With one column, a title is as wide as the header. Only a blank row or the values below distinguish them. */

@@ -1,6 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { badLine, linesOf, type TextFile } from '../text-file.ts';
-import { MAX_ROW_LENGTH, rowTooLong } from './rows.ts';
+import { MAX_CELLS, MAX_ROW_LENGTH, rowTooLong, tooManyCells } from './rows.ts';
 
 export type CsvFile = { name: string; bytes: Buffer };
 
@@ -25,6 +25,7 @@ export function toCsvFile({ name, text }: TextFile): CsvFile {
 /** Reads up to `maxRows` rows. With `isGuess`, the delimiter may be wrong, so a quoting error only stops the read. */
 export function readLines(file: CsvFile, delimiter: string, maxRows: number, isGuess = false): CsvLine[] {
   const lines: CsvLine[] = [];
+  let cellCount = 0;
   try {
     parse(file.bytes, {
       delimiter,
@@ -36,6 +37,7 @@ export function readLines(file: CsvFile, delimiter: string, maxRows: number, isG
       skip_records_with_empty_values: true,
       to: maxRows,
       on_record: (cells: string[], { lines: lastLine }) => {
+        if ((cellCount += cells.length) > MAX_CELLS && !isGuess) throw tooManyCells(file.name);
         lines.push({ line: lastLine - (cells.join('').split('\n').length - 1), cells });
         return cells;
       },

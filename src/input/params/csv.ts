@@ -4,6 +4,7 @@ import { counted } from '../../support/text.ts';
 import { badLine, type TextFile } from '../text-file.ts';
 import { findLayout, MAX_HEADER_ROW, hasOnlyNames } from './csv-layout.ts';
 import { filledCells, readLines, toCsvFile, type CsvLine } from './csv-lines.ts';
+import { checkSummaryRows } from './csv-summary-rows.ts';
 import { checkNames, tooManyRows, type ParamRow } from './rows.ts';
 
 const DELIMITERS = [',', ';', '\t'];
@@ -24,8 +25,12 @@ export function csvRows(original: TextFile): { rows: ParamRow[]; notices: string
   const notices: string[] = [];
   const took = `${file.name}: took line ${header.line} as the header`;
   if (body.length + 1 < lines.length) notices.push(`${took}, and what is above it as a title`);
-  if (startsLikeAHeader(body)) notices.push(`${took} and the next as a point; if it is a title, remove it`);
-  return { rows: body.map((line) => toRow(line, header, file.name)), notices };
+  const rows = body.map((line) => toRow(line, header, file.name));
+  const oddRows = checkSummaryRows(body, file.name);
+  if (startsLikeAHeader(body))
+    notices.push(`${took} and the next as a point; if it is a title, remove it; if the next holds units, remove that`);
+  else notices.push(...oddRows);
+  return { rows, notices };
 }
 
 function startsLikeAHeader([first, ...rest]: CsvLine[]): boolean {

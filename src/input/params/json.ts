@@ -1,7 +1,7 @@
 import { MAX_JOBS } from '../../manifest/plan.ts';
 import { MAX_DEPTH } from '../../yaml/limits.ts';
 import { badLine, type TextFile } from '../text-file.ts';
-import { checkNames, MAX_ROW_LENGTH, rowTooLong, tooManyRows, type ParamRow } from './rows.ts';
+import { checkNames, MAX_CELLS, MAX_ROW_LENGTH, rowTooLong, tooManyCells, tooManyRows, type ParamRow } from './rows.ts';
 
 const FORM = 'Write a list of objects, or one object a line, such as {"LR": 0.1}.';
 
@@ -13,6 +13,9 @@ type ObjectSource = { line: number; text: string; separators: number[] };
  */
 export function jsonRows(file: TextFile): ParamRow[] {
   const objects = findObjects(file);
+  // A value has a colon before it, and a comma after it.
+  if (objects.reduce((sum, { separators }) => sum + separators.length / 2, 0) > MAX_CELLS)
+    throw tooManyCells(file.name);
   const rows = objects.map((object) => toRow(object, file.name));
   const [first] = rows;
   if (!first) return [];

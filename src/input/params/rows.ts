@@ -2,12 +2,15 @@ import { MAX_JOBS } from '../../manifest/plan.ts';
 import type { Params } from '../../manifest/settings/matrix.ts';
 import { isVariableName, VARIABLE_NAME_RULE } from '../../manifest/settings/variables.ts';
 import { UserError } from '../../support/errors.ts';
+import { formatCount } from '../../support/text.ts';
 import { badLine } from '../text-file.ts';
 
 const MAX_QUOTED_LENGTH = 80;
 
 /** Twice the size limit of a point, to allow for quotes and spaces. */
 export const MAX_ROW_LENGTH = 256 * 1024;
+
+export const MAX_CELLS = 1_000_000;
 
 export type ParamRow = { line: number; params: Params };
 
@@ -39,5 +42,11 @@ export function rowTooLong(file: string, line: number): UserError {
 export function tooManyRows(file: string): UserError {
   return new UserError(`${file} has more than ${MAX_JOBS} points, and one run can submit ${MAX_JOBS} Jobs`, {
     nextStep: 'Split it into several sweeps.',
+  });
+}
+
+export function tooManyCells(file: string): UserError {
+  return new UserError(`${file} has more than ${formatCount(MAX_CELLS)} values`, {
+    nextStep: 'Remove the columns that the Job does not use, or split it into several sweeps.',
   });
 }
