@@ -44,3 +44,28 @@ test("a sweep's results come in order, with an entry for each point that has non
     [/tune-0.*first/, /tune-1/, /tune-2.*failed/, /tune-3.*fourth/].map((row) => expect.stringMatching(row)),
   );
 });
+
+test('a second --result is refused, unless it is the same', async ({ kjob }) => {
+  await kjob(`${RUN} --result /other -d`).expect({ code: 125, stderr: /--result is given more than once/ });
+  await kjob(`${RUN} --result /out -d`).expect({ code: 0 });
+});
+
+test('a stale file on a volume is no result', async ({ jobs, kjob, server }) => {
+  await kjob(`${RUN} --result-via sidecar -d`).expect({ code: 0 });
+  server.log('train-0', 'kjob-result').print('kjob-result 1 missing stale');
+  jobs.finish('train');
+  await kjob('result train').expect({ code: 125, stdout: '', stderr: /is from an earlier run/ });
+});
+
+test.for([
+  [200, undefined],
+  [404, 1000],
+])('where the API group of OpenShift answers %i, --restricted runs as %s', async ([code, user], { kjob, server }) => {
+  server.intercept('get', (request, { serve }) =>
+    request.path === '/apis/security.openshift.io' && code === 200
+      ? { code, body: { kind: 'APIGroup', name: 'security.openshift.io' } }
+      : serve(),
+  );
+  await kjob(`${RUN} --restricted -d`).expect({ code: 0 });
+  expect(server.get('jobs', 'train').spec.template.spec.securityContext.runAsUser).toBe(user);
+});

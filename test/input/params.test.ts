@@ -41,6 +41,13 @@ test.each([
   ['The models\n\nMODEL\nresnet\nvit', [{ MODEL: 'resnet' }, { MODEL: 'vit' }]],
   ['The rates\nLR\n0.1', [{ LR: '0.1' }]],
   ['A\n"x,y"\n', [{ A: 'x,y' }]],
+  [
+    'POOL,N\nmax,1\nsum,1',
+    [
+      { POOL: 'max', N: '1' },
+      { POOL: 'sum', N: '1' },
+    ],
+  ],
   ['{"N": 12345678901234567890, "ON": true, "S": "a\\",:{"}', [{ N: '12345678901234567890', ON: 'true', S: 'a",:{' }]],
   ['[{"LAYERS": [1.0, {"a": 2}]}]', [{ LAYERS: '[1.0, {"a": 2}]' }]],
 ])('%j', (text, expected) => {
@@ -53,6 +60,14 @@ test.each([
   ['A,B\n"x\ny",1\n0,5,2', /line 4: this row has 3 cells, and the header on line 1 has 2/],
   ['A,B\n1,2\nTotal', /line 3: this row has 1 cell/],
   ['LR\n0,5', /line 2: this row has 2 cells/],
+  ['MODELS\nresnet,vit\nbert,gpt', /line 2: this row has 2 cells, and line 1 names one column/],
+  ['MODELS\nresnet\nbert,gpt\nvit,swin', /line 3: this row has 2 cells, and line 1 names one column/],
+  ['MODELS\nresnet\n\nbert;gpt\nvit;swin', /line 4: this row has 2 cells, and line 1 names one column/],
+  ['LAYERS\n64\nwide,deep\n1,2', /line 3: this row has 2 cells, and line 1 names one column/],
+  ['MODEL,EPOCHS\nresnet,10\nvit,20\nTotal,30', /line 4: this looks like a row of totals/],
+  ['LR;MODEL\n0,1;vit\n0,2;vit\nSum:;', /line 4: this looks like a row of totals/],
+  ['SEED\n1\n2\nTOTAL', /line 4: this looks like a row of totals/],
+  ['MODEL,TIME\n,(min)\nresnet,10', /line 2: this looks like a row of units/],
   ['learning rate,model\nfast,resnet\nslow,vit', /line 1: "learning rate" cannot be the name/],
   ['A title\nlearning rate;BS\n0.1;2', /line 2: "learning rate" cannot be the name/],
   ['my model\nresnet\nvit', /line 1: "my model" cannot be the name/],
@@ -82,12 +97,17 @@ test('the limits', () => {
   expect(() => parse(`A\n${','.repeat(300_000)}x`)).toThrow(/line 2: this row is longer/);
   expect(() => parse(`{"A":"${'x'.repeat(300_000)}"}`)).toThrow(/line 1: this row is longer/);
   expect(parse(`A;B\r\n1;\r\n${';\r\n'.repeat(1_000_000)}`)).toEqual([{ A: '1', B: '' }]);
+  const wide = Array.from({ length: 200 }, (_, column) => `C${column}`).join();
+  expect(() => parse(`${wide}\n${`${'1,'.repeat(199)}1\n`.repeat(5001)}`)).toThrow(/more than 1,000,000 values/);
   expect(() => parse(`{"A":${'['.repeat(100_000)}`)).toThrow(/nested more than 100/);
 });
 
 test.each([
-  ['Sweep\nA,B\n1,2', /took line 2 as the header/],
+  ['Sweep\n\nA,B\n1,2', /took line 3 as the header/],
+  ['Sweep,\nA,B\n1,2', /took line 2 as the header/],
   ['Sweep,May\nA,B\n1,2', /if it is a title, remove it/],
+  ['MODEL,RATE\n,m/s\nvit,1', /took line 2 as a point; if it holds units/],
+  ['MODEL,N\na,1\nb,2\n,3', /took line 4 as a point; if it holds totals/],
 ])('a guess at the header of %j gets a notice', (text, notice) => {
   expect(read(text).notices).toEqual([expect.stringMatching(notice)]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { differences } from '../../src/manifest/submission.ts';
+import FIRST_RELEASE from './first-release-marks.json' with { type: 'json' };
 import { aJob, folderWith, planned } from './planning.ts';
 
 const MARK = 'kubectl-kjob/submission';
@@ -60,3 +61,14 @@ test.each([
 ])('a Job marked %s is never the same', async (mark, phrase) => {
   expect(differences(await jobOf(BASE), { metadata: { annotations: { [MARK]: mark } } })[0]).toMatch(phrase);
 });
+
+// The first release wrote these annotations. They must never change.
+test.each(FIRST_RELEASE)(
+  'finds the Job that the first release made of $line',
+  async ({ line, manifest, annotations }) => {
+    for (const isOpenShift of [false, true]) {
+      const job = await jobOf(line, { manifest, assignsUserIds: async () => isOpenShift });
+      expect(differences(job, { metadata: { annotations } })).toEqual([]);
+    }
+  },
+);

@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
+import { trim } from '../../src/objects/trim.ts';
 import { resultField, resultsProblem, resultsText } from '../../src/results/format.ts';
 import { resultInMessage } from '../../src/state/result.ts';
 import { aPod, exited } from '../state/builders.ts';
@@ -60,3 +61,32 @@ test.each([
   const pod = aPod('Succeeded', { main: exited(0, 20, { message: 'x'.repeat(size) }) }, { init });
   expect(resultInMessage(pod, { container: 'main', path: '/out' }).kind).toBe(kind);
 });
+
+test.each([
+  [3072, 1, 'cut'],
+  [3072, 3, 'cut'],
+  [2048, 3, 'cut'],
+  [3071, 1, 'whole'],
+  // It was stored before the ephemeral container came.
+  [3500, 1, 'whole'],
+])('a message of %i bytes among 3 containers and %i ephemeral ones is %s', (size, count, kind) => {
+  const pod = aPod(
+    'Succeeded',
+    { main: exited(0, 20, { message: 'x'.repeat(size) }) },
+    { init: { a: exited(0), b: exited(0) } },
+  );
+  const ephemeralContainers = Array.from({ length: count }, (_, index) => ({ name: `debug-${index}` }));
+  const debugged = trim('pods', { ...pod, spec: { ...pod.spec, ephemeralContainers } });
+  expect(resultInMessage(debugged, { container: 'main', path: '/out' }).kind).toBe(kind);
+});
+
+test.each(['\x01', '\x1b ', ' \x00\t', '\u0085', '\u00a0', '\u200b', '\u202e', '\u00ad\ufeff', '\u3164', '\n', '"'])(
+  'no formula gets into CSV behind %j',
+  (prefix) => {
+    for (const formula of ['=1+1', '+A1', '-1+1', '@SUM(A1)', '＝1+1']) {
+      const result = { kind: 'whole', bytes: Buffer.from(prefix + formula) };
+      const [, row] = parse(resultsText([item(result, { params: { P: prefix + formula } })], 'csv'));
+      expect([row[2][0], row[5][0]]).toEqual(["'", "'"]);
+    }
+  },
+);
