@@ -19,7 +19,7 @@ export const CONNECTION_FLAGS = {
   'client-certificate': { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group, describe: 'Client certificate' },
   'client-key': { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group, describe: 'Key of the client certificate' },
   'tls-server-name': { kind: 'text', value: 'NAME', group, describe: "Name to expect in the server's certificate" },
-  'insecure-skip-tls-verify': { kind: 'switch', group, describe: 'Accept any server certificate, which is unsafe' },
+  'insecure-skip-tls-verify': { kind: 'switch', dangerous: true, group, describe: 'Accept any server certificate, which is unsafe' },
   'request-timeout': { kind: 'text', value: 'DURATION', group, describe: 'Time limit for a single request' },
   'disable-compression': { kind: 'switch', group, describe: 'Do not ask for compressed replies' },
   'cache-dir': { kind: 'text', value: 'DIR', complete: LOCAL_PATH, group, describe: 'Accepted as in kubectl; kjob caches nothing' },

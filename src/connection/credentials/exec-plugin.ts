@@ -1,10 +1,14 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
 import { UserError } from '../../support/errors.ts';
 import { listed, printable } from '../../support/text.ts';
 import type { ConnectOptions } from '../connect-options.ts';
 import type { ClusterConfig, ExecPlugin } from '../kubeconfig/entries.ts';
 import type { CredentialSource } from './cache.ts';
 import { execInfo, readExecCredential } from './exec-credential.ts';
+import { findWindowsProgram } from './windows-lookup.ts';
+
+type Spawn = (command: string, args: string[], options: SpawnOptions) => ChildProcess;
 
 const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
 const INTERACTIVE_MODES = ['Never', 'IfAvailable', 'Always'];
@@ -25,8 +29,7 @@ export function execPluginSource(
 
   return async ({ signal }) => {
     const interactive = mayPrompt(plugin, options);
-    // On Windows many plugins are .cmd files, which Node does not start by itself.
-    const start = host.platform === 'win32' ? (await import('cross-spawn')).default : spawn;
+    const start = host.platform === 'win32' ? await windowsSpawn(plugin) : spawn;
     const spawnOptions: SpawnOptions = {
       env: { ...host.env, ...plugin.env, KUBERNETES_EXEC_INFO: execInfo(plugin, cluster, interactive) },
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
@@ -38,6 +41,25 @@ export function execPluginSource(
     });
     return readExecCredential(output, plugin);
   };
+}
+
+async function windowsSpawn(plugin: ExecPlugin): Promise<Spawn> {
+  // Many plugins are .cmd files, which Node does not start by itself.
+  const { default: crossSpawn } = await import('cross-spawn');
+  return (command, args, options) => {
+    const path = findWindowsProgram(command, options.env ?? {}, isFile);
+    if (path === undefined) throw notFound(plugin);
+    // Without this variable, a .cmd file would look for its own commands in the current folder first.
+    return crossSpawn(path, args, { ...options, env: { ...options.env, NoDefaultCurrentDirectoryInExePath: '1' } });
+  };
+}
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+function notFound({ command, installHint }: ExecPlugin): UserError {
+  return new UserError(`the credential plugin ${command} was not found`, {
+    nextStep: printable(installHint ?? 'Install it, or fix its path in the kubeconfig.').trim(),
+  });
 }
 
 function requireOneOf(field: string, value: string | undefined, allowed: string[]): void {
@@ -87,7 +109,8 @@ function collectOutput(
     });
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (code !== 'ENOENT') return fail(`cannot be started (${code})`, 'Check that it is an executable file.');
-      fail('was not found', printable(plugin.installHint ?? 'Install it, or fix its path in the kubeconfig.').trim());
+      cleanUp();
+      reject(notFound(plugin));
     });
     child.on('close', (code, exitSignal) => {
       if (code !== 0) return fail(exitSignal ? `was killed by ${exitSignal}` : `failed with exit code ${code}`);

@@ -74,7 +74,8 @@ function tlsConfigOf(cluster: ClusterConfig, url: URL, warn: (message: string) =
   };
   return {
     authority,
-    serverName: cluster.tlsServerName ?? hostOf(url),
+    // Go also accepts an IPv6 address in brackets.
+    serverName: cluster.tlsServerName?.replace(/^\[(.*)\]$/, '$1') ?? hostOf(url),
     onUnverified: cluster.insecure ? warnOnce : undefined,
   };
 }

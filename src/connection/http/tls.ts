@@ -1,5 +1,6 @@
+import { X509Certificate } from 'node:crypto';
 import { isIP, type Socket } from 'node:net';
-import tls, { type SecureContext, type TLSSocket } from 'node:tls';
+import tls, { type PeerCertificate, type SecureContext, type TLSSocket } from 'node:tls';
 import { UserError } from '../../support/errors.ts';
 import type { ClientCertificate } from '../credentials/cache.ts';
 import type { TlsConfig } from './endpoint.ts';
@@ -48,6 +49,7 @@ export function startTls(
       ...SOCKET_BUFFER,
       host: serverName,
       servername: isIP(serverName) ? undefined : serverName,
+      checkServerIdentity: isIP(serverName) === 6 ? checkIpv6Identity : tls.checkServerIdentity,
       secureContext: context,
       ALPNProtocols: protocols,
       rejectUnauthorized: !onUnverified,
@@ -59,6 +61,15 @@ export function startTls(
       resolve(socket);
     });
   });
+}
+
+/** Some releases of Node take an IPv6 address for a DNS name, and refuse every certificate (nodejs/node#64144). */
+function checkIpv6Identity(address: string, { raw }: PeerCertificate): Error | undefined {
+  const certificate = new X509Certificate(raw);
+  // A zone, as in `fe80::1%eth0`, is never part of a certificate, and `checkIP` throws on one.
+  if (certificate.checkIP(address.replace(/%.*/, ''))) return undefined;
+  const problem = `it is for ${certificate.subjectAltName ?? 'no address'}`;
+  return Object.assign(new Error(problem), { code: 'ERR_TLS_CERT_ALTNAME_INVALID' });
 }
 
 function explainTlsError(error: TlsError, socket: TLSSocket, name: string): UserError | undefined {

@@ -93,7 +93,7 @@ function readExecPlugin(fields: ConfigFields): ExecPlugin {
   return {
     apiVersion: fields.text('apiVersion'),
     // A bare name is looked up on PATH.
-    command: command?.includes(sep) ? fields.path('command') : command,
+    command: command?.includes(sep) || command?.includes('/') ? fields.path('command') : command,
     args: fields.strings('args'),
     env: Object.fromEntries(
       fields.children('env').map((variable) => [variable.text('name') ?? '', variable.text('value') ?? '']),
