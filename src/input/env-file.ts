@@ -1,10 +1,4 @@
-import {
-  isVariableName,
-  localValue,
-  VARIABLE_NAME_RULE,
-  type Environment,
-  type Variables,
-} from '../manifest/settings/variables.ts';
+import { isEnvVarName, localValue, type Environment, type Variables } from '../manifest/settings/variables.ts';
 import { badLine, linesOf, type TextLine, type TextFile } from './text-file.ts';
 
 const MAX_VARIABLES = 10_000;
@@ -23,7 +17,10 @@ export function parseEnvFile({ name: file, text }: TextFile, environment: Enviro
     if (statement === '' || statement.startsWith('#')) continue;
     const equals = statement.indexOf('=');
     const name = (equals < 0 ? statement : statement.slice(0, equals)).trim();
-    if (!isVariableName(name)) throw refusal('this line is not NAME=VALUE', VARIABLE_NAME_RULE);
+    // Kubernetes allows these characters too, but here they mean a stray line, such as part of a key or a URL.
+    if (!isEnvVarName(name) || /[\s"'/+]/.test(name)) {
+      throw refusal('this line is not NAME=VALUE', 'Write the name in ASCII, without spaces, quotes, "/" or "+".');
+    }
 
     const value =
       equals < 0

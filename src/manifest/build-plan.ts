@@ -4,6 +4,7 @@ import { hasAddedUserId } from './added-container.ts';
 import { applySettings } from './apply-settings.ts';
 import { companionDifference } from './companions.ts';
 import type { Draft, DraftPod, CoreObject } from './draft.ts';
+import { withClusterDns } from './edits/ranks.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
@@ -59,7 +60,8 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
   for (const { job } of drafts) checkJobName(job);
   return {
     companions: withoutOwned(source.companions, drafts),
-    jobs: withSubmissionMarks(drafts),
+    // The DNS policy is left out of the hashes, so that `--reattach` finds a Job that was submitted without it.
+    jobs: withSubmissionMarks(drafts).map(withClusterDns),
     sweep: template && nameOf(template.job),
     notices: [...notices],
   };

@@ -47,7 +47,7 @@ export const SUBMIT_FLAGS = {
   deadline: { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Fail the Job once it has been active this long' },
   'max-exec-time': { kind: 'text', value: 'DURATION', group: 'Execution', describe: "Kueue's limit on running time, summed over preemptions" },
   'grace-period': { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Time from SIGTERM to SIGKILL' },
-  ttl: { kind: 'text', value: 'DURATION', group: 'Execution', describe: 'Have the cluster delete the Job this long after its end' },
+  ttl: { kind: 'text', value: 'DURATION', dangerous: true, group: 'Execution', describe: 'Have the cluster delete the Job this long after its end' },
 
   matrix: { kind: 'list', value: 'K=A,B', group: 'Many Jobs', describe: 'One Job for every combination of values' },
   params: { kind: 'text', value: 'FILE', complete: LOCAL_PATH, group: 'Many Jobs', describe: 'One Job for every row of a CSV or JSON file' },

@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
-import { MARK } from '../objects/marks.ts';
 import { UserError } from '../support/errors.ts';
 import type { DraftJob } from './draft.ts';
 
@@ -66,11 +65,6 @@ export function checkJobName(job: DraftJob): void {
   if (name.includes('.') || hostname.length > MAX_LABEL) {
     throw new UserError(`the name "${name}" would give a pod the invalid hostname "${hostname}"`, {
       nextStep: `Choose a name without dots that leaves the hostname at most ${MAX_LABEL} characters.`,
-    });
-  }
-  if (job.metadata.annotations?.[MARK.nodes] && !/^[a-z]/.test(name)) {
-    throw new UserError(`--nodes creates a Service with the Job's name, and a Service cannot be named "${name}"`, {
-      nextStep: 'Start the name with a letter.',
     });
   }
 }

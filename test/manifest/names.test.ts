@@ -27,7 +27,6 @@ test.each([
   [`${'x'.repeat(61)} --matrix=A=0,1,2,3,4,5,6,7,8,9,10`, /"x+-10" has 64 characters/],
   ['v1.2 --array=2', /without dots/],
   ['v1.2 --nodes=2', /without dots/],
-  ['7b --nodes=2', /Service cannot be named "7b".*letter/],
 ])('%s is refused', async (line, message) => {
   expect(await refusal(`${line} --image=x`)).toMatch(message);
 });

@@ -1,6 +1,6 @@
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
 import { MARK, COMPLETION_INDEX } from '../../objects/marks.ts';
-import type { DraftJob, Edit, EnvVar, CoreObject } from '../draft.ts';
+import type { Draft, DraftJob, Edit, EnvVar, CoreObject } from '../draft.ts';
 import { withoutKeys } from '../json.ts';
 import { PARTIAL_ADMISSION } from '../partial-admission.ts';
 import { firstRankAddress } from '../rename.ts';
@@ -56,6 +56,17 @@ function rankVariables({ job, container }: Edit, count: number, settings: JobSet
     torch.push({ name: 'PET_NPROC_PER_NODE', value: String(gpus) });
   }
   return [...plain, ...torch.map(unlessGiven)];
+}
+
+/** On the host's network, `ClusterFirst` (the default) means the node's DNS, which does not know the other ranks. */
+export function withClusterDns(draft: Draft): Draft {
+  const { job } = draft;
+  const { template } = job.spec;
+  const { hostNetwork, dnsPolicy } = template.spec;
+  if (!job.metadata.annotations?.[MARK.nodes] || !hostNetwork || (dnsPolicy && dnsPolicy !== 'ClusterFirst'))
+    return draft;
+  const spec = { ...template.spec, dnsPolicy: 'ClusterFirstWithHostNet' };
+  return { ...draft, job: { ...job, spec: { ...job.spec, template: { ...template, spec } } } };
 }
 
 export function headlessService(job: DraftJob): CoreObject {

@@ -129,7 +129,7 @@ function parseCountsAndTimes(flags: SubmitFlags): CountsAndTimes {
     retries: ifGiven(flags.retries, (text) => parseCount(text, 'retries', 0)) ?? (isFromImage ? 0 : undefined),
     noRerun: flags['no-rerun'],
     nodes: ifGiven(flags.nodes, (text) => parseCount(text, 'nodes', 1, MAX_INDEXES)),
-    array: ifGiven(flags.array, (text) => parseCount(text, 'array', 1, MAX_INDEXES)),
+    array: ifGiven(flags.array, parseArraySize),
     completions: ifGiven(flags.completions, (text) => parseCount(text, 'completions', 1)),
     parallelism: ifGiven(flags.parallelism, (text) => parseCount(text, 'parallelism', 1)),
     deadline: seconds('deadline'),
@@ -137,6 +137,12 @@ function parseCountsAndTimes(flags: SubmitFlags): CountsAndTimes {
     gracePeriod: seconds('grace-period'),
     ttl: seconds('ttl'),
   };
+}
+
+function parseArraySize(text: string): number {
+  if (!/^\d+[-,%]/.test(text)) return parseCount(text, 'array', 1, MAX_INDEXES);
+  const nextStep = 'Write --array=10 for the indexes 0 to 9, and --parallelism=N to limit how many run at a time.';
+  throw badValue('array', text, 'is a list of indexes, not a number of pods', nextStep);
 }
 
 function parseOverrides(text: string): JsonObject {

@@ -46,8 +46,15 @@ export function parsePair(text: string, flag: string): [key: string, value: stri
 /** The key of a label, an annotation, a taint or a resource. */
 export function parseKey(key: string, flag: string): string {
   const at = key.lastIndexOf('/');
-  if (LABEL_PATTERN.test(key.slice(at + 1)) && (at < 0 || isObjectName(key.slice(0, at)))) return key;
-  throw badValue(flag, key, 'is not a valid key', 'Use up to 63 letters, digits, "-", "_" and ".", after any DOMAIN/.');
+  // Only in an annotation may the domain have capitals.
+  const domain = flag === 'annotation' ? key.slice(0, at).toLowerCase() : key.slice(0, at);
+  if (LABEL_PATTERN.test(key.slice(at + 1)) && (at < 0 || isObjectName(domain))) return key;
+  throw badValue(
+    flag,
+    key,
+    'is not a valid key',
+    'Use up to 63 letters, digits, "-", "_" and ".", after any lower-case DOMAIN/.',
+  );
 }
 
 export function parseLabelValue(value: string, flag: string): string {
