@@ -1,8 +1,8 @@
 import { Parser } from 'yargs/helpers';
 import { UserError } from '../support/errors.ts';
 import type { Flag, FlagTable, GivenFlags } from '../support/flags.ts';
-import { closest } from './closest.ts';
 import { toYargsSpelling } from './spellings.ts';
+import { closestFlag, UnknownFlag } from './unknown.ts';
 
 export type ParsedArgs = {
   given: GivenFlags;
@@ -62,6 +62,6 @@ function checkedValue(name: string, { kind, choices, once }: Flag, parsed: Given
 function unknownFlag(arg: string, table: FlagTable, helpHint: string): UserError {
   // Only the name is quoted, since the value may be a secret.
   const option = arg.startsWith('--') ? arg.replace(/=.*/s, '') : arg.slice(0, 2);
-  const suggestion = closest(option.slice(2), Object.keys(table));
-  return new UserError(`unknown flag ${option}`, { nextStep: suggestion ? `Did you mean --${suggestion}?` : helpHint });
+  const suggestion = closestFlag(option.slice(2), table);
+  return new UnknownFlag(option, suggestion ? `Did you mean --${suggestion}?` : helpHint);
 }

@@ -1,4 +1,4 @@
-import type { ShellCompletion, FlagTable, FlagValues } from '../support/flags.ts';
+import type { ShellCompletion, FlagHint, FlagTable, FlagValues } from '../support/flags.ts';
 
 /** Every program's global flags include the one that asks for help. */
 export type GlobalFlagTable = FlagTable & { readonly help: { readonly kind: 'switch' } };
@@ -60,7 +60,17 @@ export type RunnableCommand<Context> = CommandSpec & {
 
 /** Commands by name, in the order of help. `group` is the heading there. */
 export type Catalog<Context> = Readonly<
-  Record<string, { group: string; load(): Promise<{ default: RunnableCommand<Context> }> }>
+  Record<
+    string,
+    {
+      group: string;
+      load(): Promise<{ default: RunnableCommand<Context> }>;
+      /** Other tools' names for this command. They stay errors, which name this one. */
+      suggestFor?: readonly string[];
+      /** Loaded only to explain an unknown flag. */
+      loadFlagHints?(): Promise<readonly FlagHint[]>;
+    }
+  >
 >;
 
 export type CatalogEntry = { name: string; group: string; command: CommandSpec };

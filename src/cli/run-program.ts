@@ -1,12 +1,12 @@
-import { explain, UserError } from '../support/errors.ts';
+import { explain } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { withDefaults, type FlagTable } from '../support/flags.ts';
 import { Interruption, type Host } from '../support/host.ts';
-import { closest } from './closest.ts';
 import { splitCommandName } from './command-name.ts';
-import { parseArgs } from './parse.ts';
+import { parseArgs, type ParsedArgs } from './parse.ts';
 import { checkPositionals } from './positionals.ts';
 import { loadCommand, type GlobalFlagTable, type Program, type RunContext, type RunnableCommand } from './program.ts';
+import { adviceFor, unknownCommand, UnknownFlag } from './unknown.ts';
 
 /** Runs one command line and resolves to its exit code. This is the only place that turns an error into one. */
 export async function runProgram<Globals extends GlobalFlagTable, Context extends RunContext>(
@@ -32,7 +32,12 @@ export async function runProgram<Globals extends GlobalFlagTable, Context extend
 
     const table: FlagTable & Globals = { ...command.flags, ...program.globalFlags };
     const trailingHint = command.trailingCommand ? `; the flags of ${command.trailingCommand} go after --` : '';
-    const parsed = parseArgs(rest, table, `See ${program.name} ${name} --help${trailingHint}`);
+    let parsed: ParsedArgs;
+    try {
+      parsed = parseArgs(rest, table, `See ${program.name} ${name} --help${trailingHint}`);
+    } catch (error) {
+      throw await withAdvice(error, program, name, table);
+    }
     if (parsed.given['help']) return await printHelp(program, name, host);
     const names = command.trailingCommand ? parsed.positionals : [...parsed.positionals, ...parsed.trailing];
     const mayBeSecret = Object.keys(parsed.given).some((flag) => table[flag]?.secret);
@@ -61,10 +66,8 @@ async function printHelp(program: Program, topic: string | undefined, { stdout }
   return EXIT.success;
 }
 
-function unknownCommand(program: Program, name: string): UserError {
-  const suggestion = closest(name, Object.keys(program.catalog));
-  // What follows = may be a secret.
-  return new UserError(`unknown command "${name.replace(/=.*/s, '')}"`, {
-    nextStep: suggestion ? `Did you mean ${suggestion}?` : `See ${program.name} --help`,
-  });
+async function withAdvice(error: unknown, program: Program, name: string, table: FlagTable): Promise<unknown> {
+  if (!(error instanceof UnknownFlag)) return error;
+  const advice = adviceFor(error.option, (await program.catalog[name]?.loadFlagHints?.()) ?? [], table);
+  return advice ? new UnknownFlag(error.option, advice) : error;
 }

@@ -2,18 +2,19 @@ import type { Catalog } from '../cli/program.ts';
 import type { App } from './app.ts';
 
 /** Commands are loaded on demand, to keep start-up fast. */
+// prettier-ignore
 export const CATALOG: Catalog<App> = {
-  run: { group: 'Run and follow', load: () => import('./run/command.ts') },
-  watch: { group: 'Run and follow', load: () => import('./watch/command.ts') },
+  run: { group: 'Run and follow', load: () => import('./run/command.ts'), suggestFor: ['sbatch', 'srun', 'salloc', 'submit', 'create', 'apply', 'start', 'launch'], loadFlagHints: async () => (await import('./hints/submitting.ts')).SUBMITTING_HINTS },
+  watch: { group: 'Run and follow', load: () => import('./watch/command.ts'), suggestFor: ['sview'] },
   wait: { group: 'Run and follow', load: () => import('./wait.ts') },
-  logs: { group: 'Run and follow', load: () => import('./logs/command.ts') },
-  status: { group: 'Inspect', load: () => import('./status.ts') },
-  list: { group: 'Inspect', load: () => import('./list.ts') },
+  logs: { group: 'Run and follow', load: () => import('./logs/command.ts'), suggestFor: ['sattach', 'tail'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LOGS_HINTS },
+  status: { group: 'Inspect', load: () => import('./status.ts'), suggestFor: ['describe', 'events', 'explain', 'show', 'scontrol', 'sstat', 'seff', 'sprio'] },
+  list: { group: 'Inspect', load: () => import('./list.ts'), suggestFor: ['ls', 'get', 'ps', 'jobs', 'squeue', 'sacct'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LIST_HINTS },
   result: { group: 'Inspect', load: () => import('./result.ts') },
-  suspend: { group: 'Change', load: () => import('./suspend.ts') },
-  resume: { group: 'Change', load: () => import('./resume.ts') },
-  delete: { group: 'Change', load: () => import('./delete.ts') },
-  doctor: { group: 'Set up', load: () => import('./doctor.ts') },
+  suspend: { group: 'Change', load: () => import('./suspend.ts'), suggestFor: ['hold', 'pause', 'stop'] },
+  resume: { group: 'Change', load: () => import('./resume.ts'), suggestFor: ['release', 'unpause'] },
+  delete: { group: 'Change', load: () => import('./delete.ts'), suggestFor: ['cancel', 'scancel', 'rm', 'remove', 'kill'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).DELETE_HINTS },
+  doctor: { group: 'Set up', load: () => import('./doctor.ts'), suggestFor: ['auth', 'cluster-info', 'sdiag'] },
   completion: { group: 'Set up', load: () => import('./completion.ts') },
   version: { group: 'Set up', load: () => import('./version.ts') },
 };

@@ -29,7 +29,7 @@ const FLAGS = {
   ...SELECTOR_FLAG,
   ...FILTER_FLAGS,
   'finished-before': { kind: 'text', value: 'DURATION', group: 'Choosing Jobs', describe: 'Jobs that ended at least this long ago' },
-  yes: { kind: 'switch', short: 'y', group, describe: 'Do not ask for confirmation' },
+  yes: { kind: 'switch', short: 'y', dangerous: true, group, describe: 'Do not ask for confirmation' },
   'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group, describe: 'Only print what would be deleted' },
   'ignore-not-found': { kind: 'switch', group, describe: 'Exit 0 if a name or a selector finds nothing' },
   wait: { kind: 'switch', group, describe: 'Return once the Jobs and their pods are gone' },

@@ -15,6 +15,8 @@ export type Flag = {
   readonly once?: string;
   /** The value may be a secret, so errors must not quote an argument that could be part of it. */
   readonly secret?: true;
+  /** It deletes something or turns off a safeguard, so it is never suggested for a mistyped flag. */
+  readonly dangerous?: true;
   /** How the shell completes the value, if it has no `choices`. */
   readonly complete?: ShellCompletion;
   /** Its heading in help. */
@@ -32,6 +34,15 @@ export type ShellCompletion =
 
 export const LOCAL_PATH: ShellCompletion = { kind: 'path' };
 export const namesOf = (resource: string): ShellCompletion => ({ kind: 'name', resource });
+
+/** The next step for a flag of another tool, which stays an error. */
+export type FlagHint<Name extends string = string> = {
+  /** As in that tool, such as `--mem` or `-p`. */
+  readonly typed: readonly string[];
+  /** Our flag for it, if there is one. The hint is then given only by a command that has that flag. */
+  readonly use?: Name;
+  readonly advice: string;
+};
 
 export type FlagTable = Readonly<Record<string, Flag>>;
 

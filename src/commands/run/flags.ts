@@ -13,11 +13,11 @@ export const RUN_FLAGS = {
   watch: { kind: 'switch', short: 'w', group: 'Waiting', describe: 'Open the live view' },
   ...LIMIT_FLAGS,
 
-  rm: { kind: 'switch', group: 'Clean-up and reruns', describe: 'Delete the Job at the end, and on Ctrl-C, unless output was not delivered' },
-  'rm-on': { kind: 'text', choices: ['succeeded', 'failed'], group: 'Clean-up and reruns', describe: 'Delete the Job if it ends this way' },
+  rm: { kind: 'switch', dangerous: true, group: 'Clean-up and reruns', describe: 'Delete the Job at the end, and on Ctrl-C, unless output was not delivered' },
+  'rm-on': { kind: 'text', choices: ['succeeded', 'failed'], dangerous: true, group: 'Clean-up and reruns', describe: 'Delete the Job if it ends this way' },
   keep: { kind: 'switch', group: 'Clean-up and reruns', describe: 'When giving up, keep even a Job that never started' },
   reattach: { kind: 'switch', group: 'Clean-up and reruns', describe: 'If an identical Job already has this name, follow it' },
-  'replace-failed': { kind: 'switch', group: 'Clean-up and reruns', describe: 'With --reattach, replace a Job that failed' },
+  'replace-failed': { kind: 'switch', dangerous: true, group: 'Clean-up and reruns', describe: 'With --reattach, replace a Job that failed' },
 
   'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', group: 'Output', describe: 'Create nothing; with -o, print the objects' },
   output: { kind: 'text', short: 'o', choices: ['json', 'yaml'], group: 'Output', describe: 'Print events as JSON lines, or the objects of a dry run' },
