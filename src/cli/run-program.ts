@@ -1,4 +1,4 @@
-import { explain } from '../support/errors.ts';
+import { explain, UserError } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { withDefaults, type FlagTable } from '../support/flags.ts';
 import { Interruption, type Host } from '../support/host.ts';
