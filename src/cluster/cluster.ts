@@ -11,7 +11,8 @@ const KUEUE_VERSIONS = ['v1beta2', 'v1beta1'];
 const GROUP_PATHS: Record<string, string> = { jobs: '/apis/batch/v1', cronjobs: '/apis/batch/v1' };
 const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues', 'workloadpriorityclasses'];
 
-export type ResourceRef = { resource: string; namespace: string | undefined; name?: string };
+/** `apiVersion` is that of the object's manifest, where it has one. */
+export type ResourceRef = { resource: string; namespace: string | undefined; name?: string; apiVersion?: string };
 export type Selectors = { labelSelector?: string; fieldSelector?: string };
 export type ListQuery = ResourceRef & Selectors;
 export type ListResult<T> = { items: T[]; resourceVersion: string };
@@ -19,7 +20,7 @@ export type ListResult<T> = { items: T[]; resourceVersion: string };
 /** `persistently` waits out an outage. `briefly` is for what kjob can do without, `never` for a caller that retries. */
 export type Retry = 'persistently' | 'briefly' | 'never';
 
-export const resourceOf = (kind: string): string => `${kind.toLowerCase()}s`;
+export const resourceOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
 export const resourceRefOf = <Resource extends string>(
   resource: Resource,
   object: KubeObject,
@@ -27,6 +28,7 @@ export const resourceRefOf = <Resource extends string>(
   resource,
   namespace: namespaceOf(object),
   name: nameOf(object),
+  apiVersion: (object as Manifest).apiVersion,
 });
 
 export const manifestRefOf = (object: Manifest): ResourceRef => resourceRefOf(resourceOf(object.kind ?? ''), object);
@@ -100,7 +102,7 @@ export class Cluster {
 
   /** No retries, since only the caller can tell whether a request whose reply was lost took effect. */
   async create<T extends Manifest>(object: T, signal: AbortSignal, { dryRun = false } = {}): Promise<T> {
-    const ref = { resource: resourceOf(object.kind ?? ''), namespace: namespaceOf(object) };
+    const ref = { ...manifestRefOf(object), name: undefined };
     const query = { fieldValidation: 'Strict', fieldManager: 'kubectl-kjob', dryRun: dryRun ? 'All' : undefined };
     return this.client.json<T>({
       ...(await this.requestFor(ref, 'create', signal)),
@@ -160,9 +162,10 @@ export class Cluster {
     return Number.parseInt((await this.serverVersion(signal)).minor ?? '', 10) || undefined;
   }
 
-  async requestFor({ resource, namespace, name }: ResourceRef, verb: string, signal: AbortSignal): Promise<ApiRequest> {
+  async requestFor(ref: ResourceRef, verb: string, signal: AbortSignal): Promise<ApiRequest> {
+    const { resource, namespace, name } = ref;
     const scope = namespace === undefined ? '' : `/namespaces/${pathSegment(namespace)}`;
-    const collection = `${await this.#groupPath(resource, signal)}${scope}/${resource}`;
+    const collection = `${await this.#groupPath(ref, signal)}${scope}/${resource}`;
     return {
       path: name === undefined ? collection : `${collection}/${pathSegment(name)}`,
       permissionKey: `${verb} ${collection}`,
@@ -170,7 +173,8 @@ export class Cluster {
     };
   }
 
-  async #groupPath(resource: string, signal: AbortSignal): Promise<string> {
+  async #groupPath({ resource, apiVersion }: ResourceRef, signal: AbortSignal): Promise<string> {
+    if (apiVersion?.includes('/')) return `/apis/${apiVersion}`;
     if (!KUEUE_RESOURCES.includes(resource)) return GROUP_PATHS[resource] ?? '/api/v1';
     const version = await this.kueueVersion(signal);
     if (version === undefined) throw new ApiError(404, { reason: 'NotFound', message: 'Kueue is not installed' });

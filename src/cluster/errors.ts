@@ -5,10 +5,17 @@ import { UserError } from '../support/errors.ts';
 export { ApiError, hasCode, isTransient, mayHaveTakenEffect, retryAfterMs } from '../connection/api-error.ts';
 export { ContactLost } from '../connection/contact.ts';
 
-export type ApiOperation = { verb: string; resource: string; namespace: string | undefined; name?: string };
+export type ApiOperation = {
+  verb: string;
+  resource: string;
+  namespace: string | undefined;
+  name?: string;
+  apiVersion?: string;
+};
 
 /** Turns an `ApiError` into a `UserError` with a next step. Any other error is returned as it is. */
-export function explainApiError(error: unknown, { verb, resource, namespace, name }: ApiOperation): unknown {
+export function explainApiError(error: unknown, operation: ApiOperation): unknown {
+  const { verb, resource, namespace, name, apiVersion } = operation;
   if (!(error instanceof ApiError)) return error;
   const where = namespace === undefined ? 'across all namespaces' : `in namespace ${namespace}`;
   const userError = (problem: string, nextStep: string): UserError =>
@@ -35,7 +42,15 @@ export function explainApiError(error: unknown, { verb, resource, namespace, nam
   if (error.code === 403 && error.message.includes('because it is being terminated')) {
     return userError(`namespace "${namespace}" is being deleted`, 'Use another from: kubectl get namespaces');
   }
-  const what = name === undefined ? resource : `${resource.replace(/s$/, '')}/${name}`;
+  const isUnknownPath = error.code === 404 && (!error.reason || /could not find the requested/.test(error.message));
+  // Every API server has the core group and Jobs.
+  if (isUnknownPath && apiVersion?.includes('/') && resource !== 'jobs') {
+    return userError(
+      `the server has no ${resource} in ${apiVersion}`,
+      'Set the apiVersion to one that it serves: kubectl api-versions',
+    );
+  }
+  const what = name === undefined ? resource : `${resource.replace(/ies$/, 'y').replace(/s$/, '')}/${name}`;
   const notTheServer =
     error.code === 403
       ? 'A proxy in front of the API server said that, so check your access to it.'

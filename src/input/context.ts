@@ -1,3 +1,4 @@
+import type { Job } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import type { Host } from '../support/host.ts';
 
@@ -16,6 +17,8 @@ export type PlanContext = {
   getObject(kind: ReadableKind, name: string): Promise<Manifest>;
   /** Undefined if it is absent or forbidden. */
   findObject(kind: ReadableKind, name: string): Promise<Manifest | undefined>;
+  /** The namespace's Jobs. Undefined if they may not be listed. */
+  listJobs(): Promise<Job[] | undefined>;
   /** The Job's Kueue Workloads, untrimmed. Empty if they cannot be read. */
   workloadsOf(job: JobManifest): Promise<Manifest[]>;
 };

@@ -7,13 +7,13 @@ import type { Plan } from '../manifest/plan.ts';
 import { combinations, type Matrix } from '../manifest/settings/matrix.ts';
 import { parseSettings, type RunRequest, type JobSettings } from '../manifest/settings/settings.ts';
 import type { Variables } from '../manifest/settings/variables.ts';
-import { draftFromCronJob } from '../manifest/sources/cron-job.ts';
 import { sourceFromDocuments } from '../manifest/sources/documents.ts';
 import { sourceFromEarlierJob } from '../manifest/sources/earlier-job.ts';
 import { draftFromImage } from '../manifest/sources/image.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { PlanContext } from './context.ts';
+import { readCronJob } from './cron-job.ts';
 import { readEarlierJob } from './earlier-job.ts';
 import { parseEnvFile } from './env-file.ts';
 import { readTextFile, type InputHost } from './read-file.ts';
@@ -69,7 +69,7 @@ async function readSource(
   const only = (draft: Draft): Pick<PlanInputs, 'source'> => ({
     source: { drafts: [draft], companions: [], notices: [] },
   });
-  if (from?.kind === 'CronJob') return only(draftFromCronJob(await context.getObject('CronJob', from.name), name));
+  if (from?.kind === 'CronJob') return { source: await readCronJob(from.name, name, context) };
   if (from) {
     const earlier = await readEarlierJob(from.name, context);
     const indexes = settings.onlyFailed ? failedIndexes(earlier.job) : undefined;
@@ -86,6 +86,6 @@ async function readSource(
   });
   if (source.drafts.length > 0) return { source };
   throw new UserError(`there is no Job in ${listed(filename.map((path) => (path === '-' ? 'stdin' : path)))}`, {
-    nextStep: 'A manifest for kjob holds at least one object with "kind: Job".',
+    nextStep: 'A manifest for kjob holds at least one object with "kind: Job" or "kind: CronJob".',
   });
 }

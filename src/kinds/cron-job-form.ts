@@ -1,3 +1,4 @@
+import { belongsToCronJob } from '../objects/job.ts';
 import { byCreation, type Job } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import type { Target } from './kind.ts';
@@ -26,9 +27,6 @@ export const cronJobForm: NameForm = {
     });
   },
 };
-
-export const belongsToCronJob = (job: Job, cronJob: string): boolean =>
-  job.metadata?.ownerReferences?.some(({ kind, name }) => kind === 'CronJob' && name === cronJob) ?? false;
 
 function newestJob(name: string, jobs: readonly Job[]): Target | undefined {
   const newest = jobs

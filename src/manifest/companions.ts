@@ -2,6 +2,7 @@ import type { Manifest } from '../objects/manifest.ts';
 import { quantityValue } from '../objects/quantity.ts';
 import type { CoreObject } from './draft.ts';
 import { isObject, mapValues, withoutKeys } from './json.ts';
+import { isPolicy, policyDifference } from './policy-difference.ts';
 
 const ZERO_IS_SIGNIFICANT = ['automountServiceAccountToken', 'spec.storageClassName'];
 
@@ -11,6 +12,7 @@ const ZERO_IS_SIGNIFICANT = ['automountServiceAccountToken', 'spec.storageClassN
  * selectors.
  */
 export function companionDifference(planned: Manifest, existing: Manifest): string | undefined {
+  if (isPolicy(planned)) return policyDifference(planned, existing);
   const [wanted, found] = [comparable(planned), comparable(existing)];
   // A controller fills in the data of a service account's token.
   const exactMaps = wanted.type === 'kubernetes.io/service-account-token' ? [] : (['data', 'binaryData'] as const);

@@ -13,7 +13,7 @@ export type DraftJob = Omit<JobManifest, 'metadata' | 'spec'> & {
   spec: Omit<JobSpec, 'template'> & { template: { metadata?: ObjectMeta; spec: DraftPod } };
 };
 
-/** A ConfigMap, Secret, Service, PersistentVolumeClaim or ServiceAccount. */
+/** An object beside a Job, such as a ConfigMap, a Service or a Role. */
 export type CoreObject = Manifest & {
   data?: Record<string, string>;
   binaryData?: Record<string, string>;

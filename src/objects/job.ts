@@ -22,6 +22,9 @@ export function externalControllerOf(job: Job): string | undefined {
   return manager === JOB_CONTROLLER ? undefined : manager;
 }
 
+export const belongsToCronJob = (job: Job, cronJob: string): boolean =>
+  job.metadata?.ownerReferences?.some(({ kind, name }) => kind === 'CronJob' && name === cronJob) ?? false;
+
 export function effectiveParallelism(job: Job): number {
   return Math.min(job.spec?.parallelism ?? 1, job.spec?.completions ?? Infinity);
 }

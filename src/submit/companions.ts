@@ -1,5 +1,5 @@
 import { manifestRefOf, resourceRefOf, type Cluster } from '../cluster/cluster.ts';
-import { nullIfForbidden } from '../cluster/errors.ts';
+import { hasCode, nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
 import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf } from '../objects/kubernetes.ts';
@@ -37,7 +37,8 @@ export class Companions {
   async create(reattach: boolean, signal: AbortSignal): Promise<void> {
     const [cluster, { companions, jobs }] = [this.#cluster, this.#plan];
     const absent = [];
-    for (const companion of companions) if (await needsCreating(cluster, companion, signal)) absent.push(companion);
+    for (const companion of companions)
+      if (await needsCreating(cluster, companion, companions, signal)) absent.push(companion);
     const onlyJob = jobs.length === 1 ? jobs[0]?.job : undefined;
     if (absent.length > 0 && onlyJob && !(await dryRunCreate(cluster, onlyJob, signal)) && !reattach) {
       throw nameTaken(onlyJob, { reattach });
@@ -77,16 +78,38 @@ export class Companions {
 }
 
 /** False where an equal object exists. Rejects where the server would reject it, or has a different one of its name. */
-export async function needsCreating(cluster: Cluster, companion: Manifest, signal: AbortSignal): Promise<boolean> {
+export async function needsCreating(
+  cluster: Cluster,
+  companion: Manifest,
+  all: readonly Manifest[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  const ref = manifestRefOf(companion);
   const get = (): Promise<Manifest | null | undefined> =>
-    cluster.get<Manifest>(manifestRefOf(companion), signal).catch(nullIfForbidden);
+    cluster
+      .get<Manifest>(ref, signal)
+      .catch(nullIfForbidden)
+      .catch(rethrowExplained({ ...ref, verb: 'get' }));
+  const isAccepted = (): Promise<unknown> =>
+    dryRunCreate(cluster, companion, signal).catch((error: unknown) => {
+      if (lacksOnlyItsRole(companion, all, error)) return true;
+      throw error;
+    });
   let existing = await get();
-  if (!existing && (await dryRunCreate(cluster, companion, signal))) return true;
+  if (!existing && (await isAccepted())) return true;
   // Another run has created it between the two requests, and may have deleted it again since.
   if (existing === undefined) existing = await get();
   if (existing === undefined) return true;
   checkEqual(companion, existing ?? undefined);
   return false;
+}
+
+/** Unless the user may bind any Role, the server refuses a RoleBinding, dry run or not, until its Role exists. */
+function lacksOnlyItsRole(companion: Manifest, all: readonly Manifest[], error: unknown): boolean {
+  const { roleRef } = companion as { roleRef?: { kind?: string; name?: string } };
+  const cause = error instanceof UserError ? error.cause : undefined;
+  const isComing = all.some((other) => other.kind === roleRef?.kind && nameOf(other) === roleRef?.name);
+  return isComing && hasCode(cause, 404) && /^role(binding)?s\./.test(cause.message);
 }
 
 function checkEqual(planned: Manifest, existing: Manifest | undefined): void {

@@ -11,9 +11,9 @@ function addRun({ jobs, server }, cronJob, name, exitCode) {
 
 test("cronjob/NAME is that CronJob's newest Job, which is named on stderr", async ({ jobs, server, clock, kjob }) => {
   addRun({ jobs, server }, 'ledger', 'ledger-9', 3);
-  await clock.advance(HOUR);
+  clock.jump(HOUR);
   addRun({ jobs, server }, 'ledger', 'by-hand', 0);
-  await clock.advance(HOUR);
+  clock.jump(HOUR);
   addRun({ jobs, server }, 'ledger-2', 'ledger-2-1', 4);
   server.deny('get cronjobs');
   const stderr = /the newest Job of cronjob\/ledger is job\/by-hand\n/;

@@ -39,6 +39,8 @@ export function planContext(
       });
     },
     findObject: (kind, name) => get(kind, name).catch(undefinedIfUnreadable),
+    listJobs: async () =>
+      (await cluster.list({ resource: 'jobs', namespace }, signal).catch(undefinedIfUnreadable))?.items,
     workloadsOf: async (job) =>
       (
         await cluster

@@ -1,4 +1,5 @@
 import type { Plan } from '../../manifest/plan.ts';
+import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Invocation } from '../command.ts';
@@ -51,6 +52,5 @@ export function checkPlan(plan: Plan, flags: RunFlags): string[] {
   if (flags.result !== undefined && !takesResults && (flags.rm || flags['rm-on'] === 'succeeded')) {
     return ['warning: the result is deleted with its Job; to keep it, add --result-file FILE'];
   }
-  const hasTtl = jobs.some(({ job }) => job.spec?.ttlSecondsAfterFinished !== undefined);
-  return flags.reattach && hasTtl ? ['warning: once its TTL has removed the Job, --reattach will run it again'] : [];
+  return flags.reattach ? removalWarnings(jobs.map(({ job }) => job)) : [];
 }

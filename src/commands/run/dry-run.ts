@@ -47,7 +47,9 @@ async function* storedObjects(
 ): AsyncGenerator<Manifest> {
   for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
   await checkNames(cluster, plan, flags.reattach, signal);
-  for (const companion of plan.companions) if (await needsCreating(cluster, companion, signal)) yield companion;
+  for (const companion of plan.companions) {
+    if (await needsCreating(cluster, companion, plan.companions, signal)) yield companion;
+  }
   for (const { job, owned } of plan.jobs) {
     const stored = await dryRunCreate(cluster, job, signal);
     if (!stored && !flags.reattach) throw nameTaken(job, { reattach: false });

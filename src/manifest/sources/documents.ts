@@ -7,13 +7,10 @@ import { isObject, type JsonObject } from '../json.ts';
 import { randomName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
 import { MAX_JOBS } from '../plan.ts';
 import { wasRedacted } from '../redact.ts';
+import { jobFromTemplate } from './cron-job.ts';
 import { asResubmittable, foreignOwnerWarnings, isExported, userMetadata } from './exported.ts';
-import { asDraftJob, asCoreObject } from './schema.ts';
-
-const API_VERSIONS = new Map([
-  ['Job', 'batch/v1'],
-  ...['ConfigMap', 'Secret', 'Service', 'PersistentVolumeClaim', 'ServiceAccount'].map((kind) => [kind, 'v1'] as const),
-]);
+import { checkKind, isJobSource } from './kinds.ts';
+import { asCoreObject, asCronJob, asDraftJob } from './schema.ts';
 
 /** `origin` is the file and line, for errors. */
 export type ManifestDocument<Value = unknown> = { value: Value; origin: string };
@@ -23,7 +20,7 @@ type NameOptions = { name: string | undefined; namespace: string; namespaceIsExp
 /** Sorts the documents of manifests into Jobs and their companions, each with a name and a namespace. */
 export function sourceFromDocuments(documents: ManifestDocument[], options: NameOptions): JobSource {
   const objects = documents.flatMap(flatten);
-  const jobCount = objects.filter(({ value }) => value.kind === 'Job').length;
+  const jobCount = objects.filter(({ value }) => isJobSource(value)).length;
   if (jobCount > MAX_JOBS) throw tooManyJobs();
   if (jobCount > 1 && options.name !== undefined) {
     throw new UserError(`the name "${options.name}" cannot be given to all ${jobCount} Jobs of the manifests`, {
@@ -31,11 +28,13 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
     });
   }
 
-  const source: Omit<JobSource, 'notices'> = { drafts: [], companions: [] };
+  const source: JobSource = { drafts: [], companions: [], notices: [] };
   const seen = new Map<string, ManifestDocument<Manifest>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
-    const draft = value.kind === 'Job' ? draftOf(value, origin, options) : undefined;
+    if (value.kind === 'CronJob')
+      source.notices.push(`${origin}: the CronJob's template is run once, and the CronJob is not created`);
+    const draft = isJobSource(value) ? draftOf(value, origin, options) : undefined;
     const object = draft?.job ?? companionOf(value, origin, options);
     checkNames(object, origin);
     const first = seen.get(identityOf(object));
@@ -50,7 +49,10 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
     if (draft) source.drafts.push(draft);
     else source.companions.push(object as CoreObject);
   }
-  return { ...source, notices: source.drafts.flatMap((draft) => foreignOwnerWarnings(draft, source.companions)) };
+  // The server checks a RoleBinding against the rules of its Role, so that must be created first.
+  source.companions.sort((a, b) => Number(a.kind === 'RoleBinding') - Number(b.kind === 'RoleBinding'));
+  const warnings = source.drafts.flatMap((draft) => foreignOwnerWarnings(draft, source.companions));
+  return { ...source, notices: [...source.notices, ...warnings] };
 }
 
 export function tooManyJobs(): UserError {
@@ -75,39 +77,28 @@ function flatten({ value, origin }: ManifestDocument): ManifestDocument<JsonObje
   );
 }
 
-function checkKind({ kind, apiVersion }: JsonObject, origin: string): void {
-  if (typeof kind !== 'string') {
-    throw new UserError(`${origin}: the object has no kind`, { nextStep: 'A Job has "kind: Job" at its top level.' });
-  }
-  const expected = API_VERSIONS.get(kind);
-  if (!expected) {
-    const then = kind === 'CronJob' ? ', then run it with --from cronjob/NAME' : '';
-    throw new UserError(`${origin}: kjob does not create objects of kind "${kind}"`, {
-      nextStep: `It creates ${[...API_VERSIONS.keys()].join(', ')}; create this one with kubectl${then}.`,
-    });
-  }
-  if (apiVersion !== expected) {
-    const found = typeof apiVersion === 'string' ? `apiVersion "${apiVersion}"` : 'no apiVersion';
-    throw new UserError(`${origin}: the ${kind} has ${found}`, { nextStep: `Use apiVersion ${expected}.` });
-  }
-}
-
 function checkNames(object: Manifest, origin: string): void {
   for (const [field, name] of [
     ['name', nameOf(object)],
     ['namespace', namespaceOf(object)],
   ] as const) {
-    if (isObjectName(name)) continue;
+    if (isObjectName(name) || (field === 'name' && isRbacName(object))) continue;
     throw new UserError(`${origin}: "${name}" cannot be the ${field} of a ${object.kind}`, { nextStep: NAME_RULE });
   }
 }
 
+/** RBAC takes any name that can be a segment of a path, such as `app:reader`. */
+function isRbacName(object: Manifest): boolean {
+  return (object.kind === 'Role' || object.kind === 'RoleBinding') && !/^\.{0,2}$|[/%]/.test(nameOf(object));
+}
+
 function draftOf(value: JsonObject, origin: string, options: NameOptions): Draft {
-  const written = asDraftJob(value, origin);
+  const cronJob = value.kind === 'CronJob' ? asCronJob(value, origin) : undefined;
+  const written = cronJob ? jobFromTemplate(cronJob, origin) : asDraftJob(value, origin);
   const job = isExported(written) ? asResubmittable(written) : written;
   const { generateName, ...metadata } = job.metadata;
   const given = options.name ?? metadata.name;
-  const name = given || (generateName ? withRandomSuffix(generateName) : randomName('job'));
+  const name = given || (generateName ? withRandomSuffix(generateName) : randomName(nameOf(cronJob ?? {}) || 'job'));
   const namespace = namespaceFor(job, origin, options);
   return { job: { ...job, metadata: { ...metadata, name, namespace } }, owned: [], named: Boolean(given) };
 }

@@ -1,3 +1,4 @@
+import type { Manifest } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import type { DraftJob, CoreObject } from '../draft.ts';
 import { isObject } from '../json.ts';
@@ -74,6 +75,15 @@ export function asDraftJob(value: unknown, origin: string): DraftJob {
     });
   }
   return { ...job, metadata: job.metadata ?? {}, spec: job.spec };
+}
+
+export function asCronJob(value: unknown, origin: string): Manifest {
+  check(value, { metadata: METADATA, spec: { jobTemplate: JOB } }, '', origin);
+  const cronJob = value as Manifest & { spec?: { jobTemplate?: Partial<DraftJob> } };
+  if (cronJob.spec?.jobTemplate?.spec?.template?.spec?.containers?.length) return cronJob;
+  throw new UserError(`${origin}: the CronJob has no containers`, {
+    nextStep: 'List them under spec.jobTemplate.spec.template.spec.containers, and check the indentation.',
+  });
 }
 
 export function asCoreObject(value: unknown, origin: string): CoreObject {
