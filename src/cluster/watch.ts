@@ -4,8 +4,8 @@ import { NetworkError, type HttpReply } from '../connection/transport.ts';
 import { LineSplitter } from '../support/line-splitter.ts';
 import type { Cluster, ListQuery } from './cluster.ts';
 
-/** Without pings, a dead connection shows only when a watch outlives its own timeoutSeconds. */
-const WATCH_SECONDS = { pinged: 300, unpinged: 40 };
+/** Without pings, a dead connection shows only when a watch outlives its own timeoutSeconds. No verdict waits for events. */
+const WATCH_SECONDS = { pinged: 300, unpinged: 40, unpingedEvents: 80 };
 const OVERRUN_MS = 8000;
 
 export type WatchEvent = { type?: string; object?: { metadata?: { resourceVersion?: string } } };
@@ -20,7 +20,7 @@ export async function openWatch(
   const { labelSelector, fieldSelector } = ref;
   const seconds = cluster.client.isPinged
     ? Math.round(WATCH_SECONDS.pinged * (1 + Math.random()))
-    : WATCH_SECONDS.unpinged;
+    : WATCH_SECONDS[ref.resource === 'events' ? 'unpingedEvents' : 'unpinged'];
   const query = {
     watch: true,
     labelSelector,

@@ -12,6 +12,7 @@ import { EXIT } from '../support/exit-codes.ts';
 import type { FlagTable } from '../support/flags.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { counted } from '../support/text.ts';
+import { setDeadline } from '../wait/deadline.ts';
 import type { App, Connected } from './app.ts';
 import { JOBS_TO_CHANGE, defineCommand, type Invocation } from './command.ts';
 import { changeEach } from './common/change-jobs.ts';
@@ -20,8 +21,6 @@ import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { checkChangeable, checkSelector, resolveNames, warnOfUnreadable } from './common/targets.ts';
 
 const MAX_PARALLEL_DELETES = 16;
-/** A longer timer fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const group = 'Deleting';
 // prettier-ignore
@@ -77,10 +76,9 @@ async function deleteAndWait(
   jobs: readonly Job[],
   { json, timeoutMs }: { json: boolean; timeoutMs: number },
 ): Promise<number> {
-  const { signal } = new AbortScope(
-    app.signal,
-    ...(timeoutMs > 0 ? [cluster.clock.timeout(Math.min(timeoutMs, MAX_TIMER_MS))] : []),
-  );
+  const scope = new AbortScope(app.signal);
+  const { signal } = scope;
+  setDeadline(cluster.clock, cluster.clock.now() + (timeoutMs || Infinity), () => scope.abort());
   // A Job that a finalizer holds must not keep the later ones from being deleted.
   const limiter = new Semaphore(MAX_PARALLEL_DELETES);
   const deletions = new Map(

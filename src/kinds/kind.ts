@@ -3,7 +3,14 @@ import type { JobReport } from '../state/report.ts';
 import type { GroupReport } from '../state/group-report.ts';
 
 /** What a name on the command line stands for: one workload of some kind, and the batch Jobs that do its work. */
-export type Target = { kind: Kind; namespace: string; name: string; jobs: readonly Job[] };
+export type Target = {
+  kind: Kind;
+  namespace: string;
+  name: string;
+  jobs: readonly Job[];
+  /** The label selector that found it, where no name did. */
+  selector?: string;
+};
 
 /** Reads the Jobs of one namespace. */
 export type JobReader = {

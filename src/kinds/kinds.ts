@@ -20,12 +20,6 @@ export function parentOf(job: Job): Pick<Target, 'kind' | 'name'> | undefined {
 
 export const workloadOwnerUid = (job: Job): string => (parentOf(job)?.kind ?? jobKind).workloadOwnerUid(job);
 
-/** A label selector that matches all these Jobs, where they have one parent. */
-export function commonSelector(jobs: readonly Job[]): string | undefined {
-  const selectors = jobs.map(parentOf).map((parent) => parent?.kind.jobSelector(parent.name));
-  return new Set(selectors).size === 1 ? selectors[0] : undefined;
-}
-
 export const jobAsTarget = (job: Job): Target => ({
   kind: jobKind,
   namespace: namespaceOf(job),

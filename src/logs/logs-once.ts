@@ -15,7 +15,7 @@ export async function printLogsOnce(
   sink: EventSink,
   signal: AbortSignal,
 ): Promise<void> {
-  const scope = { namespace: namespaceOf(jobs[0] ?? {}), names: jobs.map(nameOf) };
+  const scope = { namespace: namespaceOf(jobs[0] ?? {}), jobs };
   const tracker = new Tracker({ cluster, scope, feed: ReadFeed, sink, signal });
   // Only past events show the attempts that a suspension ended, whose logs are gone.
   const trackedJobs = await Promise.all(

@@ -8,7 +8,7 @@ import type { Manifest } from '../objects/manifest.ts';
 import { Semaphore } from '../support/semaphore.ts';
 
 /** From this many names on, one list is cheaper than a GET for each. */
-const MIN_NAMES_FOR_LIST = 20;
+const MIN_NAMES_FOR_LIST = 100;
 const MAX_PARALLEL_GETS = 16;
 
 /** What each name stands for, in the order given. With `ignoreNotFound`, undefined for one that stands for nothing. */

@@ -3,7 +3,7 @@ import type { EventSink, JobEvent, OptionalSource } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { memoize } from '../support/memoize.ts';
-import type { JobScope } from './feed.ts';
+import type { JobScope } from './scope.ts';
 import type { TrackedJob } from './tracked-job.ts';
 import { Tracker } from './tracker.ts';
 import { WatchFeed } from './watch-feed.ts';

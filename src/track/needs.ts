@@ -1,99 +1,218 @@
-import type { Selectors } from '../cluster/cluster.ts';
 import { workloadSelector } from '../cluster/kueue.ts';
-import { workloadOwnerUid } from '../kinds/kinds.ts';
-import { externalControllerOf, hasProbes, podSelectorOf, verdictOf } from '../objects/job.ts';
-import { nameOf, uidOf } from '../objects/kubernetes.ts';
+import { parentOf, workloadOwnerUid } from '../kinds/kinds.ts';
+import { effectiveParallelism, externalControllerOf, hasProbes, podSelectorOf, verdictOf } from '../objects/job.ts';
+import { condition, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { mayHaveWorkload } from '../objects/kueue.ts';
-import { STOP_CODES } from '../objects/pod.ts';
-import type { Resources } from '../objects/trim.ts';
+import { KUEUE_LABEL } from '../objects/marks.ts';
+import { hasEnded, STOP_CODES } from '../objects/pod.ts';
 import { DETAILS } from '../state/report.ts';
+import { query, type JobQuery, type Need, type Query } from './queries.ts';
+import { fixedJobsOf, type JobScope } from './scope.ts';
 import type { TrackedJob } from './tracked-job.ts';
 
-/** Above this many pending pods, one list of the namespace's warnings is cheaper than a list for each pod. */
-const MAX_POD_EVENT_QUERIES = 3;
+// The cost follows the Jobs that are followed, not their namespace. A few Jobs get queries of their own, more share
+// them by label, and only very many take the whole namespace. A field selector takes one value and events have no
+// labels, so what many Jobs share of events is the namespace's, from now on.
 
-/** Objects that can be listed and watched, in the tracker's namespace. */
-export type Query = Selectors & { type: 'query'; resource: Exclude<keyof Resources, 'jobs'> };
-export type PositionNeed = { type: 'position'; namespace: string; queue: string };
-export type JobNameNeed = { type: 'jobName'; namespace: string; uid: string };
+const MAX_JOBS_WITH_OWN_WATCHES = 8;
+const MAX_JOBS_IN_BATCHES = 500;
+/** Keeps a selector within the 8 kB that proxies allow for a URL. */
+const BATCH_SIZE = 100;
+const MAX_JOB_WATCHES = 32;
+/** For the events of running pods, of all Jobs together. */
+const MAX_POD_EVENT_WATCHES = 16;
+/** The events that say why a pod ended can come after its end. */
+const ENDED_PODS_TO_WATCH = 2;
+/** Above these, one list of the namespace's warnings is cheaper than a list for each object. */
+const MAX_JOBS_WITH_EVENT_LISTS = 50;
+const MAX_POD_EVENT_LISTS = 3;
 
-/** Something that must be loaded to report on a Job. */
-export type Need = Query | PositionNeed | JobNameNeed;
+const NEW_EVENTS = query('events', { only: 'changes', isShared: true });
+const CLAIM_EVENTS = query('events', { fieldSelector: 'involvedObject.kind=PersistentVolumeClaim' });
 
 export type NeedOptions = {
-  isWatching: boolean;
-  /** Narrows each query to this Job. Otherwise all Jobs share one query for each resource. */
-  isOnlyJob: boolean;
   /** Loads the events of a Job that has ended too. They show its earlier attempts. */
   withPastEvents: boolean;
-  /** Loads the LocalQueues, for their counts. */
-  withQueueCounts: boolean;
+  /** False once the Job has a report. From then on, the watches show all that happens. */
+  isFirstLoad: boolean;
 };
 
-export const query = (resource: Query['resource'], selectors?: Selectors): Query => ({
-  type: 'query',
-  resource,
-  ...selectors,
-});
+type Batch = { pods: Query; workloads: Query | undefined };
 
-export const queryKey = ({ resource, labelSelector = '', fieldSelector = '' }: Query): string =>
-  `${resource} ${labelSelector} ${fieldSelector}`;
+/** Says what to load for the Jobs of one scope. */
+export class Needs {
+  readonly #scope: JobScope;
+  readonly #isWatching: boolean;
+  readonly #jobCount: number;
+  readonly #hasOwnQueries: boolean;
+  readonly #maxPodWatches: number;
+  /** By Job name. Empty where the Jobs have their own queries, or take the namespace. */
+  readonly #batches = new Map<string, Batch>();
 
-/** What the Job needs, going by the Job alone. */
-export function needsOfJob({ job, uid }: TrackedJob, options: NeedOptions): Need[] {
-  const { isOnlyJob } = options;
-  const needs: Need[] = [];
-  if (!externalControllerOf(job)) needs.push(query('pods', isOnlyJob ? { labelSelector: podSelectorOf(job) } : {}));
-  if (mayHaveWorkload(job)) {
-    needs.push(query('workloads', isOnlyJob ? { labelSelector: workloadSelector(workloadOwnerUid(job)) } : {}));
+  constructor(scope: JobScope, isWatching: boolean) {
+    const jobs = fixedJobsOf(scope);
+    this.#scope = scope;
+    this.#isWatching = isWatching;
+    this.#jobCount = jobs?.length ?? Infinity;
+    const activeCount = Math.min(this.#jobCount, scope.maxActive ?? Infinity);
+    this.#hasOwnQueries = activeCount <= (isWatching ? MAX_JOBS_WITH_OWN_WATCHES : 1);
+    this.#maxPodWatches = MAX_POD_EVENT_WATCHES / activeCount;
+    if (!jobs || this.#hasOwnQueries || jobs.length > MAX_JOBS_IN_BATCHES) return;
+    for (let start = 0; start < jobs.length; start += BATCH_SIZE) {
+      const members = jobs.slice(start, start + BATCH_SIZE);
+      const batch = batchOf(members);
+      for (const job of members) this.#batches.set(nameOf(job), batch);
+    }
   }
-  if (options.withPastEvents || !verdictOf(job) || (verdictOf(job)?.type === 'Failed' && hasProbes(job))) {
-    // A field selector takes one uid, and pods come and go, so a watch takes all events.
-    if (options.isWatching) needs.push(query('events'));
-    else if (isOnlyJob) needs.push(eventsOf(uid));
+
+  /** A watch that skips what exists must start before the Jobs do. */
+  beforeCreating(): Query[] {
+    const { areNew, jobs = [] } = this.#scope;
+    return areNew && !jobs.every((job) => this.#hasOwnEventWatches(job)) ? [NEW_EVENTS] : [];
   }
-  return needs;
+
+  /** What the Job needs, going by its objects. Loading its pods and Workloads can add to it. */
+  ofJob(tracked: TrackedJob, options: NeedOptions): Query[] {
+    const { job } = tracked;
+    const verdict = verdictOf(job);
+    const needsEvents = !verdict || (verdict.type === 'Failed' && hasProbes(job));
+    return [
+      ...(externalControllerOf(job) ? [] : [this.#pods(job)]),
+      ...(mayHaveWorkload(job) ? this.#workloads(job) : []),
+      ...(options.withPastEvents || needsEvents ? this.#events(tracked, options) : []),
+    ];
+  }
+
+  /** What more it needs, going by its latest report. `withQueueCounts` loads the LocalQueues, for their counts. */
+  ofReport(tracked: TrackedJob, withQueueCounts: boolean): Need[] {
+    const { namespace } = tracked.ref;
+    const { state, reason, queue } = tracked.report;
+    const needs: Need[] = queue && withQueueCounts ? [query('localqueues', { isShared: true })] : [];
+    if (tracked.report[DETAILS]?.hasUnboundClaims) needs.push(CLAIM_EVENTS);
+    // Other Jobs' Workloads show whether Kueue is working through a backlog.
+    if (reason === 'NoWorkload') needs.push(query('workloads'));
+    if (!this.#isWatching && this.#jobCount === 1) needs.push(...killEvents(tracked));
+    // Only events record when the attempts before an eviction began.
+    if (!this.#isWatching && this.#jobCount > 1 && queue?.evictions) {
+      needs.push(query('events', { only: 'existing', fieldSelector: this.#jobEvents(tracked.uid) }));
+    }
+    if (state === 'queued' && reason !== 'AdmissionChecks' && queue?.workload && !queue.admitted) {
+      needs.push({ type: 'position', namespace, queue: queue.name });
+    }
+    // One request for each preemptor is too dear for a table of many Jobs.
+    if (this.#isWatching || this.#jobCount === 1) {
+      for (const uid of tracked.unnamedPreemptors) needs.push({ type: 'jobName', namespace, uid });
+    }
+    return needs;
+  }
+
+  #pods(job: Job): Query {
+    const labelSelector = podSelectorOf(job);
+    if (this.#hasOwnQueries) return query('pods', { labelSelector });
+    // With a manual selector, the pods lack the label that batches select by.
+    const batch = labelSelector.endsWith(`controller-uid=${uidOf(job)}`) ? this.#batches.get(nameOf(job)) : undefined;
+    return batch?.pods ?? query('pods', { isShared: true });
+  }
+
+  #workloads(job: Job): Query[] {
+    const labelSelector = workloadSelector(workloadOwnerUid(job));
+    if (this.#hasOwnQueries) return [query('workloads', { labelSelector })];
+    const batch = this.#batches.get(nameOf(job));
+    if (!batch) return [query('workloads', { isShared: true })];
+    if (batch.workloads) return [batch.workloads];
+    // A Workload has no label but its Job's uid, and these Jobs get theirs one by one.
+    return [
+      query('workloads', { only: 'changes', isShared: true }),
+      query('workloads', { only: 'existing', labelSelector }),
+    ];
+  }
+
+  #events(tracked: TrackedJob, { withPastEvents, isFirstLoad }: NeedOptions): Query[] {
+    const { job } = tracked;
+    if (!this.#isWatching) return this.#existingEvents(tracked, this.#jobCount === 1);
+    if (this.#hasOwnEventWatches(job)) return this.#ownEventWatches(tracked);
+    if (this.#scope.areNew) return [NEW_EVENTS];
+    if (!this.#hasOwnQueries && this.#batches.size === 0) return [query('events', { isShared: true })];
+    const mayHaveAttempts = condition(job, 'Suspended') !== undefined && (withPastEvents || !job.spec?.suspend);
+    return [NEW_EVENTS, ...(isFirstLoad ? this.#existingEvents(tracked, mayHaveAttempts || this.#hasOwnQueries) : [])];
+  }
+
+  #hasOwnEventWatches(job: Job): boolean {
+    return this.#hasOwnQueries && effectiveParallelism(job) <= this.#maxPodWatches;
+  }
+
+  #ownEventWatches({ uid, pods, workloads }: TrackedJob): Query[] {
+    const ended = pods.filter(({ pod, gone }) => gone || hasEnded(pod)).slice(-ENDED_PODS_TO_WATCH);
+    // Pods that are being replaced do not count towards the parallelism.
+    const live = pods.filter(({ pod, gone }) => !gone && !hasEnded(pod)).slice(-2 * this.#maxPodWatches);
+    const objects = [...workloads.slice(-1), ...[...ended, ...live].map(({ pod }) => pod)];
+    return [uid, ...objects.map(uidOf)].map((objectUid) => query('events', { fieldSelector: eventsOf(objectUid) }));
+  }
+
+  /** A rejected pod and a failed mount show only in events. The Job's own events also show its earlier attempts. */
+  #existingEvents({ job, uid, pods }: TrackedJob, withAttempts: boolean): Query[] {
+    const isPerObject = this.#jobCount <= MAX_JOBS_WITH_EVENT_LISTS;
+    const lacksPods = !job.spec?.suspend && !verdictOf(job) && (job.status?.active ?? 0) < effectiveParallelism(job);
+    const pending = pods.filter(({ pod }) => pod.status?.phase === 'Pending');
+    const probed = this.#isWatching && hasProbes(job) ? pods.slice(-ENDED_PODS_TO_WATCH) : [];
+    const isPerPod = isPerObject && pending.length <= MAX_POD_EVENT_LISTS;
+    const fieldSelectors = [
+      ...(withAttempts ? [this.#jobEvents(uid)] : []),
+      ...(lacksPods ? [isPerObject ? eventsOf(uid) : 'type=Warning'] : []),
+      ...pending.map(({ pod }) => (isPerPod ? eventsOf(uidOf(pod)) : 'type=Warning')),
+      ...probed.flatMap(({ pod }) => (isPerObject ? eventsOf(uidOf(pod)) : ['type=Warning', 'reason=Killing'])),
+    ];
+    return [...new Set(fieldSelectors)].map((fieldSelector) => query('events', { only: 'existing', fieldSelector }));
+  }
+
+  #jobEvents(uid: string): string {
+    return this.#jobCount <= MAX_JOBS_WITH_EVENT_LISTS ? eventsOf(uid) : 'involvedObject.kind=Job';
+  }
 }
 
-/** What more it needs, going by its latest report. */
-export function needsOfReport(tracked: TrackedJob, options: NeedOptions): Need[] {
-  const { namespace } = tracked.ref;
-  const { state, reason, queue } = tracked.report;
-  const needs: Need[] = options.isWatching ? [] : warningQueries(tracked, options);
-  if (tracked.report[DETAILS]?.hasUnboundClaims) needs.push(CLAIM_EVENTS);
-  if (!options.isWatching && options.isOnlyJob) needs.push(...killQueries(tracked));
-  if (queue && options.withQueueCounts) needs.push(query('localqueues'));
-  // Other Jobs' Workloads show whether Kueue is working through a backlog.
-  if (reason === 'NoWorkload') needs.push(query('workloads'));
-  // Only events record when the attempts before an eviction began.
-  if (!options.isWatching && !options.isOnlyJob && queue?.evictions) {
-    needs.push(query('events', { fieldSelector: 'involvedObject.kind=Job' }));
+/** The watches that show the scope's Jobs themselves. */
+export function jobQueriesOf(scope: JobScope): JobQuery[] {
+  const { labelSelector } = scope;
+  const jobs = fixedJobsOf(scope);
+  const all = [{ labelSelector, names: scope.jobs?.map(nameOf) }];
+  if (!jobs || (labelSelector !== undefined && jobs.length > MAX_JOBS_WITH_OWN_WATCHES)) return all;
+  const families = new Map<string | undefined, Job[]>();
+  for (const job of jobs) {
+    const parent = parentOf(job);
+    const selector = parent?.kind.jobSelector(parent.name);
+    if (!families.get(selector)?.push(job)) families.set(selector, [job]);
   }
-  if (state === 'queued' && reason !== 'AdmissionChecks' && queue?.workload && !queue.admitted) {
-    needs.push({ type: 'position', namespace, queue: queue.name });
-  }
-  // One request for each preemptor is too dear for a table of many Jobs.
-  if (options.isWatching || options.isOnlyJob) {
-    for (const uid of tracked.unnamedPreemptors) needs.push({ type: 'jobName', namespace, uid });
-  }
-  return needs;
+  const queries = [...families].flatMap(([selector, members]): JobQuery[] =>
+    selector !== undefined && (members.length > MAX_JOBS_WITH_OWN_WATCHES || areMostOfParent(members))
+      ? [{ labelSelector: selector, names: members.map(nameOf) }]
+      : members.map(nameOf).map(jobQueryByName),
+  );
+  return queries.length > MAX_JOB_WATCHES ? all : queries;
 }
 
-/** A rejected pod and a failed mount show only in events. */
-function warningQueries({ job, report, pods }: TrackedJob, { isOnlyJob }: NeedOptions): Query[] {
-  const pending = pods.filter(({ pod }) => pod.status?.phase === 'Pending');
-  if (isOnlyJob && pending.length <= MAX_POD_EVENT_QUERIES) return pending.map(({ pod }) => eventsOf(uidOf(pod)));
-  const lacksPods =
-    !job.spec?.suspend && report.finishedAt === null && report.counts.running < report.counts.parallelism;
-  return lacksPods || pending.length > 0 ? [query('events', { fieldSelector: 'type=Warning' })] : [];
-}
+export const jobQueryByName = (name: string): JobQuery => ({ fieldSelector: `metadata.name=${name}`, names: [name] });
 
 /** Only its events say that the kubelet killed a container, for a probe or a hook. */
-function killQueries({ job, pods, report: { culprit, exitCode } }: TrackedJob): Query[] {
+function killEvents({ job, pods, report: { culprit, exitCode } }: TrackedJob): Query[] {
   if (!hasProbes(job) && !STOP_CODES.includes(exitCode ?? 0)) return [];
-  return pods.filter(({ pod }) => nameOf(pod) === culprit?.pod).map(({ pod }) => eventsOf(uidOf(pod)));
+  return pods
+    .filter(({ pod }) => nameOf(pod) === culprit?.pod)
+    .map(({ pod }) => query('events', { only: 'existing', fieldSelector: eventsOf(uidOf(pod)) }));
 }
 
-export const CLAIM_EVENTS = query('events', { fieldSelector: 'involvedObject.kind=PersistentVolumeClaim' });
+function areMostOfParent(children: readonly Job[]): boolean {
+  const parent = parentOf(children[0] ?? {});
+  return parent !== undefined && parent.kind.missingJobs(parent.name, children).length < children.length;
+}
 
-const eventsOf = (uid: string): Query => query('events', { fieldSelector: `involvedObject.uid=${uid}` });
+function batchOf(jobs: readonly Job[]): Batch {
+  const anyOf = (resource: Query['resource'], label: string, values: string[]): Query =>
+    query(resource, { labelSelector: `${label} in (${values.join(',')})`, isShared: true });
+  return {
+    // A longer name is no label value, and its Job has a manual selector.
+    pods: anyOf('pods', 'job-name', jobs.map(nameOf).filter((name) => name.length <= 63)),
+    workloads: jobs.every(uidOf) ? anyOf('workloads', KUEUE_LABEL.jobUid, jobs.map(workloadOwnerUid)) : undefined,
+  };
+}
+
+const eventsOf = (uid: string): string => `involvedObject.uid=${uid}`;

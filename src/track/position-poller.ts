@@ -1,7 +1,7 @@
 import { ignoreError } from '../support/debug.ts';
 import { Notifier } from '../support/notifier.ts';
 import type { FeedContext } from './feed.ts';
-import type { PositionNeed } from './needs.ts';
+import type { PositionNeed } from './queries.ts';
 import { lookUpPositions } from './queue-lookups.ts';
 
 const POLL_MS = 10_000;

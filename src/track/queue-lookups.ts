@@ -2,7 +2,7 @@ import { hasCode } from '../cluster/errors.ts';
 import { jobNameByUid, readPositions } from '../cluster/kueue.ts';
 import { ignoreError, noteIgnored } from '../support/debug.ts';
 import type { FeedContext } from './feed.ts';
-import type { JobNameNeed, PositionNeed } from './needs.ts';
+import type { JobNameNeed, PositionNeed } from './queries.ts';
 
 const MIN_POSITIONS = 1000;
 

@@ -3,7 +3,7 @@ import type { Job } from '../objects/kubernetes.ts';
 import { noteIgnored } from '../support/debug.ts';
 import { memoize } from '../support/memoize.ts';
 import type { Feed, FeedContext } from './feed.ts';
-import { query, queryKey, type Need, type Query } from './needs.ts';
+import { query, queryKey, type Need, type Query } from './queries.ts';
 import { lookUpJobName, lookUpPositions } from './queue-lookups.ts';
 
 /** Loads each need with one request, however many Jobs share it. */
@@ -25,6 +25,8 @@ export class ReadFeed implements Feed {
   addJob(job: Job): void {
     this.#context.cache.put('jobs', job);
   }
+
+  removeJob(): void {}
 
   load(jobUid: string, needs: readonly Need[]): Promise<unknown> {
     return Promise.all(needs.map((need) => this.#loadOne(jobUid, need)));

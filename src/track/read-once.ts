@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { OptionalSource } from '../events/events.ts';
-import { nameOf, type Job } from '../objects/kubernetes.ts';
+import type { Job } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
 import { listJobs } from './find.ts';
 import { ReadFeed } from './read-feed.ts';
@@ -17,7 +17,7 @@ export function readJobs(
   signal: AbortSignal,
   options?: TrackOptions,
 ): Promise<ReadJobs> {
-  const tracker = new Tracker({ cluster, scope: { namespace, names: jobs.map(nameOf) }, feed: ReadFeed, signal });
+  const tracker = new Tracker({ cluster, scope: { namespace, jobs }, feed: ReadFeed, signal });
   return readEach(tracker, jobs, options);
 }
 
@@ -28,6 +28,9 @@ export async function readListedJobs(
   labelSelector: string | undefined,
   signal: AbortSignal,
 ): Promise<ReadJobs> {
+  if (namespace !== undefined && labelSelector !== undefined) {
+    return readJobs(cluster, namespace, await listJobs(cluster, namespace, labelSelector, signal), signal);
+  }
   const tracker = new Tracker({ cluster, scope: { namespace, labelSelector }, feed: ReadFeed, signal });
   tracker.start().catch(ignoreError('list workloads', signal));
   return readEach(tracker, await listJobs(cluster, namespace, labelSelector, signal));

@@ -3,7 +3,7 @@ import { workloadOwnerUid } from '../kinds/kinds.ts';
 import type { Presence } from '../objects/availability.ts';
 import { byLastSeen } from '../objects/event.ts';
 import { byCreation, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
-import { currentWorkload, queueNameOf } from '../objects/kueue.ts';
+import { currentWorkload, queueNameOf, type Workload } from '../objects/kueue.ts';
 import { assess, type Assessment } from '../state/assess.ts';
 import { updatePodHistory, type PodHistory } from '../state/pod-history.ts';
 import type { JobReport } from '../state/report.ts';
@@ -63,6 +63,11 @@ export class TrackedJob {
     return [...this.#pods.values()].sort((a, b) => byCreation(a.pod, b.pod));
   }
 
+  /** Oldest first. */
+  get workloads(): Workload[] {
+    return this.#cache.workloadsOf(workloadOwnerUid(this.#job)).sort(byCreation);
+  }
+
   /** The uids of Jobs that preempted this one, and whose names are not known. */
   get unnamedPreemptors(): string[] {
     const uids = this.assessment.history.transitions.flatMap(({ preemptorUid }) => preemptorUid ?? []);
@@ -97,7 +102,7 @@ export class TrackedJob {
 
   #snapshot(): Snapshot {
     const [cache, job] = [this.#cache, this.#job];
-    const workloads = cache.workloadsOf(workloadOwnerUid(job)).sort(byCreation);
+    const { workloads } = this;
     const workload = currentWorkload(workloads);
     const uids = [this.uid, ...this.#pods.keys(), ...workloads.map(uidOf)];
     return {

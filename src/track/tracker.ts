@@ -6,9 +6,10 @@ import { isEnd } from '../state/report.ts';
 import { AbortScope, onAbort } from '../support/abort.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { AssessScheduler } from './assess-scheduler.ts';
-import { onlyJobOf, type Feed, type FeedClass, type JobScope } from './feed.ts';
-import { needsOfJob, needsOfReport, type NeedOptions } from './needs.ts';
+import type { Feed, FeedClass } from './feed.ts';
+import { Needs, type NeedOptions } from './needs.ts';
 import { ObjectCache } from './object-cache.ts';
+import type { JobScope } from './scope.ts';
 import { TrackedJob } from './tracked-job.ts';
 
 const MAX_EARLY_DELETIONS = 1000;
@@ -39,6 +40,7 @@ export class Tracker {
   readonly #options: TrackerOptions;
   readonly #lifetime: AbortScope;
   readonly #feed: Feed;
+  readonly #needs: Needs;
   readonly #scheduler: AssessScheduler<Tracking>;
   readonly #trackings = new Map<string, Tracking>();
   readonly #unreadable = new Set<OptionalSource>();
@@ -63,6 +65,7 @@ export class Tracker {
     });
     const onFailure = (error: unknown): void => this.#lifetime.abort(error);
     this.#feed = new options.feed({ cluster, cache: this.cache, scope, signal: this.signal, onFailure });
+    this.#needs = new Needs(scope, this.#feed.isWatching);
     onAbort(this.signal, () => this.#scheduler.stop());
   }
 
@@ -85,7 +88,7 @@ export class Tracker {
   }
 
   start(): Promise<void> {
-    return (this.#started ??= this.#feed.start());
+    return (this.#started ??= this.#feed.start(this.#needs.beforeCreating()));
   }
 
   stop(): void {
@@ -104,7 +107,7 @@ export class Tracker {
     const tracking = await this.#load(job, options);
     const { tracked } = tracking;
     tracked.assess();
-    const needs = needsOfReport(tracked, this.#needOptions(tracking));
+    const needs = this.#needs.ofReport(tracked, this.#options.withQueueCounts ?? false);
     if (needs.length === 0) return tracked;
     await this.#feed.load(tracked.uid, needs);
     tracked.assessFromScratch();
@@ -117,7 +120,7 @@ export class Tracker {
     if (!tracking || --tracking.users > 0) return;
     this.#trackings.delete(uid);
     this.#scheduler.cancel(tracking);
-    void this.#feed.load(uid, []);
+    this.#feed.removeJob(tracking.tracked.job);
   }
 
   /** Publishes the Job's report now, without waiting for the next batch. */
@@ -139,6 +142,8 @@ export class Tracker {
     tracking.users++;
     tracking.withPastEvents ||= withPastEvents;
     await this.#loadNeeds(tracking);
+    // Events are selected by the uids of the pods and Workloads, which are known only now.
+    await this.#loadNeeds(tracking);
     return tracking;
   }
 
@@ -153,17 +158,11 @@ export class Tracker {
     return tracking;
   }
 
-  #loadNeeds(tracking: Tracking): Promise<unknown> {
-    const { tracked, isPublished } = tracking;
-    const options = this.#needOptions(tracking);
-    const needs = [...needsOfJob(tracked, options), ...(isPublished ? needsOfReport(tracked, options) : [])];
-    return this.#feed.load(tracked.uid, needs);
-  }
-
-  #needOptions({ withPastEvents }: Tracking): NeedOptions {
-    const { scope, withQueueCounts = false } = this.#options;
-    const isOnlyJob = onlyJobOf(scope) !== undefined;
-    return { isWatching: this.#feed.isWatching, isOnlyJob, withPastEvents, withQueueCounts };
+  #loadNeeds({ tracked, isPublished, withPastEvents }: Tracking): Promise<unknown> {
+    return this.#feed.load(tracked.uid, [
+      ...this.#needs.ofJob(tracked, { withPastEvents, isFirstLoad: !isPublished }),
+      ...(isPublished ? this.#needs.ofReport(tracked, this.#options.withQueueCounts ?? false) : []),
+    ]);
   }
 
   #publish(tracking: Tracking): void {

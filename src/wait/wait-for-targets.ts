@@ -1,18 +1,26 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Ending } from '../events/ending.ts';
 import type { EndEvent } from '../events/events.ts';
-import type { Target } from '../kinds/kind.ts';
+import type { MissingJob, Target } from '../kinds/kind.ts';
 import { jobsOf } from '../kinds/kinds.ts';
-import { nameOf, type Job } from '../objects/kubernetes.ts';
+import { nameOf, timeOf, type Job } from '../objects/kubernetes.ts';
+import { AbortScope } from '../support/abort.ts';
+import { formatDuration } from '../support/duration.ts';
 import { explain, withNextStep } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { listed } from '../support/text.ts';
 import { findJobsAgain } from '../track/find.ts';
+import { setDeadline } from './deadline.ts';
+import { endingFromError } from './endings.ts';
+import { timedOut } from './errors.ts';
+import { lateJobsLimit } from './late-jobs.ts';
 import type { WaitOptions } from './options.ts';
 import { waitForJobs } from './wait-for-jobs.ts';
 
-/** A `run --max-active` that is still attached submits its next Job a moment after one has ended. */
-const NEXT_JOB_MS = 2000;
+const FIRST_POLL_MS = 500;
+const MAX_POLL_MS = 5000;
+/** The next Job usually comes sooner, and then the wait needs no explanation. */
+const NOTICE_AFTER_MS = 2000;
 
 const NOT_FOUND: Ending = {
   state: null,
@@ -34,40 +42,70 @@ export async function waitForTargets(
   options: WaitOptions,
 ): Promise<EndEvent[]> {
   const { clock } = cluster;
-  const { signal, limits, failFast } = options;
+  const { limits, failFast } = options;
   const deadline = clock.now() + limits.timeoutMs;
   const known = new Map<string, Job>();
   const ends: EndEvent[] = [];
-  const missingFrom = ({ kind, name }: Target): string[] =>
-    kind.missingJobs(name, [...known.values()]).map((job) => job.name);
   let missingEnding = NOT_FOUND;
   for (let jobs = jobsOf(targets); jobs.length > 0;) {
     for (const job of jobs) known.set(nameOf(job), job);
     const timeoutMs = ends.length > 0 ? Math.max(1, deadline - clock.now()) : limits.timeoutMs;
-    ends.push(...(await waitForJobs(cluster, jobs, { ...options, limits: { ...limits, timeoutMs } })));
-    const incomplete = targets.filter((target) => missingFrom(target).length > 0);
+    const selector = targets[0]?.selector;
+    ends.push(...(await waitForJobs(cluster, jobs, { ...options, limits: { ...limits, timeoutMs } }, selector)));
+    const incomplete = targets.filter((target) => missingFrom(target, known).length > 0);
     if (incomplete.length === 0 || ends.some(({ ending }) => stopsTheWait(ending, failFast))) break;
-    await clock.sleep(NEXT_JOB_MS, signal);
-    try {
-      const found = await Promise.all(incomplete.map((target) => findJobsAgain(cluster, target, signal)));
-      jobs = found.flat().filter((job) => !known.has(nameOf(job)));
-    } catch (error) {
-      signal.throwIfAborted();
-      missingEnding = {
-        ...NOT_FOUND,
-        reason: 'Error',
-        message: explain(error),
-        nextStep: null,
-        exitCode: EXIT.unknown,
-      };
-      break;
-    }
+    const endTimes = ends.map(({ ending }) => timeOf(ending.report?.finishedAt) ?? cluster.now());
+    const next = await waitForLateJobs(cluster, incomplete, { known, lastEndAt: Math.max(...endTimes), deadline }, options);
+    jobs = Array.isArray(next) ? next : [];
+    if (!Array.isArray(next)) missingEnding = next;
   }
   const missing = targets.flatMap((target) =>
-    missingFrom(target).map((name) => ({ name, namespace: target.namespace })),
+    missingFrom(target, known).map(({ name }) => ({ name, namespace: target.namespace })),
   );
   return [...ends, ...reportMissing(missing, missingEnding, options)];
 }
+
+/** Resolves to the Jobs that have been submitted since, or else to the ending of those that are missing. */
+async function waitForLateJobs(
+  cluster: Cluster,
+  targets: readonly Target[],
+  { known, lastEndAt, deadline }: { known: ReadonlyMap<string, Job>; lastEndAt: number; deadline: number },
+  { signal, limits, sink }: WaitOptions,
+): Promise<Job[] | Ending> {
+  const { clock } = cluster;
+  const missing = targets.flatMap((target) => missingFrom(target, known));
+  const scope = new AbortScope(signal);
+  const cancelTimeout = setDeadline(clock, deadline, () => scope.abort(timedOut(limits.timeoutMs)));
+  let noticeAt = clock.now() + NOTICE_AFTER_MS;
+  try {
+    for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(MAX_POLL_MS, pauseMs * 2)) {
+      const found = await Promise.all(targets.map((target) => findJobsAgain(cluster, target, scope.signal)));
+      const late = found.flat().filter((job) => !known.has(nameOf(job)));
+      if (late.length > 0) return late;
+      const { until, limitMs } = lateJobsLimit(found.flat(), missing, lastEndAt, cluster.now());
+      const limit = formatDuration(limitMs);
+      const leftMs = until - cluster.now();
+      if (leftMs <= 0) return { ...NOT_FOUND, message: `${NOT_FOUND.message}; no other Job has begun or ended for ${limit}` };
+      if (clock.now() >= noticeAt) {
+        const names = listed(missing.map(({ name }) => name), 3);
+        const message = `waiting for ${names} to be submitted, until no other Job has begun or ended for ${limit}`;
+        void sink({ type: 'notice', job: null, message });
+        noticeAt = Infinity;
+      }
+      await clock.sleep(Math.min(pauseMs, leftMs), scope.signal);
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    if (scope.signal.aborted) return endingFromError(scope.signal.reason, null);
+    return { ...NOT_FOUND, reason: 'Error', message: explain(error), nextStep: null, exitCode: EXIT.unknown };
+  } finally {
+    cancelTimeout();
+    scope.release();
+  }
+}
+
+const missingFrom = ({ kind, name }: Target, known: ReadonlyMap<string, Job>): MissingJob[] =>
+  kind.missingJobs(name, [...known.values()]);
 
 const stopsTheWait = ({ disposition, exitCode }: Ending, failFast: boolean): boolean =>
   disposition === 'leftInCluster' || (failFast && exitCode !== 0);

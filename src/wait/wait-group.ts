@@ -1,22 +1,22 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EndEvent } from '../events/events.ts';
-import { commonSelector } from '../kinds/kinds.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
-import type { Clock } from '../support/clock.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { Tracker } from '../track/tracker.ts';
 import { WatchFeed } from '../track/watch-feed.ts';
+import { setDeadline } from './deadline.ts';
 import { timedOut, WaitStopped } from './errors.ts';
 import { followJob, type FollowResult } from './follow-job.ts';
 import type { WaitOptions } from './options.ts';
 
-/** Timers stand still while a laptop sleeps, so `--timeout` checks the wall clock this often. */
-const TIMEOUT_CHECK_MS = 5000;
-
 export type WaitGroupOptions = {
   /** The Jobs are yet to be created. */
   areNew?: boolean;
+  /** The user's selector, which matched all the Jobs. */
+  labelSelector?: string;
+  /** No more Jobs than this are followed at a time. */
+  maxActive?: number;
   /** Giving up on a Job can lead to deleting it. */
   mayDelete?: boolean;
   /** The live view's tracker, which then serves the Jobs of its namespace too. */
@@ -32,13 +32,13 @@ export class WaitGroup {
   readonly #trackers = new Map<string, Tracker>();
   readonly #lifetime: AbortScope;
   readonly #stopWaiting = new AbortScope();
-  #cancelTimer: (() => void) | undefined;
+  readonly #cancelTimeout: () => void;
 
   constructor(
     cluster: Cluster,
     jobs: readonly Job[],
     options: WaitOptions,
-    { areNew = false, mayDelete = false, sharedTracker }: WaitGroupOptions = {},
+    { areNew = false, labelSelector, maxActive, mayDelete = false, sharedTracker }: WaitGroupOptions = {},
   ) {
     this.#options = options;
     this.#mayDelete = mayDelete;
@@ -46,7 +46,7 @@ export class WaitGroup {
     const { signal } = this.#lifetime;
     for (const namespace of new Set(jobs.map(namespaceOf))) {
       const own = jobs.filter((job) => namespaceOf(job) === namespace);
-      const scope = { namespace, names: own.map(nameOf), labelSelector: commonSelector(own), areNew };
+      const scope = { namespace, jobs: own, labelSelector, areNew, maxActive };
       const shared = sharedTracker?.namespace === namespace ? sharedTracker : undefined;
       const tracker = shared ?? new Tracker({ cluster, scope, feed: WatchFeed, signal, sink: options.sink });
       this.#trackers.set(namespace, tracker);
@@ -54,7 +54,8 @@ export class WaitGroup {
     const trackerSignals = [...this.#trackers.values()].map((tracker) => tracker.signal);
     this.signal = new AbortScope(signal, this.#stopWaiting.signal, ...trackerSignals).signal;
     const { timeoutMs } = options.limits;
-    if (Number.isFinite(timeoutMs)) this.#stopAt(cluster.clock, cluster.clock.now() + timeoutMs);
+    const { clock } = cluster;
+    this.#cancelTimeout = setDeadline(clock, clock.now() + timeoutMs, () => this.#stopWaiting.abort(timedOut(timeoutMs)));
   }
 
   /** Aborts with a `WaitStopped`, at `--timeout` or `--fail-fast`. */
@@ -87,16 +88,7 @@ export class WaitGroup {
   }
 
   close(): void {
-    this.#cancelTimer?.();
+    this.#cancelTimeout();
     this.#lifetime.close();
-  }
-
-  #stopAt(clock: Clock, deadline: number): void {
-    const leftMs = deadline - clock.now();
-    if (leftMs > 0) {
-      this.#cancelTimer = clock.setTimer(Math.min(TIMEOUT_CHECK_MS, leftMs), () => this.#stopAt(clock, deadline));
-      return;
-    }
-    this.#stopWaiting.abort(timedOut(this.#options.limits.timeoutMs));
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { jobKind } from '../../src/kinds/job.ts';
-import { commonSelector, parentOf } from '../../src/kinds/kinds.ts';
+import { parentOf } from '../../src/kinds/kinds.ts';
 import { sweepKind } from '../../src/kinds/sweep.ts';
 
 const point = (index, size, sweep = 'tune') => ({
@@ -34,9 +34,7 @@ test('without permission to list, the points are read one by one', async () => {
   expect(await sweepKind.findJobs('other', reader)).toEqual([]);
 });
 
-test('only Jobs of one parent share a selector', () => {
+test('a point has its sweep as its parent', () => {
   expect(parentOf(point(0, 2))).toEqual({ kind: sweepKind, name: 'tune' });
-  expect(commonSelector([point(0, 2), point(1, 2)])).toBe('kubectl-kjob/sweep=tune');
-  expect(commonSelector([point(0, 2), point(0, 1, 'other')])).toBeUndefined();
-  expect(commonSelector([point(0, 2), plainJob])).toBeUndefined();
+  expect(parentOf(plainJob)).toBeUndefined();
 });

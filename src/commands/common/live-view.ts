@@ -36,7 +36,7 @@ export function createLiveJobs(cluster: Cluster, options: LiveViewOptions, signa
   const parents = new Set(jobs.flatMap((job) => parentOf(job)?.name ?? []));
   const filter = (job: Job): boolean =>
     names.size <= 1 || names.has(nameOf(job)) || parents.has(parentOf(job)?.name ?? '');
-  const scope = { namespace, labelSelector, names: names.size > 0 ? [...names] : undefined };
+  const scope = { namespace, labelSelector, jobs: jobs.length > 0 ? jobs : undefined };
   return new LiveJobs(cluster, { scope, filter, withQueueCounts: true }, signal);
 }
 

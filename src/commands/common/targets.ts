@@ -61,7 +61,7 @@ export async function resolveTargets(
   if (names.length > 0) return resolveNames(app, connected, names);
   if (selector === undefined) throw new UserError('no Job was named', { nextStep: 'Give a name, or -l SELECTOR.' });
   const jobs = await listJobs(cluster, namespace, selector, app.signal);
-  if (jobs.length > 0) return jobs.map(jobAsTarget);
+  if (jobs.length > 0) return jobs.map((job) => ({ ...jobAsTarget(job), selector }));
   throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
     nextStep: `See their labels with: kubectl get jobs --show-labels -n ${namespace}`,
   });

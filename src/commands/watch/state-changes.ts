@@ -1,6 +1,6 @@
 import { stateLines } from '../../output/state-lines.ts';
 import { untilAborted } from '../../support/abort.ts';
-import type { JobScope } from '../../track/feed.ts';
+import type { JobScope } from '../../track/scope.ts';
 import { LiveJobs } from '../../track/live-jobs.ts';
 import type { App, Connected } from '../app.ts';
 import { openPrinter } from '../common/printer.ts';

@@ -19,6 +19,7 @@ export class ApiServer extends Backend {
   readonly #denials = new Set<{ pattern: RequestPattern }>();
   readonly #sockets = new Set<Socket>();
   #isDown = false;
+  #bytesOfClosed = 0;
 
   /** Serves until the sandbox closes, and writes its kubeconfig, whose namespace is `ml`. */
   static async start(sandbox: Sandbox, { clock }: { clock?: Clock } = {}): Promise<ApiServer> {
@@ -36,6 +37,7 @@ export class ApiServer extends Backend {
     });
     listener.on('connection', (socket: Socket) => {
       server.#sockets.add(socket.setNoDelay().on('close', () => server.#sockets.delete(socket)));
+      socket.on('close', () => (server.#bytesOfClosed += socket.bytesWritten));
       if (server.#isDown) socket.destroy();
     });
     server.port = await listen(listener);
@@ -57,6 +59,11 @@ export class ApiServer extends Backend {
     return this.received('create,update,patch,delete')
       .filter(({ resource, isDryRun }) => !isDryRun && !resource.startsWith('selfsubject'))
       .map(({ verb, resource, name }) => `${verb} ${resource} ${name}`);
+  }
+
+  /** All that has been sent to clients, TLS and headers included. */
+  get bytesSent(): number {
+    return this.#bytesOfClosed + [...this.#sockets].reduce((sum, { bytesWritten }) => sum + bytesWritten, 0);
   }
 
   get openWatches(): number {

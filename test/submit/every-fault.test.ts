@@ -1,0 +1,148 @@
+import { describe, expect } from 'vitest';
+import { afterEffect, delayRequest, failWith, hang, reset } from '../support/api-server/faults.ts';
+import { SECOND } from '../support/fake-clock.ts';
+import { test } from '../support/in-process.ts';
+import { shellJob } from '../support/jobs.ts';
+
+const RESOURCES = ['jobs', 'configmaps', 'secrets', 'services'];
+const SECRET_VALUE = 'hunter2-hunter2';
+const COMPANIONS = [
+  { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { rate: '1' } },
+  { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'login' }, stringData: { password: SECRET_VALUE } },
+];
+const input = [...COMPANIONS, shellJob('work', { name: 'train' })].map((one) => JSON.stringify(one)).join('\n---\n');
+const RUN = `run -f - --secret-env TOKEN=${SECRET_VALUE} --quiet --timeout 1m --reconnect-timeout 5s`;
+const SUBMISSIONS = {
+  'one Job': { command: `${RUN} --nodes 2`, jobCount: 1, ownedPerJob: 2 },
+  'a sweep': { command: `${RUN} --matrix N=1,2 --reattach`, jobCount: 2, ownedPerJob: 1 },
+};
+
+const refuse = failWith(422, 'Invalid', 'the policy says no');
+const always = (interceptor) => ({ times: Infinity, interceptor: () => interceptor });
+const once = (interceptor) => ({ times: 1, interceptor: () => interceptor });
+const outage = (server) => (request, rest) => (server.goDown(), hang(request, rest));
+const signal = (run, code, next) => (request, rest) => (run.interrupt(code), next(request, rest));
+
+/** What to do to one request, and the exit codes that may follow. */
+const FAULTS = {
+  'it is refused': { ...always(refuse), codes: [0, 123, 125] },
+  'it keeps failing': { ...always(failWith(500)), codes: [0, 123, 125] },
+  'it fails once': { ...once(reset), codes: [0] },
+  'its reply is lost': { ...once(afterEffect(reset)), codes: [0] },
+  'an outage begins before it': { times: 1, interceptor: (_, server) => outage(server), codes: [123, 125] },
+  'an outage begins after it': { times: 1, interceptor: (_, server) => afterEffect(outage(server)), codes: [123, 125] },
+  'SIGINT comes, and it takes effect a moment later': {
+    times: 1,
+    interceptor: (run) => signal(run, 130, delayRequest(SECOND)),
+    codes: [130],
+  },
+  'SIGINT comes, and it never takes effect': {
+    times: 1,
+    interceptor: (run) => signal(run, 130, hang),
+    codes: [123, 130],
+  },
+  'SIGTERM comes after it, and no reply': {
+    times: 1,
+    interceptor: (run) => afterEffect(signal(run, 143, hang)),
+    codes: [143],
+  },
+  '--timeout passes before it takes effect': { ...once(hang), codes: [0, 123, 124] },
+  '--timeout passes after it, with no reply': { ...once(afterEffect(hang)), codes: [0, 123, 124] },
+};
+
+const keyOf = ({ verb, resource, name, path, isDryRun }) =>
+  `${verb} ${resource || path} ${name}${isDryRun ? ' (dry run)' : ''}`;
+const isWrite = ({ verb, resource, isDryRun }) => verb === 'create' && !isDryRun && RESOURCES.includes(resource);
+
+/** Runs the submission again and again on an emptied server, and checks after each run what it has left. */
+function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob }) {
+  const objects = () => RESOURCES.flatMap((resource) => server.store(resource).all());
+  const ownedBy = (job) => objects().filter(({ metadata }) => metadata.ownerReferences?.[0].uid === job.metadata.uid);
+  const isWhole = (job) =>
+    ownedBy(job).length === ownedPerJob && server.get('configmaps', 'settings') && server.get('secrets', 'login');
+  server.store('jobs').listeners.add(({ type, object: { metadata } }) => {
+    const canRun = () => server.get('jobs', metadata.name)?.metadata.uid === metadata.uid;
+    const finish = () => canRun() && isWhole({ metadata }) && jobs.finish(metadata.name);
+    if (type === 'ADDED') clock.setTimer(20 * SECOND, finish);
+  });
+
+  async function attempt(title, codes, setUp = () => []) {
+    for (const resource of RESOURCES) for (const one of server.store(resource).all()) server.delete(resource, one);
+    server.requests.length = 0;
+    const run = kjob(command, { input });
+    const undo = setUp(run);
+    await clock.until(() => run.code !== undefined);
+    // A request that the client has given up on can still take effect.
+    await clock.advance(2 * SECOND);
+    for (const step of undo) step();
+    server.comeBack();
+
+    const left = objects().map(({ kind, metadata }) => `${kind.toLowerCase()}/${metadata.name}`);
+    const context = `${title}: exit ${run.code}, left [${left}], stderr:\n${run.stderr}`;
+    const jobsLeft = server.store('jobs').all();
+    expect(codes, context).toContain(run.code);
+    expect(run.stderr, context).not.toContain(SECRET_VALUE);
+    if (run.code === 125) expect(left, context).toEqual([]);
+    if (run.code === 123 || run.code === 125) expect(run.stderr, context).not.toBe('');
+    const isSubmitted = jobsLeft.length === jobCount && jobsLeft.every(isWhole);
+    if (run.code === 0) expect(isSubmitted, context).toBe(true);
+    else if (isSubmitted) expect(run.stderr, context).toContain('train');
+    else {
+      // What a Job owns is deleted with it, so the Job's name stands for that too.
+      const unowned = objects().filter(({ metadata }) => !metadata.ownerReferences);
+      for (const { kind, metadata } of unowned) {
+        expect(run.stderr, context).toContain(`${kind.toLowerCase()}/${metadata.name}`);
+      }
+    }
+    return run;
+  }
+
+  /** The requests of a run with no fault, up to its last create. */
+  async function record() {
+    await attempt('no fault', [0]);
+    const requests = server.requests.slice(0, server.requests.findLastIndex(isWrite) + 1);
+    expect(requests.filter(isWrite)).toHaveLength(COMPANIONS.length + jobCount * (1 + ownedPerJob));
+    return requests;
+  }
+  return { attempt, record };
+}
+
+const matching = (key) => (request) => keyOf(request) === key;
+
+describe.for(Object.entries(SUBMISSIONS))('%s', { timeout: 180_000 }, ([, submission]) => {
+  test.for(Object.entries(FAULTS))(
+    'at each request, what is left is named where %s',
+    async ([, { interceptor, times, codes }], { server, jobs, kjob, clock }) => {
+      const { attempt, record } = trials({ server, jobs, kjob, clock }, submission);
+      for (const key of new Set((await record()).map(keyOf))) {
+        await attempt(key, codes, (run) => [server.intercept(matching(key), interceptor(run, server), { times })]);
+      }
+    },
+  );
+
+  test('with each permission missing, what is left is named', async ({ server, jobs, kjob, clock }) => {
+    const { attempt, record } = trials({ server, jobs, kjob, clock }, submission);
+    const requests = await record();
+    const used = requests.filter(({ resource }) => resource).map(({ verb, resource }) => `${verb} ${resource}`);
+    for (const permission of new Set(used)) await attempt(permission, [0, 125], () => [server.deny(permission)]);
+  });
+
+  test.for([
+    ['refused', refuse, 'delete', [123, 125]],
+    ['refused', refuse, 'get', [123, 125]],
+    ['unanswered', afterEffect(reset), 'get', [0, 123, 125]],
+  ])(
+    'where a create is %s (%#), what cannot be taken back for lack of a permission is named',
+    async ([, fault, verb, codes], { server, jobs, kjob, clock }) => {
+      const { attempt, record } = trials({ server, jobs, kjob, clock }, submission);
+      for (const key of (await record()).filter(isWrite).map(keyOf)) {
+        for (const resource of RESOURCES) {
+          await attempt(`${key}, may not ${verb} ${resource}`, codes, () => [
+            server.deny(`${verb} ${resource}`),
+            server.intercept(matching(key), fault, { times: 1 }),
+          ]);
+        }
+      }
+    },
+  );
+});
