@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EventSink } from '../events/events.ts';
-import { condition, nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { condition, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { ReadFeed } from '../track/read-feed.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 import { Tracker } from '../track/tracker.ts';

@@ -22,7 +22,12 @@ import { runInSlots } from './slots.ts';
 export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions): Promise<EndEvent[]> {
   const { reattach, sharedTracker } = options;
   const jobs = plan.jobs.map(({ job }) => job);
-  const group = new WaitGroup(cluster, jobs, options.wait, { areNew: !reattach, maxActive: options.maxActive, mayDelete: true, sharedTracker });
+  const group = new WaitGroup(cluster, jobs, options.wait, {
+    areNew: !reattach,
+    maxActive: options.maxActive,
+    mayDelete: true,
+    sharedTracker,
+  });
   const runner = new JobRunner(cluster, group, options);
   const companions = new Companions(cluster, plan);
   try {

@@ -210,7 +210,11 @@ function batchOf(jobs: readonly Job[]): Batch {
     query(resource, { labelSelector: `${label} in (${values.join(',')})`, isShared: true });
   return {
     // A longer name is no label value, and its Job has a manual selector.
-    pods: anyOf('pods', 'job-name', jobs.map(nameOf).filter((name) => name.length <= 63)),
+    pods: anyOf(
+      'pods',
+      'job-name',
+      jobs.map(nameOf).filter((name) => name.length <= 63),
+    ),
     workloads: jobs.every(uidOf) ? anyOf('workloads', KUEUE_LABEL.jobUid, jobs.map(workloadOwnerUid)) : undefined,
   };
 }

@@ -9,7 +9,12 @@ import type { WaitOptions } from './options.ts';
 import { WaitGroup } from './wait-group.ts';
 
 /** Follows Jobs that exist, and changes nothing. Resolves to their ends, in the order given. */
-export async function waitForJobs(cluster: Cluster, jobs: readonly Job[], options: WaitOptions, labelSelector?: string): Promise<EndEvent[]> {
+export async function waitForJobs(
+  cluster: Cluster,
+  jobs: readonly Job[],
+  options: WaitOptions,
+  labelSelector?: string,
+): Promise<EndEvent[]> {
   const group = new WaitGroup(cluster, jobs, options, { labelSelector });
   const started = untilAborted(group.start(), group.signal);
   const waitFor = async (job: Job): Promise<EndEvent> => {

@@ -55,7 +55,12 @@ export async function waitForTargets(
     const incomplete = targets.filter((target) => missingFrom(target, known).length > 0);
     if (incomplete.length === 0 || ends.some(({ ending }) => stopsTheWait(ending, failFast))) break;
     const endTimes = ends.map(({ ending }) => timeOf(ending.report?.finishedAt) ?? cluster.now());
-    const next = await waitForLateJobs(cluster, incomplete, { known, lastEndAt: Math.max(...endTimes), deadline }, options);
+    const next = await waitForLateJobs(
+      cluster,
+      incomplete,
+      { known, lastEndAt: Math.max(...endTimes), deadline },
+      options,
+    );
     jobs = Array.isArray(next) ? next : [];
     if (!Array.isArray(next)) missingEnding = next;
   }
@@ -85,9 +90,13 @@ async function waitForLateJobs(
       const { until, limitMs } = lateJobsLimit(found.flat(), missing, lastEndAt, cluster.now());
       const limit = formatDuration(limitMs);
       const leftMs = until - cluster.now();
-      if (leftMs <= 0) return { ...NOT_FOUND, message: `${NOT_FOUND.message}; no other Job has begun or ended for ${limit}` };
+      if (leftMs <= 0)
+        return { ...NOT_FOUND, message: `${NOT_FOUND.message}; no other Job has begun or ended for ${limit}` };
       if (clock.now() >= noticeAt) {
-        const names = listed(missing.map(({ name }) => name), 3);
+        const names = listed(
+          missing.map(({ name }) => name),
+          3,
+        );
         const message = `waiting for ${names} to be submitted, until no other Job has begun or ended for ${limit}`;
         void sink({ type: 'notice', job: null, message });
         noticeAt = Infinity;

@@ -55,7 +55,9 @@ export class WaitGroup {
     this.signal = new AbortScope(signal, this.#stopWaiting.signal, ...trackerSignals).signal;
     const { timeoutMs } = options.limits;
     const { clock } = cluster;
-    this.#cancelTimeout = setDeadline(clock, clock.now() + timeoutMs, () => this.#stopWaiting.abort(timedOut(timeoutMs)));
+    this.#cancelTimeout = setDeadline(clock, clock.now() + timeoutMs, () =>
+      this.#stopWaiting.abort(timedOut(timeoutMs)),
+    );
   }
 
   /** Aborts with a `WaitStopped`, at `--timeout` or `--fail-fast`. */

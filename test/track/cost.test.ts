@@ -10,7 +10,14 @@ const points = range(0, 9).map((index) => `tune-${index}`);
 function putEvent(server, { kind, metadata: { name, uid } }, reason, message = reason) {
   const metadata = { name: `${name}.${reason.toLowerCase()}` };
   const lastTimestamp = new Date(server.clock.now()).toISOString();
-  server.put('events', { metadata, involvedObject: { kind, name, uid }, type: 'Warning', reason, message, lastTimestamp });
+  server.put('events', {
+    metadata,
+    involvedObject: { kind, name, uid },
+    type: 'Warning',
+    reason,
+    message,
+    lastTimestamp,
+  });
 }
 
 /** Other people's Jobs, each with a pod, a Workload and events. 1,000 come to about 4 MB. */
@@ -51,21 +58,24 @@ test.for([
 test.for([
   [`${RUN} a`, ['a'], 50],
   [`${RUN} tune --matrix N=${TEN} --max-active 2`, points, 200],
-])('%s does not download what happens in the namespace', async ([command, names, maxKb], { jobs, kjob, server, clock }) => {
-  addOthers(server, jobs, 'old', 1000);
-  const run = kjob(command);
-  for (const name of names) {
-    await clock.until(() => server.get('jobs', name));
-    jobs.enqueue(name);
-    jobs.start(name);
-    await clock.advance(SECOND);
-    addOthers(server, jobs, `beside-${name}`, 100 / names.length);
-    expect(server.openWatches).toBeLessThanOrEqual(11);
-    jobs.finish(name);
-  }
-  await run.expect({ code: 0 });
-  expect(server.bytesSent / 1000).toBeLessThan(maxKb);
-});
+])(
+  '%s does not download what happens in the namespace',
+  async ([command, names, maxKb], { jobs, kjob, server, clock }) => {
+    addOthers(server, jobs, 'old', 1000);
+    const run = kjob(command);
+    for (const name of names) {
+      await clock.until(() => server.get('jobs', name));
+      jobs.enqueue(name);
+      jobs.start(name);
+      await clock.advance(SECOND);
+      addOthers(server, jobs, `beside-${name}`, 100 / names.length);
+      expect(server.openWatches).toBeLessThanOrEqual(11);
+      jobs.finish(name);
+    }
+    await run.expect({ code: 0 });
+    expect(server.bytesSent / 1000).toBeLessThan(maxKb);
+  },
+);
 
 test('the watches of a Job close once it has ended', async ({ jobs, kjob, server, clock }) => {
   for (const name of ['a', 'b']) void [jobs.add(name), jobs.enqueue(name), jobs.start(name)];
@@ -98,11 +108,19 @@ test.for([
   );
 });
 
-test.for([1, 20, 60])('a mount that failed before wait began is found among %i Jobs', async (count, { jobs, kjob, server }) => {
-  for (const number of range(1, count)) jobs.add(`job-${number}`, { labels: { team: 'x' } });
-  putEvent(server, jobs.schedule('job-1'), 'FailedMount', 'MountVolume.SetUp failed for volume "v" : secret "s" not found');
-  await kjob('wait -l team=x --stuck-timeout 5s --fail-fast').expect({ code: 126, stderr: /secret "s" not found/ });
-});
+test.for([1, 20, 60])(
+  'a mount that failed before wait began is found among %i Jobs',
+  async (count, { jobs, kjob, server }) => {
+    for (const number of range(1, count)) jobs.add(`job-${number}`, { labels: { team: 'x' } });
+    putEvent(
+      server,
+      jobs.schedule('job-1'),
+      'FailedMount',
+      'MountVolume.SetUp failed for volume "v" : secret "s" not found',
+    );
+    await kjob('wait -l team=x --stuck-timeout 5s --fail-fast').expect({ code: 126, stderr: /secret "s" not found/ });
+  },
+);
 
 test('a Job that loses the label that selected it is still followed', async ({ jobs, kjob, server, clock }) => {
   const all = range(1, 10).map((number) => jobs.add(`job-${number}`, { labels: { team: 'x' } }));
