@@ -1,6 +1,9 @@
 import { expect } from 'vitest';
+import { trim } from '../../src/objects/trim.ts';
+import { Tracker } from '../../src/track/tracker.ts';
+import { WatchFeed } from '../../src/track/watch-feed.ts';
+import { finished, test } from '../cluster/connected.ts';
 import { MINUTE, SECOND } from '../support/fake-clock.ts';
-import { test } from '../support/in-process.ts';
 import { range } from '../support/until.ts';
 
 const RUN = 'run --image busybox:1.35';
@@ -90,20 +93,19 @@ test('the watches of a Job close once it has ended', async ({ jobs, kjob, server
 test.for([
   ['one Job', 1],
   ['one of many Jobs', 20],
-])('the events of %s, its pod and its Workload arrive', async ([, count], { jobs, kjob, server, clock }) => {
-  const names = range(1, count).map((number) => `job-${number}`);
-  for (const name of names) jobs.add(name);
-  const run = kjob(['wait', ...names, '-o', 'json']);
-  await clock.advance(SECOND);
+])('the events of %s, its pod and its Workload arrive', async ([, count], { jobs, cluster, stop, server, clock }) => {
+  const all = range(1, count).map((number) => trim('jobs', jobs.add(`job-${number}`)));
+  const tracker = new Tracker({ cluster, scope: { namespace: 'ml', jobs: all }, feed: WatchFeed, signal: stop.signal });
+  const tracked = await finished(
+    clock,
+    tracker.start().then(() => tracker.track(all[0])),
+  );
   const objects = [server.get('jobs', 'job-1'), jobs.enqueue('job-1'), jobs.start('job-1')];
   for (const object of objects) putEvent(server, object, `Early${object.kind}`);
   await clock.advance(MINUTE);
   for (const object of objects) putEvent(server, object, `Late${object.kind}`);
   await clock.advance(SECOND);
-  for (const name of names) jobs.finish(name);
-  await run.expect({ code: 0 });
-  const { report } = run.events('end').find(({ job }) => job === 'job-1');
-  expect(report.events.map(({ reason }) => reason).sort()).toEqual(
+  expect(tracked.report.events.map(({ reason }) => reason).sort()).toEqual(
     ['Early', 'Late'].flatMap((when) => ['Job', 'Pod', 'Workload'].map((kind) => when + kind)),
   );
 });
