@@ -20,7 +20,7 @@ export default defineCommand({
     const connected = await app.connect();
     const items = await readTargetResults(connected.cluster, await resolveName(app, connected, names[0] ?? ''), signal);
     void app.console.write(resultsText(items, flags.output));
-    const problem = resultsProblem(items);
+    const problem = resultsProblem(items, connected.namespace);
     if (problem && !flags.partial) throw problem;
     if (problem) app.console.say(problem.message);
   },

@@ -19,7 +19,7 @@ export function resultsText(items: readonly ResultItem[], format: ResultFormat):
 }
 
 /** An error that says which results are missing or incomplete, and why. Undefined if none is. */
-export function resultsProblem(items: readonly ResultItem[]): UserError | undefined {
+export function resultsProblem(items: readonly ResultItem[], namespace?: string): UserError | undefined {
   const unavailable = items.flatMap(({ result, ...item }) => (result.kind === 'whole' ? [] : [{ ...item, ...result }]));
   const [first] = unavailable;
   if (!first) return undefined;
@@ -27,7 +27,10 @@ export function resultsProblem(items: readonly ResultItem[]): UserError | undefi
   const problem = `the result of ${label} is ${first.kind}: ${first.problem}`;
   if (first.alone)
     return new UserError(problem, {
-      nextStep: first.state === 'succeeded' ? undefined : `See: kubectl kjob status ${first.job}`,
+      nextStep:
+        first.state === 'succeeded'
+          ? undefined
+          : `See: kubectl kjob status ${first.job}${namespace ? ` -n ${namespace}` : ''}`,
     });
   return new UserError(`${unavailable.length} of ${counted(items.length, 'result')} cannot be read; ${problem}`, {
     nextStep: 'To get the others, use kubectl kjob result with --partial.',

@@ -2,6 +2,7 @@ import { effectiveParallelism, externalControllerOf, mainContainerOf } from '../
 import { nameOf, timeOf, trueCondition, type Job } from '../objects/kubernetes.ts';
 import { hasEnded, indexOf } from '../objects/pod.ts';
 import { countedFailures } from './deciding-failure.ts';
+import { isIgnoredFailure } from './failure-policy.ts';
 import { lingeringSidecar } from './lingering-sidecar.ts';
 import { podContextsOf } from './pod-context.ts';
 import { podCreationFailure } from './pod-creation.ts';
@@ -85,6 +86,10 @@ function withoutPods(snapshot: Snapshot): JobStatus {
     const uncounted = Object.values(uncountedTerminatedPods ?? {}).flat().length;
     if (ready > 0 || succeeded > 0 || uncounted > 0) return { ...RUNNING, ...cause };
     return active === 0 && failed > 0 ? { ...FINISHING, ...cause } : { ...NO_POD_YET, ...cause };
+  }
+  const lastPod = pods.at(-1)?.pod;
+  if (lastPod?.status?.phase === 'Failed' && isIgnoredFailure(job, lastPod)) {
+    return { state: 'starting', reason: 'BackingOff', message: 'a new pod comes after a pause' };
   }
   const failures = countedFailures(snapshot);
   const latest = failures.at(-1);

@@ -1,4 +1,4 @@
-import { nameOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -34,7 +34,7 @@ export function abandoned({ workload }: Snapshot): JobStatus | undefined {
 
 /** A deactivated Job stays suspended and never gets a Failed condition. If Kueue deactivated it, it has failed. */
 export function deactivated(snapshot: Snapshot, workload: Workload, history: JobHistory): JobStatus {
-  const resume = `kubectl kjob resume ${nameOf(snapshot.job)}`;
+  const resume = `kubectl kjob resume ${nameOf(snapshot.job)} -n ${namespaceOf(snapshot.job)}`;
   const cause = history.deactivation;
   if (!cause) {
     const nextStep = `Resume it with: ${resume}`;

@@ -1,5 +1,5 @@
 import { effectiveParallelism } from '../objects/job.ts';
-import { nameOf, trueCondition } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, trueCondition } from '../objects/kubernetes.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { countIndexes, parseIndexRanges } from '../support/index-ranges.ts';
 import { failedStatus } from './job-failure.ts';
@@ -25,7 +25,7 @@ export function neverReady(snapshot: Snapshot): JobStatus | undefined {
     ...failure,
     reason: NEVER_READY,
     message: `${failure.message}; Kueue's waitForPodsReady never counts a failed index as ready, so it keeps evicting the others`,
-    nextStep: `Fix that index, or use a --parallelism that leaves room for failures. Remove this Job with: kubectl kjob delete ${nameOf(job)}`,
+    nextStep: `Fix that index, or use a --parallelism that leaves room for failures. Remove this Job with: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { nameOf, timeOf } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, timeOf } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
 import type { JobHistory } from './job-history.ts';
@@ -20,7 +20,7 @@ export function withoutWorkload(snapshot: Snapshot, history: JobHistory, now: nu
   const { job, access, lastWorkloadAt = -Infinity } = snapshot;
   const queue = queueNameOf(job);
   if (queue === undefined) {
-    const nextStep = `Start it with: kubectl kjob resume ${nameOf(job)}`;
+    const nextStep = `Start it with: kubectl kjob resume ${nameOf(job)} -n ${namespaceOf(job)}`;
     return { state: 'suspended', reason: 'Suspended', message: '', nextStep };
   }
   if (access.workloads === 'forbidden') {

@@ -41,17 +41,17 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
       terminationMessage,
     };
   }
-  const kill = kubeletKillOf(name, exit, context.events);
+  const kill = kubeletKillOf(container, exit, context);
   if (kill) {
     // The kubelet sends SIGKILL only after SIGTERM and the grace period.
     const text = `${label} ${kill.message}, exit code ${exitCode}${exitCode === 137 ? ' since it ignored SIGTERM' : ''}`;
     return { ...kill, message: text, terminationMessage };
   }
   const signal = SIGNALS[exitCode];
-  // The events that would prove a kill by a probe may have expired, or be unreadable.
+  // The events that would prove a kill by a probe may be late, expired or unreadable.
   const probe = (spec.livenessProbe && 'liveness') ?? (spec.startupProbe && 'startup');
   const guesses = [
-    STOP_CODES.includes(exitCode) && probe && context.events.length === 0 && `Its ${probe} probe may have failed.`,
+    STOP_CODES.includes(exitCode) && probe && `Its ${probe} probe may have failed.`,
     // Some runtimes report a kill for memory as a plain error.
     exitCode === 137 && limit && `If it ran out of memory (limit ${limit}), raise ${flag}.`,
   ];

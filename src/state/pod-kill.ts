@@ -1,27 +1,40 @@
 import { firstSeen, lastSeen } from '../objects/event.ts';
 import { timeOf, type KubeEvent, type Termination } from '../objects/kubernetes.ts';
-import { containersOf, isInvented } from '../objects/pod.ts';
+import { containersOf, isInvented, STOP_CODES, type PodContainer } from '../objects/pod.ts';
 import { formatDuration } from '../support/duration.ts';
 import { excerpt } from '../support/text.ts';
+import type { PodContext } from './pod-context.ts';
 import type { PodHistory } from './pod-history.ts';
 import type { Cause } from './status.ts';
 
 const SIGKILL_CODE = 137;
+const DEFAULT_GRACE_SECONDS = 30;
+/** How long a busy kubelet may take to act on a failed probe. */
+const KILL_DELAY_MS = 10_000;
 /** Timestamps have whole seconds, and a deletion's comes from another machine than an exit's. */
 const TIMESTAMP_SLACK_MS = 1000;
 
 type Advice = Required<Pick<Cause, 'message' | 'nextStep'>>;
 
 /** Why the kubelet killed this run of a container, which only the pod's events say. `message` follows its name. */
-export function kubeletKillOf(container: string, exit: Termination, events: readonly KubeEvent[]): Cause | undefined {
-  const isOfThisRun = (event: KubeEvent): boolean =>
-    event.involvedObject?.fieldPath?.endsWith(`{${container}}`) === true &&
-    (lastSeen(event) ?? Infinity) >= (timeOf(exit.startedAt) ?? 0) &&
-    (firstSeen(event) ?? 0) <= (timeOf(exit.finishedAt) ?? Infinity) + TIMESTAMP_SLACK_MS;
-  const kills = events.filter((event) => event.reason === 'Killing' && isOfThisRun(event));
-  const [, probe] = /failed (liveness|startup) probe/.exec(kills.map(({ message }) => message).join()) ?? [];
+export function kubeletKillOf(
+  container: PodContainer,
+  exit: Termination,
+  { job, events }: PodContext,
+): Cause | undefined {
+  const ofThisRun = events.filter(
+    (event) =>
+      event.involvedObject?.fieldPath?.endsWith(`{${container.name}}`) &&
+      (lastSeen(event) ?? Infinity) >= (timeOf(exit.startedAt) ?? 0) &&
+      (firstSeen(event) ?? 0) <= (timeOf(exit.finishedAt) ?? Infinity) + TIMESTAMP_SLACK_MS,
+  );
+  const kills = ofThisRun.filter(({ reason }) => reason === 'Killing');
+  const graceMs = (job.spec?.template?.spec?.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) * 1000;
+  const probe =
+    /failed (liveness|startup) probe/.exec(kills.map(({ message }) => message).join())?.[1] ??
+    fatalProbeOf(container, exit, ofThisRun, graceMs);
   if (probe) {
-    const output = probeOutput(container, probe, events);
+    const output = probeOutput(container.name, probe, events);
     return {
       reason: probe === 'liveness' ? 'LivenessProbeFailed' : 'StartupProbeFailed',
       message: `was killed for failing its ${probe} probe${output ? ` (${output})` : ''}`,
@@ -34,6 +47,25 @@ export function kubeletKillOf(container: string, exit: Termination, events: read
     message: 'was killed because its postStart hook failed',
     nextStep: 'Correct the hook.',
   };
+}
+
+/**
+ * With `restartPolicy: Never` the kubelet stops the whole pod, and its event says only "Stopping container". That event
+ * can also come after the Job's verdict, so enough failures just before a kill count too.
+ */
+function fatalProbeOf(
+  { spec }: PodContainer,
+  exit: Termination,
+  events: readonly KubeEvent[],
+  graceMs: number,
+): string | undefined {
+  const failure = events.findLast(({ message = '' }) => /^(Liveness|Startup) probe failed/.test(message));
+  if (!failure) return undefined;
+  const probe = failure.message?.startsWith('Liveness') ? 'liveness' : 'startup';
+  if (events.some(({ reason, message }) => reason === 'Killing' && message?.startsWith('Stopping'))) return probe;
+  const hasEnoughFailures = (failure.count ?? 1) >= (spec[`${probe}Probe`]?.failureThreshold ?? Infinity);
+  const isJustBefore = (timeOf(exit.finishedAt) ?? 0) - (lastSeen(failure) ?? 0) <= graceMs + KILL_DELAY_MS;
+  return STOP_CODES.includes(exit.exitCode ?? 0) && hasEnoughFailures && isJustBefore ? probe : undefined;
 }
 
 /** What the container's probe said when it last failed. Empty if it said nothing. */

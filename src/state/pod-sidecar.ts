@@ -1,4 +1,4 @@
-import type { KubeEvent, Pod } from '../objects/kubernetes.ts';
+import type { Pod } from '../objects/kubernetes.ts';
 import { containersOf, isInvented, type PodContainer } from '../objects/pod.ts';
 import { excerpt } from '../support/text.ts';
 import type { PodContext } from './pod-context.ts';
@@ -12,14 +12,15 @@ const FAILURES_UNTIL_STUCK = 2;
  * The kubelet starts nothing after a native sidecar until that has started, and restarts it without limit. Neither the
  * pod nor the Job ever fails.
  */
-export function sidecarWait(pod: Pod, { events }: PodContext): PodWait | undefined {
+export function sidecarWait(pod: Pod, context: PodContext): PodWait | undefined {
+  const { events } = context;
   const containers = containersOf(pod);
   const hasRun = ({ status }: PodContainer): boolean =>
     Boolean(status.state?.running ?? status.state?.terminated ?? status.lastState?.terminated);
   const last = containers.findLast(hasRun);
   if (last?.role !== 'sidecar' || last.status.started) return undefined;
   const { name, status } = last;
-  const ending = lastEnding(last, events);
+  const ending = lastEnding(last, context);
   const failures = (status.restartCount ?? 0) + (status.state?.running ? 0 : 1);
   if (ending && failures >= FAILURES_UNTIL_STUCK) {
     return {
@@ -41,14 +42,14 @@ export function sidecarWait(pod: Pod, { events }: PodContext): PodWait | undefin
 }
 
 /** With `restartPolicy: OnFailure`, the Job controller counts a sidecar's restarts against `backoffLimit`. */
-export function sidecarRestartsCause(pod: Pod, { job, events }: PodContext): Cause | undefined {
+export function sidecarRestartsCause(pod: Pod, context: PodContext): Cause | undefined {
   if (pod.spec?.restartPolicy !== 'OnFailure') return undefined;
-  const limit = Math.max(1, job.spec?.backoffLimit ?? Infinity);
+  const limit = Math.max(1, context.job.spec?.backoffLimit ?? Infinity);
   const sidecar = containersOf(pod).find(
     ({ role, status }) => role === 'sidecar' && (status.restartCount ?? 0) >= limit,
   );
   if (!sidecar) return undefined;
-  const ending = lastEnding(sidecar, events);
+  const ending = lastEnding(sidecar, context);
   return {
     reason: 'BackoffLimitExceeded',
     message: `the restarts of sidecar ${sidecar.name} used up the Job's retries${ending ? `: it ${ending}` : ''}`,
@@ -56,10 +57,11 @@ export function sidecarRestartsCause(pod: Pod, { job, events }: PodContext): Cau
   };
 }
 
-function lastEnding({ name, status }: PodContainer, events: readonly KubeEvent[]): string | undefined {
+function lastEnding(sidecar: PodContainer, context: PodContext): string | undefined {
+  const { status } = sidecar;
   const exit = status.state?.terminated ?? status.lastState?.terminated;
   if (!exit || isInvented(exit)) return undefined;
   if (exit.reason === 'OOMKilled') return 'ran out of memory';
   const said = excerpt(exit.message ?? '');
-  return kubeletKillOf(name, exit, events)?.message ?? `exited with code ${exit.exitCode}${said && `: ${said}`}`;
+  return kubeletKillOf(sidecar, exit, context)?.message ?? `exited with code ${exit.exitCode}${said && `: ${said}`}`;
 }

@@ -10,6 +10,8 @@ import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 
+const DIFFERS = 'It is another submission, so --reattach would refuse it. Use another name';
+
 /** Jobs and sweeps share one set of names, since every command takes either. */
 export async function checkNames(
   cluster: Cluster,
@@ -34,8 +36,11 @@ export async function checkNames(
   if (points.length > 0 && !reattach) {
     const planned = new Map(jobs.map(({ job }) => [nameOf(job), job]));
     const isSame = points.every((point) => isSameSubmission(planned.get(nameOf(point)) ?? {}, point));
-    const start = isSame ? 'It is the same submission. Add' : 'Use another name, add';
-    throw sweepNameTaken(sweep, namespace, `${start} --reattach to continue it`);
+    throw sweepNameTaken(
+      sweep,
+      namespace,
+      isSame ? 'It is the same submission. Add --reattach to continue it' : DIFFERS,
+    );
   }
   // A point whose index has changed would run again under its new name, though it succeeded.
   const existing = new Map(points.map((point) => [nameOf(point), point]));
@@ -60,12 +65,15 @@ export function checkSameSubmission(planned: JobManifest, existing: JobManifest)
 }
 
 /** Under another name, the same submission would do its work twice. */
-export function nameTaken(job: Job, { reattach, isSame = false }: { reattach: boolean; isSame?: boolean }): UserError {
+export function nameTaken(job: Job, { reattach, isSame }: { reattach: boolean; isSame?: boolean }): UserError {
+  const unlessSame = isSame === false ? DIFFERS : 'Use another name, add --reattach if it is the same submission';
   const options = isSame
-    ? 'It is the same submission. Add --reattach to follow it, or delete it first'
-    : `Use another name, ${reattach ? '' : 'add --reattach to follow it, '}or delete it first`;
+    ? 'It is the same submission. Add --reattach to follow it'
+    : reattach
+      ? 'Use another name'
+      : unlessSame;
   return new UserError(`job/${nameOf(job)} already exists in namespace ${namespaceOf(job)}`, {
-    nextStep: `${options}: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
+    nextStep: `${options}, or delete it first: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
   });
 }
 

@@ -1,9 +1,10 @@
 import { expect } from 'vitest';
+import { shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
 import { gate, openGate } from '../support/gates.ts';
-import { ATTEMPT, ENDLESS, IMAGE } from '../support/jobs.ts';
-import { rule } from '../support/rules.ts';
-import { sleep } from '../support/until.ts';
+import { ATTEMPT, ENDLESS, IMAGE, shellContainer } from '../support/jobs.ts';
+import { rule, USUAL_RULES } from '../support/rules.ts';
+import { sleep, until } from '../support/until.ts';
 
 const names = async (stage, what) => (await stage.list(what)).map(({ metadata }) => metadata.name);
 
@@ -101,6 +102,17 @@ test("the deadline gives 124, and its pod's last lines", async ({ stage }) => {
   await run.expect({ code: 124, stdout: 'begun\nbye\n', stderr: /deadline of 2s/ });
 });
 
+const CLAIM = {
+  storageClassName: 'absent',
+  accessModes: ['ReadWriteOnce'],
+  resources: { requests: { storage: '1Mi' } },
+};
+const FAILING_PROBE = {
+  exec: { command: ['sh', '-c', 'echo not yet; exit 1'] },
+  periodSeconds: 1,
+  timeoutSeconds: 10,
+  failureThreshold: 2,
+};
 const STUCK = {
   'an image that cannot be pulled': [
     { container: { image: 'localhost:1/absent:1' } },
@@ -118,11 +130,38 @@ const STUCK = {
     { pod: { volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'data' } }] } },
     /"data" not found/,
   ],
+  'a missing StorageClass': [
+    { pod: { volumes: [{ name: 'v', ephemeral: { volumeClaimTemplate: { spec: CLAIM } } }] } },
+    /has no volume: storageclass.* "absent" not found/,
+  ],
+  'a missing RuntimeClass': [{ pod: { runtimeClassName: 'absent' } }, /"absent" not found.*get runtimeclasses/],
+  'a missing ResourceClaimTemplate': [
+    { pod: { resourceClaims: [{ name: 'gpu', resourceClaimTemplateName: 'absent' }] } },
+    /resourceclaimtemplate.* "absent" not found/,
+    34,
+  ],
+  'a missing ResourceClaim': [
+    { pod: { resourceClaims: [{ name: 'gpu', resourceClaimName: 'absent' }] } },
+    /ResourceClaim.*absent/,
+    34,
+  ],
+  'a native sidecar that never passes its startup probe': [
+    {
+      pod: {
+        initContainers: [
+          { ...shellContainer('tunnel', ENDLESS), restartPolicy: 'Always', startupProbe: FAILING_PROBE },
+        ],
+      },
+    },
+    /sidecar tunnel keeps failing.*startup probe \(not yet\)/,
+    29,
+  ],
   'a refused pod': [{ pod: { serviceAccountName: 'nobody' } }, /its pod is refused: .*"nobody" not found/],
 };
 
-for (const [cause, [parts, stderr]] of Object.entries(STUCK)) {
+for (const [cause, [parts, stderr, minor = 0]] of Object.entries(STUCK)) {
   test(`${cause} gives 126, and the Job is deleted`, async ({ stage }) => {
+    stage.needs(minor);
     await stage.follow(stage.job('true', parts), { flags: ['--stuck-timeout=2s'] }).expect({ code: 126, stderr });
     expect(await names(stage, 'jobs')).toEqual([]);
   });
@@ -136,7 +175,9 @@ test('an invalid image ends the wait at once, and --keep keeps the Job', async (
 });
 
 test('a Secret that comes late, and a full ResourceQuota, are waited for', async ({ stage }) => {
-  await stage.resourceQuota({ pods: '0' });
+  await stage.resourceQuota({ pods: '1' });
+  await stage.create('jobs', stage.job(ENDLESS, { name: 'holder' }));
+  await until(async () => (await stage.get('resourcequotas/team')).status.used.pods === '1');
   const job = stage.job('cat /v/word', {
     pod: { volumes: [{ name: 'v', secret: { secretName: 'db' } }] },
     container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
@@ -147,6 +188,35 @@ test('a Secret that comes late, and a full ResourceQuota, are waited for', async
   await run.printed(/stuck: .*secret "db" not found/, 'stderr');
   await stage.create('secrets', { metadata: { name: 'db' }, stringData: { word: 'found\n' } });
   await run.expect({ code: 0, stdout: 'found\n' });
+});
+
+test('a kill by a liveness probe is named by run, wait and status', async ({ stage }) => {
+  const container = { livenessProbe: FAILING_PROBE, resources: { limits: { memory: '64Mi' } } };
+  const cause = /failing its liveness probe \(not yet\), exit code 137 since it ignored SIGTERM/;
+  await stage.follow(stage.job('sleep 999', { container })).expect({ code: 137, stderr: cause });
+  await stage.kjob(['wait', 'job']).expect({ code: 137, stderr: cause });
+  await stage.kjob(['status', 'job']).expect({ code: 0, stdout: cause });
+});
+
+test('a program that ignores SIGTERM at its deadline is told so', async ({ stage }) => {
+  stage.needs(31); // Before, the verdict does not wait for the pod to stop.
+  const run = stage.follow(stage.job('echo begun; sleep 999'));
+  await run.printed(/begun/);
+  await stage.patch('jobs/job', { spec: { activeDeadlineSeconds: 1 } });
+  await run.expect({ code: 124, stderr: /main ignored SIGTERM.*killed after 3s/ });
+});
+
+test("the launcher in the docs passes SIGTERM to a script's program, and waits for it", async ({ stage }) => {
+  await stage.grant([...USUAL_RULES, rule('', ['configmaps'], ['create', 'get'])]);
+  stage.write(
+    'job.sh',
+    `sh -c 'trap "sleep 2; echo saved; sleep 1; exit" TERM; echo begun; sleep 999 & wait'\necho after`,
+  );
+  const run = stage.shell(shellExample('docs/following.md', 'Stopping'));
+  await run.printed(/begun/);
+  await stage.patch('jobs/batch', { spec: { activeDeadlineSeconds: 1 } });
+  await run.expect({ code: 124, stdout: /^begun\n(Terminated\n)?saved\n$/ });
+  expect(run.stderr).not.toContain('SIGTERM');
 });
 
 test('deletion by someone else gives 143, even if the name is taken again at once', async ({ stage }) => {
@@ -191,7 +261,7 @@ test('Ctrl-C leaves the Job, and SIGTERM with --rm deletes it with its pods', as
 test('refusals give 125 with the cause and the next step, and create nothing', async ({ stage }) => {
   await stage.create('jobs', stage.job('true', { name: 'taken', spec: { suspend: true } }));
   const refusals = [
-    [['run', 'taken', '--image', IMAGE], /already exists.*--reattach/],
+    [['run', 'taken', '--image', IMAGE], /already exists.*Use another name/],
     [['run', '--image', IMAGE, '-n', 'default'], /may not create jobs in namespace default/],
     [
       ['run', '-f', stage.write('bad.json', stage.job('true', { spec: { parallelism: -1 } }))],

@@ -105,11 +105,17 @@ test.each([
   'could not find ResourceClaim "ml/gpu"',
   'device class gpu.example.com does not exist',
 ])('the scheduler reports: %s', (message) => {
-  check({ pods: [unscheduled(`0/3 nodes are available: ${message}. preemption: no`)] }, 'stuck', 'ClaimNotFound', message);
+  check(
+    { pods: [unscheduled(`0/3 nodes are available: ${message}. preemption: no`)] },
+    'stuck',
+    'ClaimNotFound',
+    message,
+  );
 });
 
 test('a missing ResourceClaimTemplate shows in an event alone', () => {
-  const message = 'PodResourceClaim gpu: resource claim template "one": resourceclaimtemplate.resource.k8s.io "one" not found';
+  const message =
+    'PodResourceClaim gpu: resource claim template "one": resourceclaimtemplate.resource.k8s.io "one" not found';
   const events = [anEvent('pod', 'FailedResourceClaimCreation', message)];
   check({ pods: [aPod('Pending')], events }, 'stuck', 'ClaimNotFound', '"one" not found');
 });

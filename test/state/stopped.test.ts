@@ -25,20 +25,37 @@ test('a termination message that is the result is shown nowhere', () => {
 
 test('indexes that fail alike stay in one group, whatever their termination messages', () => {
   const job = failedJob({ spec: { completionMode: 'Indexed', completions: 2 }, status: { failedIndexes: '0-1' } });
-  const pods = [0, 1].map((index) => failedWith(exited(2, 20, { message: `shard ${index}` }), { name: `p${index}`, index }));
-  expect(failureOf({ job, pods })).toMatchObject({ message: expect.stringMatching(/shard 0$/), indexes: [{ count: 2 }] });
+  const pods = [0, 1].map((index) =>
+    failedWith(exited(2, 20, { message: `shard ${index}` }), { name: `p${index}`, index }),
+  );
+  expect(failureOf({ job, pods })).toMatchObject({
+    message: expect.stringMatching(/shard 0$/),
+    indexes: [{ count: 2 }],
+  });
 });
 
 // prettier-ignore
 test.each([
   ['Container main failed liveness probe', 137, 'LivenessProbeFailed', 'failing its liveness probe (status 500), exit code 137 since it ignored SIGTERM'],
   ['Container main failed startup probe, will be restarted', 143, 'StartupProbeFailed', 'failing its startup probe, exit code 143'],
+  ['Stopping container main', 143, 'LivenessProbeFailed', 'failing its liveness probe (status 500), exit code 143'],
   ['FailedPostStartHook', 1, 'PostStartHookError', 'postStart hook failed'],
 ])('a kill by the kubelet is not blamed on memory: %s', (kill, exitCode, reason, text) => {
   const events = [ofMain('Unhealthy', 'Liveness probe failed: status 500'), ofMain('Killing', kill)];
   const report = failureOf({ pods: [failedWith(exited(exitCode), { memory: '1Gi' })], events });
   expect(report).toMatchObject({ reason, exitCode, message: expect.stringContaining(text) });
   expect(report.nextStep).not.toContain('memory');
+});
+
+test.each([
+  ['enough failures just before a kill', 3, exited(137), 'LivenessProbeFailed'],
+  ['too few', 2, exited(137), 'Error'],
+  ['enough, long before', 3, exited(137, 59), 'Error'],
+  ['enough, before an exit of its own', 3, exited(7), 'Error'],
+])('the event of the kill is late, and a probe had %s', (_, count, exit, reason) => {
+  const spec = { containers: [{ name: 'main', livenessProbe: { failureThreshold: 3 } }] };
+  const events = [{ ...ofMain('Unhealthy', 'Liveness probe failed: '), count }];
+  expect(failureOf({ pods: [failedWith(exit, { spec })], events }).reason).toBe(reason);
 });
 
 test("a probe's kill of an earlier run is not this one's cause", () => {
@@ -74,7 +91,10 @@ test.each([
 });
 
 test('so is one whose Job goes on', () => {
-  const report = reportAfter({ job: aJob({ spec: { suspend: true } }), pods: [failedWith(exited(137, 40), { deleted: 10 })] });
+  const report = reportAfter({
+    job: aJob({ spec: { suspend: true } }),
+    pods: [failedWith(exited(137, 40), { deleted: 10 })],
+  });
   expect(factsOf(report)[0].text).toMatch(/^pod pod ended: container main ignored SIGTERM/);
 });
 
@@ -96,7 +116,8 @@ const disrupted = (count, reason, status, more) =>
       ...more?.(number),
     }),
   );
-const hogs = (count, more) => disrupted(count, 'TerminationByKubelet', { reason: 'Evicted', message: LOW_ON_MEMORY }, more);
+const hogs = (count, more) =>
+  disrupted(count, 'TerminationByKubelet', { reason: 'Evicted', message: LOW_ON_MEMORY }, more);
 const ARRAY = { completionMode: 'Indexed', completions: 3, parallelism: 3 };
 const next = (state) => aPod(state === running ? 'Running' : 'Pending', { main: state }, { name: 'next' });
 
