@@ -73,3 +73,32 @@ test('--result-file is written before --rm, after a failure too, and may be a pi
   const { items } = await jsonOf('results', stage.kjob(['result', 'bytes', '-ojson']));
   expect(items).toMatchObject([{ result: null, resultBase64: '/wA=', problem: null }]);
 });
+
+test.for(['message', 'sidecar'])('a result by %s stays on its volume, and a stale one is none', async (via, { stage }) => {
+  stage.needs(29);
+  const flags = ['--result=/scratch/runs/r', `--result-via=${via}`, `--helper-image=${IMAGE}`];
+  const write = 'mkdir -p /scratch/runs; echo 15 >/scratch/new; mv /scratch/new /scratch/runs/r';
+  const run = (name, script) => stage.follow(stage.job(script, { name }), { flags });
+  await run('writes', write).expect({ code: 0 });
+  await stage.kjob(['result', 'writes']).expect({ code: 0, stdout: '15\n' });
+  await run('reads', 'cat /scratch/runs/r').expect({ code: 0, stdout: '15\n' });
+  await stage.kjob(['result', 'reads']).expect({ code: 125, stdout: '', stderr: /is missing.*this pod/ });
+  await run('rewrites', 'echo 15 >/scratch/runs/r').expect({ code: 0 });
+  await stage.kjob(['result', 'rewrites']).expect({ code: 0, stdout: '15\n' });
+});
+
+test('pods that share a path on a volume each have their own result', async ({ stage }) => {
+  stage.needs(29);
+  const flags = ['--result=/scratch/new/r', `--helper-image=${IMAGE}`, '--array=2', '--result-file=out'];
+  await stage.follow(stage.job('echo $JOB_COMPLETION_INDEX >/scratch/new/r'), { flags }).expect({ code: 0 });
+  expect(conforming('results', stage.read('out')).items).toMatchObject([{ result: 0 }, { result: 1 }]);
+  await stage.follow(stage.job('cat /scratch/new/r', { name: 'reads' })).expect({ code: 0, stdout: /^[01]\n$/ });
+});
+
+test('the sidecar keeps a restricted pod Guaranteed', async ({ stage }) => {
+  stage.needs(29);
+  const flags = [...SIDECAR, '--restricted', '--limit=cpu=200m', '--memory=64Mi', '--result-file=out'];
+  await submit(stage, 'job', 'head -c 4194304 /dev/zero >/out/r', ...flags).expect({ code: 0 });
+  expect(stage.read('out')).toHaveLength(4194304);
+  expect(await stage.list('pods')).toMatchObject([{ status: { qosClass: 'Guaranteed' } }]);
+});
