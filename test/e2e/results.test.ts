@@ -74,18 +74,21 @@ test('--result-file is written before --rm, after a failure too, and may be a pi
   expect(items).toMatchObject([{ result: null, resultBase64: '/wA=', problem: null }]);
 });
 
-test.for(['message', 'sidecar'])('a result by %s stays on its volume, and a stale one is none', async (via, { stage }) => {
-  stage.needs(29);
-  const flags = ['--result=/scratch/runs/r', `--result-via=${via}`, `--helper-image=${IMAGE}`];
-  const write = 'mkdir -p /scratch/runs; echo 15 >/scratch/new; mv /scratch/new /scratch/runs/r';
-  const run = (name, script) => stage.follow(stage.job(script, { name }), { flags });
-  await run('writes', write).expect({ code: 0 });
-  await stage.kjob(['result', 'writes']).expect({ code: 0, stdout: '15\n' });
-  await run('reads', 'cat /scratch/runs/r').expect({ code: 0, stdout: '15\n' });
-  await stage.kjob(['result', 'reads']).expect({ code: 125, stdout: '', stderr: /is missing.*this pod/ });
-  await run('rewrites', 'echo 15 >/scratch/runs/r').expect({ code: 0 });
-  await stage.kjob(['result', 'rewrites']).expect({ code: 0, stdout: '15\n' });
-});
+test.for(['message', 'sidecar'])(
+  'a result by %s stays on its volume, and a stale one is none',
+  async (via, { stage }) => {
+    stage.needs(29);
+    const flags = ['--result=/scratch/runs/r', `--result-via=${via}`, `--helper-image=${IMAGE}`];
+    const write = 'mkdir -p /scratch/runs; echo 15 >/scratch/new; mv /scratch/new /scratch/runs/r';
+    const run = (name, script) => stage.follow(stage.job(script, { name }), { flags });
+    await run('writes', write).expect({ code: 0 });
+    await stage.kjob(['result', 'writes']).expect({ code: 0, stdout: '15\n' });
+    await run('reads', 'cat /scratch/runs/r').expect({ code: 0, stdout: '15\n' });
+    await stage.kjob(['result', 'reads']).expect({ code: 125, stdout: '', stderr: /is missing.*this pod/ });
+    await run('rewrites', 'echo 15 >/scratch/runs/r').expect({ code: 0 });
+    await stage.kjob(['result', 'rewrites']).expect({ code: 0, stdout: '15\n' });
+  },
+);
 
 test('pods that share a path on a volume each have their own result', async ({ stage }) => {
   stage.needs(29);

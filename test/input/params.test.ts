@@ -67,6 +67,7 @@ test.each([
   ['MODEL,EPOCHS\nresnet,10\nvit,20\nTotal,30', /line 4: this looks like a row of totals/],
   ['LR;MODEL\n0,1;vit\n0,2;vit\nSum:;', /line 4: this looks like a row of totals/],
   ['SEED\n1\n2\nTOTAL', /line 4: this looks like a row of totals/],
+  ['SEED,BS\n-,-\n1,16', /line 2: this looks like a row of units/],
   ['MODEL,TIME\n,(min)\nresnet,10', /line 2: this looks like a row of units/],
   ['learning rate,model\nfast,resnet\nslow,vit', /line 1: "learning rate" cannot be the name/],
   ['A title\nlearning rate;BS\n0.1;2', /line 2: "learning rate" cannot be the name/],

@@ -3,7 +3,7 @@ import { filledCells, type CsvLine } from './csv-lines.ts';
 
 const NUMBER = /^[-+]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?$/i;
 const TOTAL = /^((grand |sub-?)?totals?|sum|summe|gesamt|average)\s*:?$/i;
-const UNIT = /^(\(.*\)|\[.*\]|%)$/;
+const UNIT = /^(\(.*\)|\[.*\]|%|-)$/;
 const USE_JSON = 'Remove it. If it is a point, write the file as JSON.';
 
 /**
