@@ -8,6 +8,8 @@ const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const NOT_FOR_A_BLOCK = /[^\P{C}\n\t]|[\u2028\u2029]|^\s|[ \t]\n|[ \t]$|\n\n$/u;
 /** The Go parser looks no further than 1,024 characters for a key's colon. */
 const MAX_PLAIN_KEY_LENGTH = 1000;
+/** A block repeats its indentation on every line, which at worst multiplies its length. */
+const MAX_BLOCK_LENGTH = 2 ** 25;
 
 /** One document, laid out as `kubectl get -o yaml` does, that kubectl reads back as `value`. */
 export function toYaml(value: unknown): string {
@@ -33,6 +35,7 @@ function entry(key: string, value: unknown, indent: string): string {
 }
 
 function text(value: string, indent: string): string {
+  if (value.length * indent.length > MAX_BLOCK_LENGTH) return oneLine(value);
   if (!value.includes('\n') || NOT_FOR_A_BLOCK.test(value)) return oneLine(value);
   const lines = value.replace(/\n$/, '').replace(/^(?=.)/gm, indent);
   return `${value.endsWith('\n') ? '|' : '|-'}\n${lines}`;

@@ -73,3 +73,11 @@ test('a sweep that multiplies its input past the limits is refused', async ({ kj
   await kjob(`${sweep} --env-file ${variables}`).expect({ code: 125, stderr: /more than 1,000,000 variables/ });
   await kjob(`${sweep} --matrix TEXT=${'x'.repeat(10_000)}`).expect({ code: 125, stderr: /more than 64 MiB/ });
 });
+
+test.for([
+  ['aliases of a long text', `a: &a ${'x'.repeat(1_000_000)}\nb: [*a, *a, *a]`, /more than 3 MiB of text/],
+  ['a long list', `a: [${'0,'.repeat(200_000)}]`, /more than 200,000 values/],
+])('an object with %s is refused', async ([, fields, stderr], { kjob, sandbox }) => {
+  const file = sandbox.write('job.yaml', `apiVersion: batch/v1\nkind: Job\n${fields}`);
+  await kjob(`run -f ${file} --dry-run -o json`).expect({ code: 125, stderr });
+});

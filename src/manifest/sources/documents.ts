@@ -10,6 +10,7 @@ import { wasRedacted } from '../redact.ts';
 import { jobFromTemplate } from './cron-job.ts';
 import { asResubmittable, foreignOwnerWarnings, isExported, userMetadata } from './exported.ts';
 import { checkKind, isJobSource } from './kinds.ts';
+import { checkObjectSize } from './object-size.ts';
 import { asCoreObject, asCronJob, asDraftJob } from './schema.ts';
 
 /** `origin` is the file and line, for errors. */
@@ -32,6 +33,7 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
   const seen = new Map<string, ManifestDocument<Manifest>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
+    checkObjectSize(value, origin);
     if (value.kind === 'CronJob')
       source.notices.push(`${origin}: the CronJob's template is run once, and the CronJob is not created`);
     const draft = isJobSource(value) ? draftOf(value, origin, options) : undefined;
