@@ -1,4 +1,4 @@
-// Writes docs/reference.md from the tables that the parser and --help read.
+// Writes docs/reference.md and docs/config.schema.json from the tables that the parser and --help read.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
@@ -7,6 +7,7 @@ import { loadAllCommands, type CatalogEntry } from '../src/cli/program.ts';
 import { CATALOG } from '../src/commands/catalog.ts';
 import { GLOBAL_FLAGS } from '../src/commands/global-flags.ts';
 import type { FlagTable } from '../src/support/flags.ts';
+import { CONFIG_SCHEMA, configSchema } from './config-schema.ts';
 import { ROOT } from './paths.ts';
 
 export const REFERENCE = join(ROOT, 'docs', 'reference.md');
@@ -52,4 +53,7 @@ const fenced = (language: string, text: string): string => `\`\`\`${language}\n$
 /** Help is plain text, so this formats the flags in it as code. */
 const prose = (text: string): string => text.replace(/(?<=^|[ (])(-o (yaml|json)|--?[a-z][-a-z]*)/g, '`$1`');
 
-if (import.meta.main) writeFileSync(REFERENCE, await referencePage());
+if (import.meta.main) {
+  writeFileSync(REFERENCE, await referencePage());
+  writeFileSync(CONFIG_SCHEMA, await configSchema());
+}

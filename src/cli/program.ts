@@ -1,4 +1,4 @@
-import type { ShellCompletion, FlagHint, FlagTable, FlagValues } from '../support/flags.ts';
+import type { ShellCompletion, FlagHint, FlagTable, FlagValues, GivenFlags } from '../support/flags.ts';
 
 /** Every program's global flags include the one that asks for help. */
 export type GlobalFlagTable = FlagTable & { readonly help: { readonly kind: 'switch' } };
@@ -47,6 +47,8 @@ export type Positionals = {
 
 export type CommandArgs<Flags> = {
   flags: Flags;
+  /** Only the flags that were typed. */
+  given: GivenFlags;
   /** The positional arguments. */
   names: string[];
   /** The arguments after `--`, if the command declares a `trailingCommand`. */

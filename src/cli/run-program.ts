@@ -46,7 +46,7 @@ export async function runProgram<Globals extends GlobalFlagTable, Context extend
     const flags = withDefaults<Globals>(table, parsed.given);
     context = program.createContext(flags);
     const trailing = command.trailingCommand ? parsed.trailing : [];
-    return (await command.run({ flags, names, command: trailing }, context)) ?? EXIT.success;
+    return (await command.run({ flags, given: parsed.given, names, command: trailing }, context)) ?? EXIT.success;
   } catch (error) {
     if (error instanceof Interruption) return error.exitCode;
     if (context) context.reportError(explain(error));

@@ -6,9 +6,9 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '
 
 /**
  * Parses `K=V` lines in shell or dotenv style, without expanding variables. Node's `parseEnv` silently skips bad lines.
- * Errors never quote a line, because it may contain a secret.
+ * Without `environment`, a line must have its value. Errors never quote a line, because it may contain a secret.
  */
-export function parseEnvFile({ name: file, text }: TextFile, environment: Environment): Variables {
+export function parseEnvFile({ name: file, text }: TextFile, environment: Environment | undefined): Variables {
   const variables: Variables = new Map();
   const lines = linesOf(text);
   for (const line of lines) {
@@ -22,9 +22,15 @@ export function parseEnvFile({ name: file, text }: TextFile, environment: Enviro
       throw refusal('this line is not NAME=VALUE', 'Write the name in ASCII, without spaces, quotes, "/" or "+".');
     }
 
+    if (equals < 0 && !environment) {
+      throw refusal(
+        'this line has no "=", and a project\'s file may not take a value from your environment',
+        'Write NAME=VALUE.',
+      );
+    }
     const value =
       equals < 0
-        ? localValue(environment, name)
+        ? localValue(environment ?? {}, name)
         : readValue({ ...line, text: statement.slice(equals + 1) }, lines, file);
     if (value === undefined) {
       throw refusal('this line has no "=", and your environment has no such variable', 'Write NAME=VALUE.');

@@ -1,3 +1,5 @@
+import { UserError } from './errors.ts';
+
 /** Flags are data, so that one table serves the parser, `--help`, completion and the reference page. */
 export type Flag = {
   /** A `switch` takes no value. If a `text` flag is repeated the last value wins, while a `list` keeps them all. */
@@ -17,12 +19,35 @@ export type Flag = {
   readonly secret?: true;
   /** It deletes something or turns off a safeguard, so it is never suggested for a mistyped flag. */
   readonly dangerous?: true;
+  /** Which files of defaults may set it. If absent, only the user's own, since a project's may be a stranger's. */
+  readonly inFiles?: 'any' | 'none';
+  readonly syntax?: ValueSyntax;
+  /** Items of other flags that it replaces among the defaults, each as `FLAG KEY`. */
+  readonly replaces?: readonly string[];
+  /** Links in the folder that it names are never followed. */
+  readonly keepsLinks?: true;
   /** How the shell completes the value, if it has no `choices`. */
   readonly complete?: ShellCompletion;
   /** Its heading in help. */
   readonly group: string;
   readonly describe: string;
 };
+
+/** The form of a value. It says which item of a list replaces which, and what else a file may write for it. */
+export type ValueSyntax =
+  /** `K=V`, or `K` for the value in the local environment. */
+  | 'variable'
+  /** `K=A,B` */
+  | 'variableValues'
+  /** `K=V` */
+  | 'pair'
+  /** `K=V,K=V` */
+  | 'pairs'
+  /** `SOURCE:/PATH[:MODE]` */
+  | 'mount'
+  /** `LOCAL[:/PATH]` */
+  | 'upload'
+  | 'json';
 
 export type ShellCompletion =
   | { readonly kind: 'path' }
@@ -33,6 +58,7 @@ export type ShellCompletion =
   | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>> };
 
 export const LOCAL_PATH: ShellCompletion = { kind: 'path' };
+export const isLocalPath = ({ complete }: Flag): boolean => complete?.kind === 'path';
 export const namesOf = (resource: string): ShellCompletion => ({ kind: 'name', resource });
 
 /** The next step for a flag of another tool, which stays an error. */
@@ -61,6 +87,16 @@ export type FlagValues<Table extends FlagTable> = {
 
 /** Only the flags that were set, so that a default can be told from the same value given explicitly. */
 export type GivenFlags = Readonly<Record<string, boolean | string | readonly string[]>>;
+
+/** Two flags that exclude each other, or one that needs a flag which is absent. A default gives way to this. */
+export class FlagConflict extends UserError {
+  readonly flags: readonly string[];
+
+  constructor(flags: readonly [string] | readonly [string, string], problem: string, options?: { nextStep: string }) {
+    super(problem, options);
+    this.flags = flags;
+  }
+}
 
 export function withDefaults<Table extends FlagTable>(table: Table, given: GivenFlags): FlagValues<Table> {
   const defaultOf = (flag: Flag): unknown => ({ switch: false, text: flag.default, list: [] })[flag.kind];

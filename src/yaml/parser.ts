@@ -24,10 +24,10 @@ export class Parser {
   readonly #limits: LimitChecker;
   readonly #values: ValueBuilder;
 
-  constructor(scanner: Scanner, limits: LimitChecker, keepsValues: boolean) {
+  constructor(scanner: Scanner, limits: LimitChecker, keepsValues: boolean, values?: ValueBuilder) {
     this.#scanner = scanner;
     this.#limits = limits;
-    this.#values = new ValueBuilder(scanner, limits, keepsValues);
+    this.#values = values ?? new ValueBuilder(scanner, limits, keepsValues);
   }
 
   document(): unknown {

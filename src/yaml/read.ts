@@ -34,6 +34,13 @@ export function parseDocuments(text: string, file: string, values = new ValueCou
   return documents;
 }
 
+/** A scanner at the first token of each document that has one. */
+export function documentScanners(text: string, file: string): Generator<Scanner> {
+  const whole = new YamlFile(withNewlines(text), file);
+  refuseControlCharacters(new Scanner(whole));
+  return splitDocuments(whole);
+}
+
 function withNewlines(text: string): string {
   const unix = withUnixNewlines(text);
   return unix.endsWith('\n') ? unix : `${unix}\n`;

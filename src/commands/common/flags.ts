@@ -1,13 +1,14 @@
 import type { WaitLimits } from '../../wait/limits.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
-import { LOCAL_PATH, type FlagTable, type FlagValues } from '../../support/flags.ts';
+import { FlagConflict, LOCAL_PATH, type FlagTable, type FlagValues } from '../../support/flags.ts';
 
 export const RECONNECT_FLAG = {
   'reconnect-timeout': {
     kind: 'text',
     value: 'DURATION',
     default: '5m',
+    inFiles: 'any',
     group: 'Waiting',
     describe: 'Give up after this long without contact',
   },
@@ -15,17 +16,23 @@ export const RECONNECT_FLAG = {
 
 // prettier-ignore
 export const LIMIT_FLAGS = {
-  timeout: { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long in total' },
-  'queue-timeout': { kind: 'text', value: 'DURATION', group: 'Waiting', describe: 'Give up after this long without a first admission' },
-  'stuck-timeout': { kind: 'text', value: 'DURATION', default: '2m', group: 'Waiting', describe: 'Give up after being stuck this long; 0 for never' },
+  timeout: { kind: 'text', value: 'DURATION', inFiles: 'any', group: 'Waiting', describe: 'Give up after this long in total' },
+  'queue-timeout': { kind: 'text', value: 'DURATION', inFiles: 'any', group: 'Waiting', describe: 'Give up after this long without a first admission' },
+  'stuck-timeout': { kind: 'text', value: 'DURATION', default: '2m', inFiles: 'any', group: 'Waiting', describe: 'Give up after being stuck this long; 0 for never' },
   ...RECONNECT_FLAG,
 } as const satisfies FlagTable;
 
 // prettier-ignore
 export const LOG_FLAGS = {
-  prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does so if several can print at once' },
-  timestamps: { kind: 'switch', group: 'Output', describe: 'Put a timestamp before each line' },
-  'log-dir': { kind: 'text', value: 'DIR', complete: LOCAL_PATH, group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
+  prefix: { kind: 'text', choices: ['auto', 'always', 'never'], default: 'auto', bare: 'always', inFiles: 'any', group: 'Output', describe: 'Put [POD/CONTAINER] before each line; auto does so if several can print at once' },
+  timestamps: { kind: 'switch', inFiles: 'any', group: 'Output', describe: 'Put a timestamp before each line' },
+  'log-dir': { kind: 'text', value: 'DIR', complete: LOCAL_PATH, inFiles: 'any', group: 'Output', describe: 'Also keep each log in DIR/JOB/POD/CONTAINER.RESTART.log' },
+} as const satisfies FlagTable;
+
+// prettier-ignore
+export const CONFIG_FLAGS = {
+  profile: { kind: 'text', value: 'NAME', inFiles: 'none', group: 'Defaults', describe: "Also apply this profile of .kjob.yaml or of your own file" },
+  'no-config': { kind: 'switch', inFiles: 'none', group: 'Defaults', describe: 'Read neither .kjob.yaml nor your own file' },
 } as const satisfies FlagTable;
 
 export const JSON_FLAG = {
@@ -81,7 +88,11 @@ export function checkExclusiveFlags(
 ): void {
   const conflict = pairs.find(([one, other]) => flags[one] && flags[other]);
   if (conflict)
-    throw new UserError(`--${conflict[0]} cannot go with --${conflict[1]}: ${conflict[2]}`, {
-      nextStep: 'Leave one of them out.',
-    });
+    throw new FlagConflict(
+      [conflict[0], conflict[1]],
+      `--${conflict[0]} cannot go with --${conflict[1]}: ${conflict[2]}`,
+      {
+        nextStep: 'Leave one of them out.',
+      },
+    );
 }

@@ -2,6 +2,7 @@ import type { Plan } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { UserError } from '../../support/errors.ts';
+import { FlagConflict } from '../../support/flags.ts';
 import type { Invocation } from '../command.ts';
 import type { RUN_FLAGS } from './flags.ts';
 import { checkExclusiveFlags } from '../common/flags.ts';
@@ -25,9 +26,11 @@ export function checkRunFlags(flags: RunFlags): void {
     ),
   ]);
   if (flags['replace-failed'] && !flags.reattach)
-    throw new UserError('--replace-failed works only with --reattach', { nextStep: 'Add --reattach.' });
+    throw new FlagConflict(['replace-failed'], '--replace-failed works only with --reattach', {
+      nextStep: 'Add --reattach.',
+    });
   if (flags.output === 'yaml' && !isDryRun(flags)) {
-    throw new UserError('-o yaml prints the objects of a dry run', {
+    throw new FlagConflict(['output'], '-o yaml prints the objects of a dry run', {
       nextStep: 'Add --dry-run=client, or use -o json for events.',
     });
   }

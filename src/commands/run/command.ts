@@ -29,5 +29,8 @@ export default defineCommand({
   flags: RUN_FLAGS,
   positionals: { min: 0, max: 1, describe: 'a name for the Job' },
   trailingCommand: "the Job's own command",
-  run: async (invocation, app) => (await import('./run-plan.ts')).planAndRun(invocation, app),
+  async run(invocation, app) {
+    const [{ withRunDefaults }, { planAndRun }] = await Promise.all([import('./defaults.ts'), import('./run-plan.ts')]);
+    return planAndRun(await withRunDefaults(invocation, app), app);
+  },
 });

@@ -1,11 +1,11 @@
 import { UserError } from '../../support/errors.ts';
+import { FlagConflict } from '../../support/flags.ts';
 import type { SubmitFlags } from '../flags.ts';
 
 type Name = keyof SubmitFlags;
 
 const CONFLICTS: [flag: Name, others: Name[], nextStep: string][] = [
   ['filename', ['from'], 'Give one source for the Job.'],
-  ['no-rerun', ['queue'], 'Kueue starts a preempted Job again, so leave one of them out.'],
   ['array', ['completions'], '--array sets the completions, so leave one of them out.'],
   ['nodes', ['array', 'completions', 'parallelism'], '--nodes runs all its ranks at once, so leave one of them out.'],
   ['only-failed', ['matrix', 'params'], "To run a sweep's failed points again, use --reattach --replace-failed."],
@@ -29,18 +29,26 @@ export function checkFlagCombination(flags: SubmitFlags): void {
   }
   for (const [flag, others, nextStep] of CONFLICTS) {
     const other = given(flag) && others.find(given);
-    if (other) throw new UserError(`--${flag} cannot be used with --${other}`, { nextStep });
+    if (other) throw new FlagConflict([flag, other], `--${flag} cannot be used with --${other}`, { nextStep });
+  }
+  // Not a FlagConflict: neither a default queue nor a default --no-rerun is safe to leave out.
+  if (given('no-rerun') && given('queue')) {
+    throw new UserError('--no-rerun cannot be used with --queue', {
+      nextStep: 'Kueue starts a preempted Job again, so leave one of them out.',
+    });
   }
   if (Number(flags.retries) > 0 && (given('no-rerun') || given('nodes'))) {
     const [flag, why] = given('nodes')
       ? ['nodes', 'One failed rank fails the whole Job']
       : ['no-rerun', 'A retry is a rerun'];
-    throw new UserError(`--retries ${flags.retries} cannot be used with --${flag}`, {
+    throw new FlagConflict(['retries', flag], `--retries ${flags.retries} cannot be used with --${flag}`, {
       nextStep: `${why}, so leave --retries out.`,
     });
   }
   if (given('result-via') && !given('result')) {
-    throw new UserError('--result-via needs --result', { nextStep: 'Name the file with --result PATH.' });
+    throw new FlagConflict(['result-via'], '--result-via needs --result', {
+      nextStep: 'Name the file with --result PATH.',
+    });
   }
   if ([...flags.filename, ...flags['env-file'], flags.params].filter((file) => file === '-').length > 1) {
     throw new UserError('stdin ("-") is named more than once', { nextStep: 'Put all but one of the inputs in files.' });

@@ -63,13 +63,15 @@ export function parseLabelValue(value: string, flag: string): string {
   throw badValue(flag, value, 'cannot be the value of a label', nextStep);
 }
 
+export const splitPairs = (text: string): string[] => text.split(/,(?=[^,]*=)/);
+
 /** Repeated flags, each of which may hold `a=1,b=2` as in kubectl. */
 export function parsePairs(
   texts: readonly string[],
   flag: string,
   parseValue: (value: string, key: string) => string,
 ): Record<string, string> {
-  const pairs = texts.flatMap((text) => text.split(/,(?=[^,]*=)/)).map((text) => parsePair(text, flag));
+  const pairs = texts.flatMap(splitPairs).map((text) => parsePair(text, flag));
   return Object.fromEntries(pairs.map(([key, value]) => [parseKey(key, flag), parseValue(value, key)]));
 }
 
