@@ -4,9 +4,9 @@ export type Bug = { name: string; file: string; find: string; replace: string; t
 export const BUGS: Bug[] = [
   {
     name: '--timeout never fires',
-    file: 'src/wait/wait-group.ts',
-    find: 'if (Number.isFinite(timeoutMs)) this.#stopAt(',
-    replace: 'if (false) this.#stopAt(',
+    file: 'src/wait/deadline.ts',
+    find: 'if (Number.isFinite(deadline)) check(',
+    replace: 'if (false) check(',
     tests: 'test/wait/limits.test.ts',
   },
   {
@@ -222,8 +222,8 @@ export const BUGS: Bug[] = [
   {
     name: 'each Job opens watches of its own',
     file: 'src/track/watch-feed.ts',
-    find: 'memoize(this.#firstAnswers, queryKey(need),',
-    replace: 'memoize(new Map(), queryKey(need),',
+    find: 'memoize(this.#watches, queryKey(query),',
+    replace: 'memoize(new Map(), queryKey(query),',
     tests: 'test/track/watches.test.ts',
   },
   {
@@ -281,5 +281,19 @@ export const BUGS: Bug[] = [
     find: 'if (this.#watchFailures >= MAX_WATCH_FAILURES) this.#resourceVersion = undefined;',
     replace: '',
     tests: 'test/cluster/mirror.test.ts',
+  },
+  {
+    name: 'a rollback that fails counts as done',
+    file: 'src/submit/roll-back.ts',
+    find: 'error);\n    return false;',
+    replace: 'error);\n    return true;',
+    tests: 'test/submit/every-fault.test.ts',
+  },
+  {
+    name: "the loser of a race waits for the winner's Secret to go",
+    file: 'src/submit/submit.ts',
+    find: 'if (rival) return rival;',
+    replace: '',
+    tests: 'test/submit/races.test.ts',
   },
 ];
