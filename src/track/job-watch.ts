@@ -69,7 +69,7 @@ export class JobWatch {
       new Mirror(cluster, options, lifetime.signal).run().catch((error: unknown) => {
         const verb = options.getEach ? 'get' : 'list';
         const explained = explainApiError(error, { verb, resource: 'jobs', namespace });
-        reject(explained as Error);
+        reject(explained);
         this.#context.onFailure(explained);
       });
     });
