@@ -2,6 +2,7 @@ import { EXIT } from '../support/exit-codes.ts';
 import { ANY_JOBS, defineCommand } from './command.ts';
 import { startJsonEvents } from './common/printer.ts';
 import {
+  AWAIT_FLAGS,
   JSON_FLAG,
   LIMIT_FLAGS,
   SELECTOR_FLAG,
@@ -10,14 +11,15 @@ import {
   waitLimitsOf,
 } from './common/flags.ts';
 import { connectionFiles } from './common/connection-files.ts';
-import { followTargets } from './common/follow-targets.ts';
+import { awaitedJobsOf } from './common/await-jobs.ts';
+import { followAwaited, followTargets, type FollowOptions } from './common/follow-targets.ts';
 import { outputFile } from './common/output-file.ts';
 import { resolveTargets } from './common/targets.ts';
 
 export default defineCommand({
   about: [
     'Wait for Jobs to end, and exit with their result',
-    "It returns on failure as well as on success, with the exit codes of run. It changes nothing, and prints no logs except a failed container's last lines.",
+    "It returns on failure as well as on success, with the exit codes of run. A name can also be cronjob/NAME, for that CronJob's newest Job. It changes nothing, and prints no logs except a failed container's last lines.",
   ],
   usage: ['wait NAME... [flags]', 'wait -l SELECTOR [flags]'],
   examples: [
@@ -26,7 +28,14 @@ export default defineCommand({
   ],
   flags: {
     ...SELECTOR_FLAG,
-    for: { kind: 'text', choices: ['end', 'running'], default: 'end', group: 'Waiting', describe: 'What to wait for' },
+    ...AWAIT_FLAGS,
+    for: {
+      kind: 'text',
+      choices: ['end', 'running', 'main-exit'],
+      default: 'end',
+      group: 'Waiting',
+      describe: "What to wait for; main-exit is the main container's last exit, even if a proxy keeps the pod alive",
+    },
     'fail-fast': { kind: 'switch', group: 'Waiting', describe: 'Return as soon as one Job fails' },
     ...LIMIT_FLAGS,
     ...JSON_FLAG,
@@ -41,14 +50,16 @@ export default defineCommand({
     const reconnectTimeoutMs = reconnectTimeoutOf(flags);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file', connectionFiles(flags, app.host));
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
-    const targets = await resolveTargets(app, connected, names, flags.selector);
-    return followTargets(app, connected, targets, {
+    const options: FollowOptions = {
       until: flags.for,
       limits,
       failFast: flags['fail-fast'],
       logs: undefined,
       json,
       summaryFile,
-    });
+    };
+    const awaited = awaitedJobsOf(connected, names, flags);
+    if (awaited) return followAwaited(app, connected, awaited, options);
+    return followTargets(app, connected, await resolveTargets(app, connected, names, flags.selector), options);
   },
 });

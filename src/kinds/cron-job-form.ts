@@ -15,6 +15,12 @@ export const cronJobForm: NameForm = {
   find: async (name, reader) => newestJob(name, await reader.listAll()),
   select: newestJob,
   jobNames: () => undefined,
+  async warnOfWait(name, reader) {
+    const cronJob = (await reader.getObject('cronjobs', name)) as { spec?: { suspend?: boolean } } | undefined | null;
+    if (cronJob === undefined)
+      return `warning: there is no CronJob named "${name}" in namespace ${reader.namespace} yet`;
+    return cronJob?.spec?.suspend ? `warning: cronjob/${name} is suspended, so its schedule starts no Job` : undefined;
+  },
   async notFound(name, reader) {
     const { namespace } = reader;
     if ((await reader.getObject('cronjobs', name)) === undefined) {

@@ -30,6 +30,8 @@ export type NameForm = {
   select(name: string, jobs: readonly Job[]): Target | undefined;
   /** The Jobs to poll for where listing is forbidden. Undefined where their names cannot be known. */
   jobNames(name: string): string[] | undefined;
+  /** For `--await`: a warning, where something shows that no Job is coming. */
+  warnOfWait?: (name: string, reader: NamespaceReader) => Promise<string | undefined>;
   /** Says why `find` found nothing. */
   notFound(name: string, reader: NamespaceReader): Promise<UserError>;
 };

@@ -12,7 +12,7 @@ const MAX_LINE_LENGTH = 1000;
 /** The end of the failed container's log; undefined if it cannot be read. */
 export async function lastLinesOf(
   cluster: Cluster,
-  { report, pods }: TrackedJob,
+  { report, pods }: Pick<TrackedJob, 'report' | 'pods'>,
   signal: AbortSignal,
 ): Promise<string[] | undefined> {
   const { culprit } = report;

@@ -1,4 +1,4 @@
-import { trueCondition, type Condition, type Job } from './kubernetes.ts';
+import { timeOf, trueCondition, type Condition, type Job } from './kubernetes.ts';
 import { DEFAULT_CONTAINER, MARK, type PointMark, type ResultMark } from './marks.ts';
 
 /** The most Jobs that one command submits. */
@@ -13,6 +13,9 @@ const JOB_CONTROLLER = 'kubernetes.io/job-controller';
 export function verdictOf(job: Job): Condition | undefined {
   return trueCondition(job, 'Failed') ?? trueCondition(job, 'Complete');
 }
+
+/** When it got its verdict, in milliseconds of the epoch. */
+export const verdictTimeOf = (job: Job): number | undefined => timeOf(verdictOf(job)?.lastTransitionTime);
 
 export const isIndexed = (job: Job): boolean => job.spec?.completionMode === 'Indexed';
 

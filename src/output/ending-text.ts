@@ -16,6 +16,7 @@ const endedWithJob = ({ report, reason }: Ending): boolean =>
 
 export function endingText(ending: Ending): string {
   const { state, message, nextStep, report, exitCode } = ending;
+  if (ending.reason === 'MainExited') return withNextStep(`${state}: ${message}`, nextStep);
   if (!report || !endedWithJob(ending) || state !== report.state) {
     return exitCode === 0 ? (state ?? '') : withNextStep(message, nextStep);
   }

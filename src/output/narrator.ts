@@ -18,6 +18,8 @@ const STOPS_ALL_JOBS: Ending['reason'][] = ['Interrupted', 'ContactLost', 'FailF
 
 export type NarratorOptions = {
   jobCount: number;
+  /** Messages name their Job even if there is only one, since more may turn up. */
+  namesJobs?: boolean;
   /** Whether to print a line when a Job ends. */
   printEndings: boolean;
 };
@@ -154,7 +156,7 @@ export class Narrator {
   }
 
   #prefixOf({ name }: { name: string }): string {
-    return this.#options.jobCount > 1 ? `${name}: ` : '';
+    return this.#options.jobCount > 1 || this.#options.namesJobs ? `${name}: ` : '';
   }
 
   #flushSoon(): void {

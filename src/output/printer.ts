@@ -33,7 +33,11 @@ export class Printer {
   constructor(console: Console, options: PrinterOptions) {
     this.#console = console;
     this.#options = options;
-    this.#narrator = new Narrator(console, { jobCount: options.jobCount, printEndings: options.printEndings });
+    this.#narrator = new Narrator(console, {
+      jobCount: options.jobCount,
+      namesJobs: options.namesJobs,
+      printEndings: options.printEndings,
+    });
     this.#missingAccess = new MissingAccess(
       console.clock,
       (message) => void this.sink({ type: 'notice', job: null, message }),
@@ -73,7 +77,7 @@ export class Printer {
     if (event.type !== 'report' && event.type !== 'end') return;
     const state = event.type === 'end' ? (event.ending.state ?? 'failed') : event.report.state;
     const states = this.#states.set(`${event.job.namespace}/${event.job.name}`, { state });
-    const { jobCount } = this.#options;
+    const jobCount = Math.max(this.#options.jobCount, states.size);
     const toSubmit = jobCount > states.size ? `, ${jobCount - states.size} to come` : '';
     this.#console.showProgress(() => `${jobCount} Jobs: ${countsText([...states.values()])}${toSubmit}`);
   }

@@ -17,9 +17,13 @@ import { completionsOf } from './completions.ts';
 const sidecarReads = new Semaphore(16);
 
 /** The Job's results in order: one, or one for each index or completion. Only succeeded pods count. */
-export function readResults(cluster: Cluster, tracked: TrackedJob, signal: AbortSignal): Promise<ResultItem[]> {
-  const { job, report, pods } = tracked;
-  const completions = completionsOf(job, report, pods);
+export function readResults(
+  cluster: Cluster,
+  tracked: TrackedJob,
+  signal: AbortSignal,
+  completions = completionsOf(tracked.job, tracked.report, tracked.pods),
+): Promise<ResultItem[]> {
+  const { job, report } = tracked;
   const alone = completions.length === 1 && !isIndexed(job) && report.sweep === null;
   return Promise.all(
     completions.map(async ({ pod, index, state, exitCode }) => {

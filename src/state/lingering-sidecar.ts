@@ -26,7 +26,7 @@ export function lingeringSidecar(
       reason: 'SidecarStillRunning',
       message: `container ${main} has ended with exit code ${exit.exitCode ?? 'unknown'}, but ${others} keeps the pod alive`,
       nextStep:
-        'If that is a sidecar, move it to initContainers with restartPolicy: Always (Kubernetes 1.29 or later).',
+        'If that is a sidecar, move it to initContainers with restartPolicy: Always (Kubernetes 1.29 or later); --for=main-exit does not wait for it.',
     };
   }
   return undefined;

@@ -51,6 +51,8 @@ type KnownReason =
   | 'Finishing'
   // Ended
   | 'Complete'
+  /** Under `--for=main-exit`: the program has ended, though the Job has not. */
+  | 'MainExited'
   | 'Failed'
   | 'Error'
   | 'OOMKilled'

@@ -115,7 +115,7 @@ export class JobWatch {
     const { cluster, cache, scope } = this.#context;
     const ended = new Map([...cache.jobs.values()].filter(verdictOf).map((job) => [nameOf(job), job]));
     const get = async (name: string): Promise<Job | undefined> =>
-      ended.get(name) ??
+      (scope.mayBeReplaced ? undefined : ended.get(name)) ??
       this.#gets.run(() => cluster.read({ resource: 'jobs', namespace: scope.namespace, name }, signal, 'never'));
     return (await Promise.all(names.map(get))).filter((job) => job !== undefined);
   }

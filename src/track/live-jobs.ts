@@ -13,6 +13,8 @@ export type LiveJobsOptions = {
   withQueueCounts: boolean;
   /** Which of the scope's Jobs to track. */
   filter?: (job: Job) => boolean;
+  /** Called for each Job that appears, even before `start`. */
+  onUntrackedJob?: (job: Job) => void;
 };
 
 /** Tracks every Job of a scope, with no end and no time limits, for any number of subscribers. */
@@ -26,7 +28,11 @@ export class LiveJobs {
   readonly #latestEvents = new Map<OptionalSource | 'contact', JobEvent>();
   #isStarted = false;
 
-  constructor(cluster: Cluster, { scope, withQueueCounts, filter = () => true }: LiveJobsOptions, signal: AbortSignal) {
+  constructor(
+    cluster: Cluster,
+    { scope, withQueueCounts, filter = () => true, onUntrackedJob }: LiveJobsOptions,
+    signal: AbortSignal,
+  ) {
     this.#filter = filter;
     this.tracker = new Tracker({
       cluster,
@@ -35,7 +41,10 @@ export class LiveJobs {
       signal,
       withQueueCounts,
       sink: (event) => this.emit(event),
-      onUntrackedJob: (job) => void (this.#isStarted && filter(job) && this.track(job)),
+      onUntrackedJob: (job) => {
+        onUntrackedJob?.(job);
+        if (this.#isStarted && filter(job)) void this.track(job);
+      },
     });
   }
 

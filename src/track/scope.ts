@@ -9,6 +9,8 @@ export type JobScope = {
   jobs?: readonly Job[];
   /** Also covers the Jobs that the selector matches and that are not in `jobs`. */
   includesUnnamed?: boolean;
+  /** A Job that has ended may be deleted, and a new one take its name. */
+  mayBeReplaced?: boolean;
   /** The Jobs are yet to be created, so no existing event concerns them. */
   areNew?: boolean;
   /** No more of the Jobs than this are tracked at a time. */

@@ -90,7 +90,7 @@ export class TrackedJob {
   }
 
   assess(): Assessment {
-    this.#assessment = assess(this.#snapshot(), this.#assessment, this.#cluster.now());
+    this.#assessment = assess(this.snapshot(), this.#assessment, this.#cluster.now());
     return this.#assessment;
   }
 
@@ -100,7 +100,7 @@ export class TrackedJob {
     this.assess();
   }
 
-  #snapshot(): Snapshot {
+  snapshot(): Snapshot {
     const [cache, job] = [this.#cache, this.#job];
     const { workloads } = this;
     const workload = currentWorkload(workloads);

@@ -6,9 +6,11 @@ import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
 import { hasNeverStarted } from '../state/never-started.ts';
+import type { JobReport } from '../state/report.ts';
 import { onAbort } from '../support/abort.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 import { endingFromError, endingFromGiveUp, endingFromReport } from './endings.ts';
+import { completionsAtMainExit, endingFromMainExit } from './main-exit.ts';
 import { withNamespaceDeletion } from './namespace-deletion.ts';
 import { waitForOutcome, type Outcome, type WaitContext } from './outcome.ts';
 
@@ -63,13 +65,17 @@ async function finish(
   const { cluster } = tracker;
   const { signal } = options;
   const { report } = tracked;
-  const ending = outcome.kind === 'gaveUp' ? endingFromGiveUp(outcome.giveUp, report) : endingFromReport(report);
+  const ending = endingOf(outcome, report);
   const isConfirmed = outcome.kind !== 'gaveUp' || outcome.isConfirmed;
   if (outcome.kind === 'ended') await logs?.finish({ podsAreStopping: report.reason !== 'Vanished' });
+  else if (outcome.kind === 'mainExited') await logs?.finish({ podsAreStopping: false });
   else await logs?.finishWithin(LOG_DRAIN_MS);
   const wantsResults = options.wantsResults && isConfirmed && resultMarkOf(tracked.job);
-  const results = wantsResults ? await readResults(cluster, tracked, signal) : undefined;
-  const lastLines = options.wantsLastLines ? await lastLinesOf(cluster, tracked, signal) : undefined;
+  const completions = outcome.kind === 'mainExited' ? completionsAtMainExit(outcome.mainExit, tracked) : undefined;
+  const results = wantsResults ? await readResults(cluster, tracked, signal, completions) : undefined;
+  const lastLines = options.wantsLastLines
+    ? await lastLinesOf(cluster, { report: ending.report ?? report, pods: tracked.pods }, signal)
+    : undefined;
   const lacksResult = results?.some(({ result }) => result.kind !== 'whole' && result.isTransient);
   const undelivered = [...(logs?.undelivered ?? []), ...(lacksResult ? (['result'] as const) : [])];
   return {
@@ -77,4 +83,9 @@ async function finish(
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
     isInContact: isConfirmed && !(tracker.signal.reason instanceof ContactLost),
   };
+}
+
+function endingOf(outcome: Outcome, report: JobReport): Ending {
+  if (outcome.kind === 'mainExited') return endingFromMainExit(outcome.mainExit, report);
+  return outcome.kind === 'gaveUp' ? endingFromGiveUp(outcome.giveUp, report) : endingFromReport(report);
 }

@@ -3,7 +3,7 @@ import type { LogSelection } from '../logs/selection.ts';
 import type { WaitLimits } from './limits.ts';
 
 export type WaitOptions = {
-  until: 'end' | 'running';
+  until: 'end' | 'running' | 'main-exit';
   limits: WaitLimits;
   failFast: boolean;
   /** Undefined where no logs are printed. */

@@ -1,5 +1,6 @@
 import { verdictOf } from '../objects/job.ts';
 import { hasEnded } from '../objects/pod.ts';
+import { mainExitOf, type MainExit } from '../state/main-exit.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { AbortScope } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -31,6 +32,7 @@ export type WaitContext = {
 
 export type Outcome =
   | { kind: 'ended' | 'running' }
+  | { kind: 'mainExited'; mainExit: MainExit }
   /** `isConfirmed`: the Job was read directly just before. */
   | { kind: 'gaveUp'; giveUp: GiveUp; isConfirmed: boolean };
 
@@ -61,14 +63,18 @@ async function waitWithinLimits(
     const isOverLimit = limit !== undefined && limit.inMs <= 0;
     if (options.until === 'running' && isRunning(report)) return { kind: 'running' };
     if (isEnd(report.state) && (isConfirmed || haveAllPodsEnded(tracked))) return { kind: 'ended' };
+    const watchesMain = options.until === 'main-exit' && !isEnd(report.state);
+    const main = watchesMain ? mainExitOf(tracked.snapshot(), tracker.cluster.now()) : undefined;
+    const mainExit = main === 'soon' ? undefined : main;
+    if (mainExit && isConfirmed) return { kind: 'mainExited', mainExit };
     if (isOverLimit && isConfirmed) return { kind: 'gaveUp', giveUp: limit, isConfirmed };
-    isConfirmed = isEnd(report.state) || isOverLimit;
+    isConfirmed = isEnd(report.state) || isOverLimit || mainExit !== undefined;
     if (isConfirmed) {
       await refreshJob(tracker, tracked, signal);
       continue;
     }
     const since = clock.now();
-    await tracked.changed.wait(signal, limit && Math.min(limit.inMs, TICK_MS));
+    await tracked.changed.wait(signal, limit || main ? Math.min(limit?.inMs ?? TICK_MS, TICK_MS) : undefined);
     const elapsedMs = clock.now() - since;
     const next = addTimeSpent(spent, report, elapsedMs);
     // The Job may have recovered unobserved, so that time does not count as stuck.

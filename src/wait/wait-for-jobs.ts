@@ -6,16 +6,16 @@ import { untilAborted } from '../support/abort.ts';
 import { reportFromJobAlone } from '../track/tracked-job.ts';
 import { endingFromError } from './endings.ts';
 import type { WaitOptions } from './options.ts';
-import { WaitGroup } from './wait-group.ts';
+import { WaitGroup, type WaitGroupOptions } from './wait-group.ts';
 
 /** Follows Jobs that exist, and changes nothing. Resolves to their ends, in the order given. */
 export async function waitForJobs(
   cluster: Cluster,
   jobs: readonly Job[],
   options: WaitOptions,
-  labelSelector?: string,
+  { labelSelector, startedAt }: Pick<WaitGroupOptions, 'labelSelector' | 'startedAt'> = {},
 ): Promise<EndEvent[]> {
-  const group = new WaitGroup(cluster, jobs, options, { labelSelector });
+  const group = new WaitGroup(cluster, jobs, options, { labelSelector, startedAt });
   const started = untilAborted(group.start(), group.signal);
   const waitFor = async (job: Job): Promise<EndEvent> => {
     const ending = await started

@@ -41,17 +41,25 @@ export async function waitForTargets(
   targets: readonly Target[],
   options: WaitOptions,
 ): Promise<EndEvent[]> {
-  const { clock } = cluster;
+  const startedAt = cluster.clock.now();
+  const ends = await waitForJobs(cluster, jobsOf(targets), options, { labelSelector: targets[0]?.selector });
+  return waitForMissing(cluster, targets, ends, options, startedAt);
+}
+
+/** The second half of `waitForTargets`, once the targets' own Jobs have come to the `earlier` ends. */
+export async function waitForMissing(
+  cluster: Cluster,
+  targets: readonly Target[],
+  earlier: readonly EndEvent[],
+  options: WaitOptions,
+  startedAt: number,
+): Promise<EndEvent[]> {
   const { limits, failFast } = options;
-  const deadline = clock.now() + limits.timeoutMs;
-  const known = new Map<string, Job>();
-  const ends: EndEvent[] = [];
+  const deadline = startedAt + limits.timeoutMs;
+  const known = new Map(jobsOf(targets).map((job) => [nameOf(job), job]));
+  const ends = [...earlier];
   let missingEnding = NOT_FOUND;
-  for (let jobs = jobsOf(targets); jobs.length > 0;) {
-    for (const job of jobs) known.set(nameOf(job), job);
-    const timeoutMs = ends.length > 0 ? Math.max(1, deadline - clock.now()) : limits.timeoutMs;
-    const selector = targets[0]?.selector;
-    ends.push(...(await waitForJobs(cluster, jobs, { ...options, limits: { ...limits, timeoutMs } }, selector)));
+  for (;;) {
     const incomplete = targets.filter((target) => missingFrom(target, known).length > 0);
     if (incomplete.length === 0 || ends.some(({ ending }) => stopsTheWait(ending, failFast))) break;
     const endTimes = ends.map(({ ending }) => timeOf(ending.report?.finishedAt) ?? cluster.now());
@@ -61,8 +69,12 @@ export async function waitForTargets(
       { known, lastEndAt: Math.max(...endTimes), deadline },
       options,
     );
-    jobs = Array.isArray(next) ? next : [];
-    if (!Array.isArray(next)) missingEnding = next;
+    if (!Array.isArray(next)) {
+      missingEnding = next;
+      break;
+    }
+    for (const job of next) known.set(nameOf(job), job);
+    ends.push(...(await waitForJobs(cluster, next, options, { startedAt })));
   }
   const missing = targets.flatMap((target) =>
     missingFrom(target, known).map(({ name }) => ({ name, namespace: target.namespace })),

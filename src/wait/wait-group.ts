@@ -21,6 +21,8 @@ export type WaitGroupOptions = {
   mayDelete?: boolean;
   /** The live view's tracker, which then serves the Jobs of its namespace too. */
   sharedTracker?: Tracker;
+  /** When `--timeout` began to count, if that was earlier. */
+  startedAt?: number;
 };
 
 /** The Jobs that one command waits for. They share `--timeout`, `--fail-fast`, and a tracker for each namespace. */
@@ -38,12 +40,13 @@ export class WaitGroup {
     cluster: Cluster,
     jobs: readonly Job[],
     options: WaitOptions,
-    { areNew = false, labelSelector, maxActive, mayDelete = false, sharedTracker }: WaitGroupOptions = {},
+    { areNew = false, labelSelector, maxActive, mayDelete = false, sharedTracker, startedAt }: WaitGroupOptions = {},
   ) {
     this.#options = options;
     this.#mayDelete = mayDelete;
     this.#lifetime = new AbortScope(options.signal);
     const { signal } = this.#lifetime;
+    if (sharedTracker?.namespace) this.#trackers.set(sharedTracker.namespace, sharedTracker);
     for (const namespace of new Set(jobs.map(namespaceOf))) {
       const own = jobs.filter((job) => namespaceOf(job) === namespace);
       const scope = { namespace, jobs: own, labelSelector, areNew, maxActive };
@@ -55,7 +58,7 @@ export class WaitGroup {
     this.signal = new AbortScope(signal, this.#stopWaiting.signal, ...trackerSignals).signal;
     const { timeoutMs } = options.limits;
     const { clock } = cluster;
-    this.#cancelTimeout = setDeadline(clock, clock.now() + timeoutMs, () =>
+    this.#cancelTimeout = setDeadline(clock, (startedAt ?? clock.now()) + timeoutMs, () =>
       this.#stopWaiting.abort(timedOut(timeoutMs)),
     );
   }

@@ -53,6 +53,12 @@ export const SELECTOR_FLAG = {
   selector: { kind: 'text', short: 'l', value: 'SELECTOR', group: 'Choosing Jobs', describe: 'Jobs with these labels' },
 } as const satisfies FlagTable;
 
+// prettier-ignore
+export const AWAIT_FLAGS = {
+  await: { kind: 'switch', group: 'Choosing Jobs', describe: 'If there is no such Job yet, wait for it to be created' },
+  next: { kind: 'switch', group: 'Choosing Jobs', describe: 'Like --await, and ignore Jobs that have already ended' },
+} as const satisfies FlagTable;
+
 export const ALL_NAMESPACES_FLAG = {
   'all-namespaces': { kind: 'switch', short: 'A', group: 'Choosing Jobs', describe: 'Jobs of every namespace' },
 } as const satisfies FlagTable;

@@ -1,7 +1,7 @@
 import type { OptionalSource } from '../../events/events.ts';
 import type { Target } from '../../kinds/kind.ts';
 import { jobAsTarget } from '../../kinds/kinds.ts';
-import { labelOf } from '../../kinds/name-form.ts';
+import { labelOf, type TargetName } from '../../kinds/name-form.ts';
 import { parseTargetNames } from '../../kinds/name-forms.ts';
 import { missingAccessText } from '../../output/missing-access.ts';
 import { UserError } from '../../support/errors.ts';
@@ -37,11 +37,13 @@ export async function resolveNames(
 ): Promise<Target[]> {
   const names = parseTargetNames(args);
   const targets = await findTargets(cluster, namespace, names, app.signal, { ignoreNotFound });
-  for (const [index, { form, name }] of names.entries()) {
-    const [target, choice] = [targets[index], form.describeChoice?.(name)];
-    if (target && choice) app.report({ type: 'notice', job: null, message: `${choice} is job/${target.name}` });
-  }
+  for (const [index, name] of names.entries()) noteChoice(app, name, targets[index]);
   return targets.filter((target) => target !== undefined);
+}
+
+export function noteChoice(app: App, { form, name }: TargetName, target: Target | undefined): void {
+  const choice = form.describeChoice?.(name);
+  if (target && choice) app.report({ type: 'notice', job: null, message: `${choice} is job/${target.name}` });
 }
 
 export async function resolveName(app: App, connected: Connected, argument: string): Promise<Target> {

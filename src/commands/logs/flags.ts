@@ -2,7 +2,16 @@ import type { LogSelection } from '../../logs/selection.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
 import { namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
-import { JSON_FLAG, LOG_FLAGS, RECONNECT_FLAG, checkExclusiveFlags, parseInteger } from '../common/flags.ts';
+import {
+  AWAIT_FLAGS,
+  JSON_FLAG,
+  LIMIT_FLAGS,
+  LOG_FLAGS,
+  RECONNECT_FLAG,
+  SELECTOR_FLAG,
+  checkExclusiveFlags,
+  parseInteger,
+} from '../common/flags.ts';
 
 const group = 'Choosing lines';
 // prettier-ignore
@@ -15,8 +24,11 @@ export const LOGS_FLAGS = {
   since: { kind: 'text', value: 'DURATION', group, describe: 'Only lines newer than this' },
   'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines since this RFC 3339 time' },
   tail: { kind: 'text', value: 'N', group, describe: 'Only the last N lines of each container' },
+  ...SELECTOR_FLAG,
+  ...AWAIT_FLAGS,
   ...LOG_FLAGS,
   ...JSON_FLAG,
+  timeout: LIMIT_FLAGS.timeout,
   ...RECONNECT_FLAG,
 } as const satisfies FlagTable;
 
@@ -28,6 +40,8 @@ export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection
     ['log-dir', 'since-time', WHOLE],
     ['log-dir', 'tail', WHOLE],
   ]);
+  const needsFollow = (['await', 'next', 'timeout'] as const).find((flag) => flags[flag] && !flags.follow);
+  if (needsFollow) throw new UserError(`--${needsFollow} works only with --follow`, { nextStep: 'Add -f.' });
   const sinceMs = parseDuration(flags.since ?? '0', 'since');
   const sinceTime = flags['since-time'];
   if (

@@ -1,6 +1,7 @@
 import type { Plan } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
+import { RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import { FlagConflict } from '../../support/flags.ts';
 import type { Invocation } from '../command.ts';
@@ -25,6 +26,7 @@ export function checkRunFlags(flags: RunFlags): void {
       (flag) => [flag, 'detach', NEEDS_CLIENT] as const,
     ),
   ]);
+  checkExclusiveFlags({ for: flags.for !== 'end', detach: flags.detach }, [['for', 'detach', NEEDS_CLIENT]]);
   if (flags['replace-failed'] && !flags.reattach)
     throw new FlagConflict(['replace-failed'], '--replace-failed works only with --reattach', {
       nextStep: 'Add --reattach.',
@@ -49,6 +51,13 @@ export function checkPlan(plan: Plan, flags: RunFlags): string[] {
   if (flags['result-file'] !== undefined && !hasResults(plan)) {
     throw new UserError('--result-file needs a result to write', {
       nextStep: 'Name the file in the container with --result PATH.',
+    });
+  }
+  const needsPodToEnd = (mark: ResultMark | undefined): boolean =>
+    mark?.via === 'sidecar' || mark?.container === RESULT_SIDECAR;
+  if (flags.for === 'main-exit' && jobs.some(({ job }) => needsPodToEnd(resultMarkOf(job)))) {
+    throw new UserError('--for=main-exit cannot get this result, which a sidecar hands over only when the pod ends', {
+      nextStep: 'Use --result-via message with a path outside any volume, or leave out --for.',
     });
   }
   const takesResults = flags['result-file'] ?? flags['summary-file'] ?? flags.output;

@@ -80,7 +80,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   };
   const options: RunOptions = {
     wait: {
-      until: 'end',
+      until: flags.for,
       limits,
       failFast: flags['fail-fast'],
       // The view reads the logs that it shows by itself.

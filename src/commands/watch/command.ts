@@ -7,6 +7,7 @@ import { ANY_JOBS, defineCommand } from '../command.ts';
 import { startJsonEvents } from '../common/printer.ts';
 import {
   ALL_NAMESPACES_FLAG,
+  AWAIT_FLAGS,
   JSON_FLAG,
   LIMIT_FLAGS,
   LOG_FLAGS,
@@ -16,7 +17,9 @@ import {
   waitLimitsOf,
 } from '../common/flags.ts';
 import { connectionFiles } from '../common/connection-files.ts';
-import { followTargets } from '../common/follow-targets.ts';
+import { awaitedJobsOf } from '../common/await-jobs.ts';
+import { noteEarlierEnds } from '../common/earlier-ends.ts';
+import { followAwaited, followTargets, type FollowOptions } from '../common/follow-targets.ts';
 import { outputFile } from '../common/output-file.ts';
 import { checkSelector, resolveNames } from '../common/targets.ts';
 import { printStateChanges } from './state-changes.ts';
@@ -24,14 +27,22 @@ import { printStateChanges } from './state-changes.ts';
 export default defineCommand({
   about: [
     'Show Jobs live: their state, why they wait, and their logs',
-    'On a terminal it opens a full-screen view, where ? shows the keys. Without one it prints what run would for the Jobs named, and with no name the state changes of all that match. The time limits and the flags for logs apply without a terminal.',
+    'On a terminal it opens a full-screen view, where ? shows the keys. Without one it prints what run would for the Jobs named, and with no name the state changes of all that match. With --await or --next it begins once a Job exists, and a selector counts as a name. The time limits and the flags for logs apply without a terminal; on one, --timeout limits the wait for that Job.',
   ],
   usage: ['watch [NAME...] [flags]'],
   examples: [
     ['Show all Jobs of the namespace', 'kubectl kjob watch'],
     ['Open one Job, with its logs', 'kubectl kjob watch train'],
   ],
-  flags: { ...SELECTOR_FLAG, ...ALL_NAMESPACES_FLAG, ...LIMIT_FLAGS, ...JSON_FLAG, ...SUMMARY_FLAG, ...LOG_FLAGS },
+  flags: {
+    ...SELECTOR_FLAG,
+    ...AWAIT_FLAGS,
+    ...ALL_NAMESPACES_FLAG,
+    ...LIMIT_FLAGS,
+    ...JSON_FLAG,
+    ...SUMMARY_FLAG,
+    ...LOG_FLAGS,
+  },
   positionals: ANY_JOBS,
   // The Jobs may still be running, so their outcome is unknown.
   contactLostExitCode: EXIT.unknown,
@@ -39,11 +50,14 @@ export default defineCommand({
     const json = startJsonEvents(app, flags);
     const inView = !json && isTerminal(app.host.stdout, app.host.env);
     checkSelector(flags.selector, names);
-    if (flags['all-namespaces'] && names.length > 0) {
-      throw new UserError('a name cannot be looked up across all namespaces', { nextStep: 'Use -n.' });
+    const awaits = flags.await || flags.next;
+    if (flags['all-namespaces'] && (names.length > 0 || awaits)) {
+      const problem = awaits ? 'a Job cannot be awaited' : 'a name cannot be looked up';
+      throw new UserError(`${problem} across all namespaces`, { nextStep: 'Use -n.' });
     }
-    const unsupported = (['timeout', 'queue-timeout', 'log-dir'] as const).find((flag) => flags[flag] !== undefined);
-    if (unsupported && (inView || names.length === 0)) {
+    const plainOnly = [...(awaits ? [] : (['timeout'] as const)), 'queue-timeout', 'log-dir'] as const;
+    const unsupported = plainOnly.find((flag) => flags[flag] !== undefined);
+    if (unsupported && (inView || (names.length === 0 && !awaits))) {
       throw new UserError(`--${unsupported} needs a name, and plain output`, {
         nextStep: 'Use wait or logs -f, or add a pipe: watch NAME | cat',
       });
@@ -52,10 +66,20 @@ export default defineCommand({
     const reconnectTimeoutMs = reconnectTimeoutOf(flags, inView);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file', connectionFiles(flags, app.host));
     const connected = await app.connect({ reconnectTimeoutMs, isFollowing: true });
-    const targets = await resolveNames(app, connected, names);
+    const awaited = awaitedJobsOf(connected, names, flags);
+    if (awaited && inView) {
+      const { watchAwaitedInView } = await import('./in-view.ts');
+      return watchAwaitedInView(app, connected, awaited, {
+        timeoutMs: limits.timeoutMs,
+        color: flags.color,
+        summaryFile,
+      });
+    }
+    const targets = awaited ? [] : await resolveNames(app, connected, names);
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
     const labelSelector = flags.selector;
     if (inView) {
+      noteEarlierEnds(app, connected.cluster, targets);
       const { watchInView } = await import('./in-view.ts');
       return watchInView(
         app,
@@ -64,10 +88,10 @@ export default defineCommand({
         summaryFile,
       );
     }
-    if (targets.length === 0) return printStateChanges(app, connected, { namespace, labelSelector }, json);
+    if (targets.length === 0 && !awaited) return printStateChanges(app, connected, { namespace, labelSelector }, json);
     if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
     const logs = { follow: true, logDir: flags['log-dir'] };
-    return followTargets(app, connected, targets, {
+    const options: FollowOptions = {
       logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
       limits,
       json,
@@ -75,6 +99,7 @@ export default defineCommand({
       logs,
       until: 'end',
       failFast: false,
-    });
+    };
+    return awaited ? followAwaited(app, connected, awaited, options) : followTargets(app, connected, targets, options);
   },
 });

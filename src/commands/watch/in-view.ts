@@ -5,11 +5,15 @@ import { isEnd, type JobReport } from '../../state/report.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { Interruption } from '../../support/host.ts';
 import { endingFromError, endingFromReport } from '../../wait/endings.ts';
+import type { AwaitedJobs } from '../../wait/awaited-jobs.ts';
+import { timedOut } from '../../wait/errors.ts';
+import { absentEnds } from '../../wait/wait-for-awaited.ts';
 import type { App, Connected } from '../app.ts';
 import { createLiveJobs, showLiveView, type LiveViewOptions } from '../common/live-view.ts';
 import type { OutputFile } from '../common/output-file.ts';
 import { openPrinter } from '../common/printer.ts';
 import { summarize } from '../common/summary.ts';
+import { showAwaitedJobs } from './awaited-view.ts';
 
 /** Shows the live view, then prints a summary, since the alternate screen keeps no scrollback. */
 export async function watchInView(
@@ -28,9 +32,33 @@ export async function watchInView(
     app.signal.throwIfAborted();
     return EXIT.success;
   }
-  const { namespace } = connected;
-  const printer = openPrinter(app, { json: false, namespace, jobCount: reports.length, printEndings: true });
-  const ends = reports.map((report) => endOnQuit(report, app.signal));
+  return printEnds(
+    app,
+    connected,
+    reports.map((report) => endOnQuit(report, app.signal)),
+    summaryFile,
+  );
+}
+
+export async function watchAwaitedInView(
+  app: App,
+  connected: Connected,
+  awaited: AwaitedJobs,
+  {
+    timeoutMs,
+    color,
+    summaryFile,
+  }: Pick<LiveViewOptions, 'color'> & { timeoutMs: number; summaryFile: OutputFile | undefined },
+): Promise<number> {
+  summaryFile?.clear();
+  const reports = await showAwaitedJobs(app, connected, awaited, timeoutMs, color);
+  const cause = reports.length === 0 ? timedOut(timeoutMs) : new Interruption('quit', EXIT.interrupted);
+  const ends = [...reports.map((report) => endOnQuit(report, app.signal)), ...absentEnds(awaited, cause)];
+  return printEnds(app, connected, ends, summaryFile);
+}
+
+function printEnds(app: App, { namespace }: Connected, ends: EndEvent[], summaryFile: OutputFile | undefined): number {
+  const printer = openPrinter(app, { json: false, namespace, jobCount: ends.length, printEndings: true });
   for (const end of ends) void printer.sink(end);
   printer.close();
   return summarize(app, ends, summaryFile);
