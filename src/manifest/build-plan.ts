@@ -43,6 +43,10 @@ export function withoutChosenUserIds(plan: Plan, settings: JobSettings, inputs: 
 export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUserIds = false } = {}): Plan {
   const { source, uploads, points, indexes, serverMinor = Infinity } = inputs;
   const notices = new Set([...inputs.notices, ...source.notices]);
+  // To Slurm, -c is the number of CPUs, and a number is also a valid name.
+  if (/^\d+$/.test(settings.container ?? '')) {
+    notices.add(`warning: -c names the container "${settings.container}"; for CPUs, use --cpu=${settings.container}`);
+  }
   const count = (points ?? indexes ?? source.drafts).length;
   const editInputs = { uploads, serverMinor, assignsUserIds, isOneOfMany: count > 1, notices };
   let drafts = source.drafts.map((draft, position) => {

@@ -18,6 +18,11 @@ test('the domain of an annotation may have capitals', async () => {
   expect(job.metadata.annotations['Example.com/Team']).toBe('a');
 });
 
+test("Slurm's -c 4 still names the container, with a warning", async () => {
+  const { container, notices } = await planned('--image=i -c 4');
+  expect([container.name, notices]).toEqual(['4', ['warning: -c names the container "4"; for CPUs, use --cpu=4']]);
+});
+
 test('the server judges whether a Service may start with a digit', async () => {
   expect((await planned('7b --image=i --nodes=2')).owned).toMatchObject([{ metadata: { name: '7b' } }]);
 });

@@ -29,8 +29,7 @@ export async function withConfig<Table extends FlagTable & typeof CONFIG_FLAGS>(
 
   const [{ applyConfig }, suggest] = await Promise.all([import('../../config/load.ts'), keySuggester(table)]);
   const allFlags = { ...table, ...GLOBAL_FLAGS };
-  const flagsOf = (values: GivenFlags): Invocation<Table>['flags'] =>
-    withDefaults(allFlags, values) as Invocation<Table>['flags'];
+  const flagsOf = (values: GivenFlags): Invocation<Table>['flags'] => withDefaults(allFlags, values);
   const result = await applyConfig(given, files, {
     profile,
     keys: { table, globalFlags: GLOBAL_FLAGS, suggest },
