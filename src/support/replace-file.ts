@@ -16,7 +16,7 @@ export function isStream(path: string): boolean {
 
 /** Writes a file so that a failure leaves no part of the data in it. Links to it, its mode and its owner stay. */
 export function replaceFile(path: string, data: string | Buffer): void {
-  if (isStream(path)) return fs.appendFileSync(path, data);
+  if (isStream(path)) return fs.appendFileSync(descriptorOfFile(path) ?? path, data);
   const target = followLinks(path);
   const old = fs.statSync(target, { throwIfNoEntry: false });
   if (old && old.nlink > 1) return writeInPlace(target, data);
@@ -27,6 +27,12 @@ export function replaceFile(path: string, data: string | Buffer): void {
     noteIgnored(`replace ${target}`, error);
     writeInPlace(target, data);
   }
+}
+
+/** Opened anew, a redirected stdout has an offset of its own, and later output would overwrite the data. */
+function descriptorOfFile(path: string): number | undefined {
+  const number = { '/dev/stdout': '1', '/dev/stderr': '2' }[path] ?? /^\/dev\/fd\/(\d+)$/.exec(path)?.[1];
+  return number !== undefined && fs.statSync(path).isFile() ? Number(number) : undefined;
 }
 
 function writeAndRename(target: string, data: string | Buffer, old: fs.Stats | undefined): void {

@@ -1,4 +1,14 @@
-import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  linkSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  statSync,
+  symlinkSync,
+  writeSync,
+} from 'node:fs';
 import { expect } from 'vitest';
 import { failWith } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
@@ -75,4 +85,14 @@ test('a file is replaced whole, and keeps its links and its mode', async ({ jobs
   expect(statSync(target).ino).not.toBe(ino);
   expect(lstatSync(`${sandbox.dir}/link`).isSymbolicLink()).toBe(true);
   expect([JSON.parse(sandbox.read('other-name')).result, readdirSync(sandbox.dir)]).toEqual([0.93, before]);
+});
+
+test('an open descriptor is written at its offset, among the other output', async ({ jobs, kjob, sandbox }) => {
+  const descriptor = openSync(`${sandbox.dir}/all`, 'w');
+  writeSync(descriptor, 'before ');
+  jobs.runEach(SECOND, () => ({ message: '0.93' }));
+  await kjob(`${RUN} --result-file /dev/fd/${descriptor}`).expect({ code: 0 });
+  writeSync(descriptor, ' after');
+  closeSync(descriptor);
+  expect(sandbox.read('all')).toBe('before 0.93 after');
 });

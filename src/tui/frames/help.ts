@@ -5,7 +5,7 @@ import { ACCENT } from './theme.ts';
 type HelpSection = [title: string, keys: Record<string, string>];
 
 const QUIT_KEYS = { 'q  Ctrl-C': 'quit; Jobs keep running' };
-const QUIT_KEYS_WITH_RM = { q: 'quit; asks before deleting', 'Ctrl-C': "quit; delete the run's Jobs" };
+const QUIT_KEYS_WITH_RM = { q: 'quit; asks before deleting', 'Ctrl-C': 'quit, and delete (--rm)' };
 
 const leftSections = (deletesOnQuit: boolean): HelpSection[] => [
   [
