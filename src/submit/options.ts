@@ -6,7 +6,7 @@ import type { WaitOptions } from '../wait/options.ts';
 import type { CleanUpPolicy } from './clean-up.ts';
 
 /** The outputs that must be complete before a Job that ran is deleted. */
-export type Delivery = {
+export type RunDelivery = {
   /** Whether something is delivered only after a Job's `end` event, so that its clean-up waits for the run's end. */
   deliversAtEnd: boolean;
   /** Returns those that are not complete. */
@@ -29,5 +29,5 @@ export type RunOptions = {
   submittedBy: Promise<string | undefined>;
   /** The live view's tracker, which then serves the run too. */
   sharedTracker?: Tracker;
-  delivery: Delivery;
+  delivery: RunDelivery;
 };

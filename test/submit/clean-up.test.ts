@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { delayRequest, failWith, hang, precededBy } from '../support/api-server/faults.ts';
+import { delayRequest, hang, precededBy } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 

@@ -6,7 +6,7 @@ import type { App } from '../app.ts';
 /** The paths that the flags gave, for the commands that try again. */
 export type OutputPaths = { logDir?: string; summaryFile?: string };
 
-type Remedy = { problem: string; command(name: string, paths: OutputPaths): string[] };
+type Remedy = { problem: string; command: (name: string, paths: OutputPaths) => string[] };
 
 const REMEDIES: Record<Deliverable, Remedy> = {
   logs: { problem: 'not all logs were printed', command: (name) => ['logs', name] },

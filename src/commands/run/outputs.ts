@@ -1,7 +1,7 @@
 import type { Deliverable } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
 import { parseUpload } from '../../manifest/settings/files.ts';
-import type { Delivery } from '../../submit/options.ts';
+import type { RunDelivery } from '../../submit/options.ts';
 import { explain } from '../../support/errors.ts';
 import { maybeSubmitted } from '../../wait/endings.ts';
 import type { App } from '../app.ts';
@@ -12,7 +12,7 @@ import type { RunFlags } from './checks.ts';
 import { writeResultFile } from './result-file.ts';
 
 /** Where a run delivers: stdout, `--result-file` and `--summary-file`. */
-export class RunOutputs implements Delivery {
+export class RunOutputs implements RunDelivery {
   readonly deliversAtEnd: boolean;
   /** Reported after the run, since the live view may have the terminal. */
   readonly errors: string[] = [];
