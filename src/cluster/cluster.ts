@@ -134,6 +134,11 @@ export class Cluster {
     await this.#write(ref, { method: 'PATCH', body }, signal).catch(rethrowExplained({ ...ref, verb: 'patch' }));
   }
 
+  /** A JSON merge patch. */
+  async patch(ref: ResourceRef, body: object, signal: AbortSignal, { dryRun = false } = {}): Promise<void> {
+    await this.#write(ref, { method: 'PATCH', body, query: { dryRun: dryRun ? 'All' : undefined } }, signal);
+  }
+
   /** The newest version of a Kueue API that both kjob and the cluster support; undefined where there is none. */
   kueueVersion(signal: AbortSignal, group = KUEUE_GROUP): Promise<string | undefined> {
     return this.#cached(group, async () => {
@@ -181,7 +186,11 @@ export class Cluster {
     return `/apis/${KUEUE_GROUP}/${version}`;
   }
 
-  #write(ref: ResourceRef, change: Pick<ApiRequest, 'method' | 'body'>, signal: AbortSignal): Promise<unknown> {
+  #write(
+    ref: ResourceRef,
+    change: Pick<ApiRequest, 'method' | 'body' | 'query'>,
+    signal: AbortSignal,
+  ): Promise<unknown> {
     return this.#withRetry('persistently', signal, async () =>
       this.client.json({ ...(await this.requestFor(ref, 'write', signal)), ...change }),
     );

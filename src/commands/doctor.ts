@@ -3,7 +3,7 @@ import { isAllowed, whoAmI } from '../cluster/identity.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
-import { FEATURES, needsOn, roleFor, type RequiredPermission } from '../state/permissions.ts';
+import { FEATURES, needsOn, roleFor, withImplied, type RequiredPermission } from '../state/permissions.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { printable } from '../support/text.ts';
@@ -50,7 +50,7 @@ export default defineCommand({
     );
     if (flags.output === 'yaml') {
       const needed = needsOn({ hasKueue: findings.kueue !== null }).filter(
-        ({ feature }) => !feature || flags.with.includes(feature),
+        ({ feature }) => !feature || withImplied(flags.with).includes(feature),
       );
       return void app.console.write(toYaml(roleFor(needed, namespace)));
     }

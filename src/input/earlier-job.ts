@@ -1,3 +1,4 @@
+import { chunkSuffixOf } from '../manifest/code.ts';
 import type { DraftJob, CoreObject } from '../manifest/draft.ts';
 import { headlessService } from '../manifest/edits/ranks.ts';
 import { ownedName } from '../manifest/names.ts';
@@ -30,7 +31,7 @@ async function readIfOwned(
 ): Promise<CoreObject | undefined> {
   if (kind === 'Service' && job.metadata.annotations?.[MARK.nodes]) return headlessService(job);
   // Objects that kjob created are garbage-collected with the old Job, so failing to copy one is an error.
-  const isCreatedByKjob = name.startsWith(ownedName(nameOf(job), ''));
+  const isCreatedByKjob = name.startsWith(ownedName(nameOf(job), '')) || chunkSuffixOf(name) !== undefined;
   const object = await (isCreatedByKjob ? context.getObject(kind, name) : context.findObject(kind, name));
   return object && (isCreatedByKjob || owningJobUid(object) === uidOf(job))
     ? { ...object, apiVersion: 'v1', kind }

@@ -35,9 +35,11 @@ export async function loadPlan(request: RunRequest, context: PlanContext): Promi
     uploads.push(read.upload);
     notices.push(...read.notices);
   }
+  const packed = settings.code ? await (await import('../code/read-code.ts')).readCode(settings.code, host) : undefined;
+  notices.push(...(packed?.notices ?? []));
   const { source, indexes } = await readSource(flags.filename, settings, context);
   const serverMinor = needsServerVersion(settings, source.drafts) ? await context.serverMinor() : undefined;
-  const inputs = { source, indexes, uploads, points: sweep.points, serverMinor, notices };
+  const inputs = { source, indexes, uploads, code: packed?.code, points: sweep.points, serverMinor, notices };
   const plan = buildPlan(settings, inputs);
   const leavesUserIds = mayHaveChosenUserId(settings, plan) && (await context.assignsUserIds());
   return leavesUserIds ? withoutChosenUserIds(plan, settings, inputs) : plan;

@@ -11,7 +11,7 @@ import { withFileErrors, type InputHost } from './read-file.ts';
 const MAX_BYTES = 1024 * 1024;
 /** Each file adds a volume item to the Job and to each of its pods. */
 const MAX_ENTRIES = 2000;
-const USE_A_VOLUME = 'Upload less, or put it in the image or in a volume for --mount.';
+const USE_A_VOLUME = 'Send a project with --code, and put data in the image or in a volume for --mount.';
 
 type FolderWalk = {
   local: string;
@@ -41,6 +41,8 @@ export async function readUpload(
   if (walk.files.length === 0) {
     throw new UserError(`--upload "${local}" holds no file`, { nextStep: 'Check the path.' });
   }
+  const { uploadWarnings } = await import('../code/upload-warnings.ts');
+  walk.notices.push(...(await uploadWarnings({ local, isFolder, files: walk.files }, host)));
   return { upload: { name, destination, isFolder, ...packFiles(walk.files, isFolder) }, notices: walk.notices };
 }
 

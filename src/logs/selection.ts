@@ -1,6 +1,6 @@
 import type { LogOrigin } from '../events/events.ts';
 import { effectiveParallelism } from '../objects/job.ts';
-import { RESULT_SIDECAR } from '../objects/marks.ts';
+import { CODE_CONTAINER, RESULT_SIDECAR } from '../objects/marks.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
 export type LogSelection = {
@@ -20,6 +20,7 @@ export type LogSelection = {
 export type LogHeading = { concurrent: boolean; attempt: number };
 
 export function isSelected(origin: LogOrigin, selection: LogSelection): boolean {
+  if (origin.container === CODE_CONTAINER && selection.container !== CODE_CONTAINER) return false;
   return (['container', 'index', 'pod'] as const).every((key) => (selection[key] ?? origin[key]) === origin[key]);
 }
 

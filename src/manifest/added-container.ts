@@ -2,6 +2,7 @@ import type { ContainerSpec } from '../objects/manifest.ts';
 import { quantityValue } from '../objects/quantity.ts';
 import { allContainers, type DraftPod } from './draft.ts';
 
+export const HELPER_IMAGE = 'busybox:1.35';
 /** For an added container in a `runAsNonRoot` pod, since the helper image's own user is root. */
 const NOBODY = 65534;
 /** The two resources that decide the QoS class, and that a ResourceQuota can require of every container. */

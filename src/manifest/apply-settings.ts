@@ -1,4 +1,6 @@
+import type { Code } from './code.ts';
 import type { Draft, Edit } from './draft.ts';
+import { editCodeContainer } from './edits/code.ts';
 import { editContainer, targetContainer } from './edits/container.ts';
 import { editCounts, editTimeLimits } from './edits/counts.ts';
 import { editFiles } from './edits/files.ts';
@@ -16,6 +18,7 @@ import type { JobSettings } from './settings/settings.ts';
 
 export type EditInputs = Pick<Edit, 'serverMinor' | 'assignsUserIds' | 'isOneOfMany' | 'notices'> & {
   uploads: Upload[];
+  code: Code | undefined;
 };
 
 export function needsServerVersion(settings: JobSettings, drafts: readonly Draft[]): boolean {
@@ -25,7 +28,7 @@ export function needsServerVersion(settings: JobSettings, drafts: readonly Draft
 }
 
 /** Returns a copy of the draft with every flag applied. The order matters: later edits read what earlier ones wrote. */
-export function applySettings(draft: Draft, settings: JobSettings, { uploads, ...context }: EditInputs): Draft {
+export function applySettings(draft: Draft, settings: JobSettings, { uploads, code, ...context }: EditInputs): Draft {
   const { job, owned, named } = deepCopy(draft);
   const container = targetContainer(job, settings.container);
   const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, ...context };
@@ -33,7 +36,7 @@ export function applySettings(draft: Draft, settings: JobSettings, { uploads, ..
   editContainer(edit, settings);
   editVariables(edit, settings);
   editResources(edit, settings);
-  editFiles(edit, settings, uploads);
+  editFiles(edit, settings, uploads, code);
   editPlacement(edit, settings);
   editQueue(edit, settings);
   editCounts(edit, settings);
@@ -41,6 +44,7 @@ export function applySettings(draft: Draft, settings: JobSettings, { uploads, ..
   editRanks(edit, settings);
   editRetries(edit, settings);
   editRestricted(edit, settings);
+  editCodeContainer(edit, settings);
   editResult(edit, settings);
 
   const result = { job: settings.overrides ? applyOverrides(job, settings.overrides) : job, owned: edit.owned, named };

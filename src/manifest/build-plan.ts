@@ -2,6 +2,7 @@ import { nameOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import { hasAddedUserId } from './added-container.ts';
 import { applySettings } from './apply-settings.ts';
+import { withSharedCode, type Code } from './code.ts';
 import { companionDifference } from './companions.ts';
 import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import { withClusterDns } from './edits/ranks.ts';
@@ -20,6 +21,7 @@ import { checkPlaceholders, sweepPoints } from './sweep.ts';
 export type PlanInputs = {
   source: JobSource;
   uploads: Upload[];
+  code?: Code;
   /** From `--matrix` and `--params`. */
   points: Params[] | undefined;
   /** From `--only-failed`. */
@@ -41,14 +43,14 @@ export function withoutChosenUserIds(plan: Plan, settings: JobSettings, inputs: 
 }
 
 export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUserIds = false } = {}): Plan {
-  const { source, uploads, points, indexes, serverMinor = Infinity } = inputs;
+  const { source, uploads, code, points, indexes, serverMinor = Infinity } = inputs;
   const notices = new Set([...inputs.notices, ...source.notices]);
   // To Slurm, -c is the number of CPUs, and a number is also a valid name.
   if (/^\d+$/.test(settings.container ?? '')) {
     notices.add(`warning: -c names the container "${settings.container}"; for CPUs, use --cpu=${settings.container}`);
   }
   const count = (points ?? indexes ?? source.drafts).length;
-  const editInputs = { uploads, serverMinor, assignsUserIds, isOneOfMany: count > 1, notices };
+  const editInputs = { uploads, code, serverMinor, assignsUserIds, isOneOfMany: count > 1, notices };
   let drafts = source.drafts.map((draft, position) => {
     const edited = applySettings(indexes ? asSinglePod(draft) : draft, settings, editInputs);
     if (position === 0) checkPlanSize(edited, count, Object.keys(points?.[0] ?? {}).length);
@@ -67,6 +69,7 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
     // The DNS policy is left out of the hashes, so that `--reattach` finds a Job that was submitted without it.
     jobs: withSubmissionMarks(drafts).map(withClusterDns),
     sweep: template && nameOf(template.job),
+    codeFiles: code?.files,
     notices: [...notices],
   };
 }
@@ -80,7 +83,7 @@ function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft
   if (draft.job.metadata.ownerReferences?.some(({ kind }) => kind === 'CronJob')) {
     notices.add('the CronJob owns these Jobs, and deletes finished ones beyond its history limits');
   }
-  return draft;
+  return withSharedCode(draft);
 }
 
 /**

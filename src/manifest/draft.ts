@@ -23,7 +23,7 @@ export type CoreObject = Manifest & {
 };
 
 /** A Job that is still being built. See `PlannedJob` for the fields. */
-export type Draft = { job: DraftJob; owned: CoreObject[]; named: boolean };
+export type Draft = { job: DraftJob; owned: CoreObject[]; shared?: CoreObject[]; named: boolean };
 
 /** The private copy of a draft that the functions in edits/ modify in place. `pod` and `container` point into `job`. */
 export type Edit = Draft & {

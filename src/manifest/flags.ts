@@ -12,7 +12,7 @@ export const SUBMIT_FLAGS = {
   'env-file': { kind: 'list', value: 'FILE', complete: LOCAL_PATH, inFiles: 'any', group: 'Container', describe: 'File of K=V lines' },
   'secret-env': { kind: 'list', value: 'K[=V]', secret: true, syntax: 'variable', inFiles: 'any', group: 'Container', describe: 'Like --env, but kept in a Secret that the Job owns' },
   'env-from': { kind: 'list', value: 'KIND/NAME', inFiles: 'any', group: 'Container', describe: 'Every key of secret/NAME or configmap/NAME' },
-  workdir: { kind: 'text', value: 'PATH', inFiles: 'any', group: 'Container', describe: 'Working directory' },
+  workdir: { kind: 'text', value: 'PATH', inFiles: 'any', group: 'Container', describe: 'Working directory; --code goes there, or to /workspace' },
   'keep-entrypoint': { kind: 'switch', inFiles: 'any', group: 'Container', describe: 'Pass COMMAND to the entrypoint as its arguments' },
   'image-pull-policy': { kind: 'text', value: 'POLICY', choices: ['Always', 'IfNotPresent', 'Never'], inFiles: 'any', group: 'Container', describe: 'When to pull the image' },
   'image-pull-secret': { kind: 'list', value: 'NAME', inFiles: 'any', group: 'Container', describe: 'Secret with credentials for the registry' },
@@ -25,6 +25,7 @@ export const SUBMIT_FLAGS = {
   request: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Request for any resource' },
   limit: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Limit on any resource' },
 
+  code: { kind: 'text', value: 'DIR', complete: LOCAL_PATH, inFiles: 'any', group: 'Files', describe: 'Send a project without its ignored files, up to 8 MiB compressed, and run in it' },
   mount: { kind: 'list', value: 'KIND/NAME:/PATH', syntax: 'mount', inFiles: 'any', group: 'Files', describe: 'Mount pvc/NAME, secret/NAME or configmap/NAME; add :ro for read-only' },
   upload: { kind: 'list', value: 'LOCAL[:/PATH]', complete: LOCAL_PATH, syntax: 'upload', inFiles: 'any', group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
 
@@ -55,7 +56,7 @@ export const SUBMIT_FLAGS = {
 
   result: { kind: 'text', value: 'PATH', once: 'A pod has one result: write the values to one file, such as a JSON object.', inFiles: 'any', group: 'Results', describe: "File in the container that is the pod's result" },
   'result-via': { kind: 'text', value: 'METHOD', choices: ['message', 'sidecar'], inFiles: 'any', group: 'Results', describe: 'message (the default) carries text under 4 KiB, sidecar any file up to 4 MiB' },
-  'helper-image': { kind: 'text', value: 'IMAGE', inFiles: 'any', group: 'Results', describe: "Image of the result's sidecar, instead of busybox" },
+  'helper-image': { kind: 'text', value: 'IMAGE', inFiles: 'any', group: 'Results', describe: "Image that unpacks --code and runs the result's sidecar, instead of busybox" },
 } as const satisfies FlagTable;
 
 export type SubmitFlags = FlagValues<typeof SUBMIT_FLAGS>;

@@ -34,7 +34,8 @@ export function randomName(hint: string): string {
 /** The name of a ConfigMap or Secret that kjob makes for a Job. */
 export const ownedName = (job: string, purpose: string): string => `${job}-kjob-${purpose}`;
 
-export const ownerOfName = (name: string): string | undefined => /^(.+)-kjob-(?:env|upload-\d+)$/.exec(name)?.[1];
+export const ownerOfName = (name: string): string | undefined =>
+  /^(.+)-kjob-(?:env|upload-\d+|code-\w+-\d+)$/.exec(name)?.[1];
 
 export function identityOf(object: Manifest): string {
   return `${object.kind} "${nameOf(object)}" of namespace "${namespaceOf(object)}"`;

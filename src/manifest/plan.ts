@@ -6,6 +6,8 @@ export type PlannedJob = {
   job: JobManifest;
   /** Created after the Job, with the Job as their owner. Their names derive from the Job's. */
   owned: Manifest[];
+  /** The chunks of `--code` in a sweep, the same for every point. They go with the last point that uses them. */
+  shared?: Manifest[];
   /** The name came from the user or the manifest. */
   named: boolean;
 };
@@ -16,5 +18,7 @@ export type Plan = {
   companions: Manifest[];
   jobs: PlannedJob[];
   sweep: string | undefined;
+  /** The paths that `--code` sends. */
+  codeFiles?: string[];
   notices: string[];
 };

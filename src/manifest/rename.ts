@@ -1,4 +1,5 @@
 import { nameOf } from '../objects/kubernetes.ts';
+import { chunkSuffixOf } from './code.ts';
 import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import { withoutKeys } from './json.ts';
 import { mapReferences } from './references.ts';
@@ -13,6 +14,9 @@ export function renameDraft(draft: Draft, name: string): Draft {
   const old = nameOf(job);
   const newName = (object: string): string => {
     if (object === old) return name;
+    // A point's chunks are named after its sweep.
+    const chunkSuffix = chunkSuffixOf(object);
+    if (chunkSuffix) return name + chunkSuffix;
     return object.startsWith(`${old}-`) ? name + object.slice(old.length) : `${name}-${object}`;
   };
 

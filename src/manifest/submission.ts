@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
+import { codeMarkOf } from '../objects/job.ts';
 import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { noteIgnored } from '../support/debug.ts';
+import { isCodeChunk } from './code.ts';
 import { allContainers, type Draft } from './draft.ts';
+import { withoutUnpacking } from './edits/code.ts';
 import { withoutResult } from './edits/result.ts';
 import { isObject, mapValues } from './json.ts';
 
@@ -47,11 +50,12 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
   const { template, suspend: _suspend, ...jobSpec } = job.spec;
   const { completions, parallelism, completionMode, backoffLimit, backoffLimitPerIndex, podFailurePolicy, ...jobRest } =
     jobSpec;
-  const pod = withoutResult(template.spec);
+  const pod = withoutUnpacking(withoutResult(template.spec));
   const { containers: _containers, initContainers, volumes, nodeSelector, tolerations, affinity, ...podRest } = pod;
   const containers = allContainers(pod).map(containerParts);
   const each = (part: keyof (typeof containers)[number]): unknown[] => containers.map((parts) => parts[part]);
-  const configMaps = owned.filter(({ kind }) => kind === 'ConfigMap');
+  const configMaps = owned.filter((object) => object.kind === 'ConfigMap' && !isCodeChunk(object));
+  const code = codeMarkOf(job)?.digest;
   return {
     image: each('image'),
     command: each('command'),
@@ -59,6 +63,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
     resources: each('resources'),
     volumes: [volumes, each('volumeMounts')],
     uploads: configMaps.map(({ data, binaryData }) => [data, binaryData]),
+    ...(code && { code }),
     placement: [nodeSelector, tolerations, affinity],
     'number of pods': [completions, parallelism, completionMode],
     retries: [backoffLimit, backoffLimitPerIndex, podFailurePolicy],

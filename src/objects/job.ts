@@ -1,5 +1,5 @@
 import { timeOf, trueCondition, type Condition, type Job } from './kubernetes.ts';
-import { DEFAULT_CONTAINER, MARK, type PointMark, type ResultMark } from './marks.ts';
+import { DEFAULT_CONTAINER, MARK, type CodeMark, type PointMark, type ResultMark } from './marks.ts';
 
 /** The most Jobs that one command submits. */
 export const MAX_JOBS = 10_000;
@@ -74,8 +74,15 @@ export function resultMarkOf(job: Job): ResultMark | undefined {
   return { version, via, path: String(path), container: String(container) };
 }
 
+export function codeMarkOf(job: Pick<Job, 'metadata'>): CodeMark | undefined {
+  const { version, digest, commit } = markOf(job, MARK.code) as Partial<CodeMark>;
+  if (version !== 1 || typeof digest !== 'string') return undefined;
+  if (typeof commit?.id !== 'string' || !/^[0-9a-f]{40,64}$/.test(commit.id)) return { version, digest };
+  return { version, digest, commit: { id: commit.id, hasLocalChanges: commit.hasLocalChanges === true } };
+}
+
 /** Anyone can edit an annotation, so a broken one reads as absent. */
-function markOf(job: Job, mark: typeof MARK.point | typeof MARK.result): object {
+function markOf(job: Pick<Job, 'metadata'>, mark: (typeof MARK)['point' | 'result' | 'code']): object {
   const text = job.metadata?.annotations?.[mark];
   try {
     return text === undefined ? {} : ((JSON.parse(text) as object | null) ?? {});

@@ -14,15 +14,25 @@ export const MARK = {
   result: 'kubectl-kjob/result',
   /** Annotation: the number of ranks of a `--nodes` run. */
   nodes: 'kubectl-kjob/nodes',
+  /** Annotation: a `CodeMark` as JSON. */
+  code: 'kubectl-kjob/code',
 } as const;
 
 /** The container that `--result-via sidecar` adds. */
 export const RESULT_SIDECAR = 'kjob-result';
 
+/** The init container that `--code` adds. */
+export const CODE_CONTAINER = 'kjob-code';
+
 /** A Job's index among the `size` Jobs of its sweep. With `--only-failed`, it is the index in the original Job. */
 export type PointMark = { version: 1; index: number; size: number; params: Record<string, string> };
 
 export type ResultMark = { version: 1; via: 'message' | 'sidecar'; path: string; container: string };
+
+export type Commit = { id: string; hasLocalChanges: boolean };
+
+/** `digest` is that of the files that `--code` sent. There is no `commit` outside a repository, or without git. */
+export type CodeMark = { version: 1; digest: string; commit?: Commit };
 
 export const KUEUE_LABEL = {
   queue: 'kueue.x-k8s.io/queue-name',

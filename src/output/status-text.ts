@@ -32,6 +32,10 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
       plain(`${report.name} in ${report.namespace}${report.submittedBy ? `, submitted by ${report.submittedBy}` : ''}`),
     ],
     ['Params', plain(paramsText(report.params))],
+    [
+      'Commit',
+      plain(report.commit && report.commit.id + (report.commit.hasLocalChanges ? ', with local changes' : '')),
+    ],
     ['State', [`${paintState(colors, state)(state)} ${since}${exitCode ? `, exit code ${exitCode}` : ''}`]],
     ['Why', plain(report.message)],
     [

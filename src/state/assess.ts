@@ -1,4 +1,4 @@
-import { mainContainerOf, effectiveParallelism, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
+import { codeMarkOf, mainContainerOf, effectiveParallelism, pointOf, resultMarkOf, verdictOf } from '../objects/job.ts';
 import { indexesIn } from '../support/index-ranges.ts';
 import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
@@ -59,6 +59,7 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     startedAt: attempts[0]?.startedAt ?? null,
     finishedAt,
     submittedBy: job.metadata?.annotations?.[MARK.submittedBy] ?? null,
+    commit: codeMarkOf(job)?.commit ?? null,
     sweep: sweep && point ? { name: sweep, index: point.index, size: point.size } : null,
     params: point?.params ?? null,
     result: state === 'succeeded' ? resultText(snapshot) : null,

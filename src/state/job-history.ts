@@ -1,6 +1,7 @@
 import { externalControllerOf } from '../objects/job.ts';
 import { trueCondition } from '../objects/kubernetes.ts';
 import { DEACTIVATED, queueNameOf, type Workload } from '../objects/kueue.ts';
+import { CODE_CONTAINER } from '../objects/marks.ts';
 import { containersOf, type PodContainer } from '../objects/pod.ts';
 import { transitionsIn, type Transition } from './attempts.ts';
 import { possibleFlavorsIn } from './awaiting-quota.ts';
@@ -70,7 +71,7 @@ function mayHaveStarted({ job, pods, access }: Snapshot): boolean {
   if (access.pods === 'forbidden' || externalControllerOf(job) !== undefined) return active > 0;
   // Ignore containers that a webhook injected, such as a service mesh's proxy.
   const templateContainers = containersOf({ spec: job.spec?.template?.spec }).flatMap(({ name, role }) =>
-    role === 'sidecar' ? [] : name,
+    role === 'sidecar' || name === CODE_CONTAINER ? [] : name,
   );
   const hasRun = ({ name, status: { state, lastState } }: PodContainer): boolean =>
     templateContainers.includes(name) &&

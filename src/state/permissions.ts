@@ -1,5 +1,9 @@
-export const FEATURES = ['suspend', 'upload', 'secret-env', 'nodes', 'from-cronjob'] as const;
+export const FEATURES = ['suspend', 'upload', 'code', 'secret-env', 'nodes', 'from-cronjob'] as const;
 export type Feature = (typeof FEATURES)[number];
+
+/** `--code` needs the permissions of `--upload` too. */
+export const withImplied = (features: readonly string[]): readonly string[] =>
+  features.includes('code') ? [...features, 'upload'] : features;
 
 export type RequiredPermission = {
   group: string;
@@ -56,7 +60,16 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
     ...needs(`visibility.${KUEUE}`, 'localqueues/pendingworkloads', { get: 'no position in the queue' }),
     ...needs('batch', 'jobs', { patch: 'no suspend or resume outside Kueue' }, 'suspend'),
     ...needs(KUEUE, 'workloads', { patch: 'no suspend or resume under Kueue' }, 'suspend'),
-    ...companionNeeds('configmaps', 'upload'),
+    ...needs(
+      '',
+      'configmaps',
+      {
+        create: 'run --upload and --code are refused',
+        get: 'run --from job/NAME cannot copy what they made, and --code is refused for a sweep',
+      },
+      'upload',
+    ),
+    ...needs('', 'configmaps', { patch: 'run --code is refused for a sweep' }, 'code'),
     ...companionNeeds('secrets', 'secret-env'),
     ...needs('', 'services', { create: 'run --nodes is refused' }, 'nodes'),
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),

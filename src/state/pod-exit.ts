@@ -1,4 +1,5 @@
 import type { Termination } from '../objects/kubernetes.ts';
+import { CODE_CONTAINER } from '../objects/marks.ts';
 import { STOP_CODES, type PodContainer } from '../objects/pod.ts';
 import { excerpt } from '../support/text.ts';
 import type { PodContext } from './pod-context.ts';
@@ -16,6 +17,8 @@ const SIGNALS: Record<number, string> = {
   143: 'SIGTERM',
 };
 
+const CHECK_HELPER = "Check the node's free disk, and that --helper-image has sh, cat, sha256sum, tar and gzip.";
+
 export const messageInFull = ({ message, terminationMessage }: Omit<ExitCause, 'reason'>): string =>
   terminationMessage ? `${message}: ${terminationMessage}` : message;
 
@@ -27,12 +30,13 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
   if (reason === 'StartError' || reason === 'ContainerCannotRun') {
     const detail = message?.replace(/^.*unable to start container process: (error during container init: )?/s, '');
     const text = `${label} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
-    return { reason, message: text, nextStep: 'Check the command, and that the image has it.' };
+    const nextStep = name === CODE_CONTAINER ? CHECK_HELPER : 'Check the command, and that the image has it.';
+    return { reason, message: text, nextStep };
   }
   const terminationMessage = name === context.resultContainer ? '' : excerpt(message ?? '');
   const limit = spec.resources?.limits?.['memory'];
   // --memory applies to the main container, unless -c names another.
-  const flag = name === context.mainContainer ? '--memory' : `--memory with -c ${name}`;
+  const flag = [context.mainContainer, CODE_CONTAINER].includes(name) ? '--memory' : `--memory with -c ${name}`;
   if (reason === 'OOMKilled') {
     return {
       reason,
@@ -46,6 +50,9 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
     // The kubelet sends SIGKILL only after SIGTERM and the grace period.
     const text = `${label} ${kill.message}, exit code ${exitCode}${exitCode === 137 ? ' since it ignored SIGTERM' : ''}`;
     return { ...kill, message: text, terminationMessage };
+  }
+  if (name === CODE_CONTAINER && !STOP_CODES.includes(exitCode)) {
+    return { reason: 'Error', message: 'the code could not be unpacked', nextStep: CHECK_HELPER, terminationMessage };
   }
   const signal = SIGNALS[exitCode];
   // The events that would prove a kill by a probe may be late, expired or unreadable.

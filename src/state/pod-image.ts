@@ -1,4 +1,5 @@
 import type { KubeEvent } from '../objects/kubernetes.ts';
+import { CODE_CONTAINER, RESULT_SIDECAR } from '../objects/marks.ts';
 import type { PodContainer } from '../objects/pod.ts';
 import { isTransientPullError, type PodHistory } from './pod-history.ts';
 import type { PodWait } from './status.ts';
@@ -28,13 +29,16 @@ export function imageWait(
   }
   const noSecrets = events.findLast((event) => event.reason === 'FailedToRetrieveImagePullSecret');
   const [, secrets] = /\((.*?)\)/.exec(noSecrets?.message ?? '') ?? [];
+  const check = [CODE_CONTAINER, RESULT_SIDECAR].includes(container.name)
+    ? 'kjob adds this container. Name a copy of busybox that the cluster can pull with --helper-image.'
+    : 'Check the name and tag, and --image-pull-secret for a private registry.';
   return {
     state: 'stuck',
     reason: 'ErrImagePull',
     message: `cannot pull image ${image}${error && `: ${error}`}`,
     nextStep: secrets
       ? `Create the image pull secret ${secrets}, which the node cannot find, and check the name and tag.`
-      : 'Check the name and tag, and --image-pull-secret for a private registry.',
+      : check,
   };
 }
 

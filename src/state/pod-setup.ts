@@ -1,10 +1,14 @@
-import { trueCondition, type KubeEvent, type Pod } from '../objects/kubernetes.ts';
+import { lastSeen } from '../objects/event.ts';
+import { timeOf, trueCondition, type KubeEvent, type Pod } from '../objects/kubernetes.ts';
 import type { PodContainer } from '../objects/pod.ts';
 import { clusterReason } from './reason.ts';
 import type { PodWait } from './status.ts';
 
 const MISSING_OBJECT =
   /\b(secret|configmap|persistentvolumeclaim|serviceaccount|clustertrustbundle|runtimeclass|secretproviderclass)[\w.-]* "[^"]+" not found/i;
+const MISSING_CODE = /configmap "[^"]+-kjob-code-[^"]+" not found/;
+/** The code is uploaded after its Job is created, so the first tries to mount it may fail. */
+const UPLOAD_GRACE_MS = 60_000;
 const MISSING_KEY = /references non-existent \w+ key|couldn't find key|key "[^"]*" not found in file/;
 const MISSING_HANDLER =
   /no runtime for "[^"]*" is configured|RuntimeHandler "[^"]*" not supported|failed to find runtime handler/;
@@ -49,10 +53,13 @@ export function setupWait(pod: Pod, events: readonly KubeEvent[]): PodWait {
     return { state: 'starting', reason: 'PodStarting', message: '' };
   }
   // Older kubelets follow the specific failure with a general one about a timeout.
-  const broken = events.findLast(
-    (event) => event.reason === reason && nextStepForMissing(event.message ?? ''),
-  )?.message;
+  const failure = events.findLast((event) => event.reason === reason && nextStepForMissing(event.message ?? ''));
+  const broken = failure?.message;
   if (!broken) return { state: 'starting', reason: clusterReason(reason), message: withoutIds(message) };
+  const failingMs = (lastSeen(failure) ?? 0) - (timeOf(trueCondition(pod, 'PodScheduled')?.lastTransitionTime) ?? 0);
+  if (MISSING_CODE.test(broken) && failingMs < UPLOAD_GRACE_MS) {
+    return { state: 'starting', reason: 'PodStarting', message: '' };
+  }
   return {
     state: 'stuck',
     reason: clusterReason(reason),
@@ -63,6 +70,7 @@ export function setupWait(pod: Pod, events: readonly KubeEvent[]): PodWait {
 
 function nextStepForMissing(message: string): string | undefined {
   if (MISSING_KEY.test(message)) return 'Add the key, or correct its name.';
+  if (MISSING_CODE.test(message)) return 'If its upload was cut short, run the same command with --reattach.';
   if (MISSING_OBJECT.test(message)) return 'Create it, or correct its name.';
   if (message.includes('hostPath type check failed')) return 'Create it on the node, or correct its path.';
   return MISSING_HANDLER.test(message) ? 'Use another RuntimeClass, or nodes that have this one.' : undefined;

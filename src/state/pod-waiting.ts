@@ -1,4 +1,5 @@
 import type { Pod } from '../objects/kubernetes.ts';
+import { CODE_CONTAINER } from '../objects/marks.ts';
 import { containersOf, hasEnded, isInvented, RESTARTING_ALL, type PodContainer } from '../objects/pod.ts';
 import type { PodContext } from './pod-context.ts';
 import { exitCause, messageInFull } from './pod-exit.ts';
@@ -21,7 +22,8 @@ export function isRunningWork(pod: Pod, main: string | undefined): boolean {
   const { state, lastState } = containers.find(({ name }) => name === main)?.status ?? {};
   const isMainPending = state?.waiting !== undefined && !lastState?.terminated;
   return containers.some(
-    ({ role, status }) => status.state?.running && (role === 'init' || (role === 'main' && !isMainPending)),
+    ({ name, role, status }) =>
+      name !== CODE_CONTAINER && status.state?.running && (role === 'init' || (role === 'main' && !isMainPending)),
   );
 }
 

@@ -1,3 +1,4 @@
+import type { Commit } from '../objects/marks.ts';
 import type { IndexRange } from '../support/index-ranges.ts';
 import type { Reason } from './reason.ts';
 
@@ -38,6 +39,8 @@ export type JobReport = {
   finishedAt: string | null;
   /** Known only for a Job that kjob submitted. */
   submittedBy: string | null;
+  /** The commit that `--code` was at, and whether the files that it sent differed from it. */
+  commit: Commit | null;
   /** The sweep that it is a point of. */
   sweep: { name: string; index: number; size: number } | null;
   params: Record<string, string> | null;

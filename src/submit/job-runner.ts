@@ -11,6 +11,7 @@ import { endingFromError, endingFromReport } from '../wait/endings.ts';
 import type { WaitGroup } from '../wait/wait-group.ts';
 import { JobCleanUp, type Followed } from './job-clean-up.ts';
 import type { RunOptions } from './options.ts';
+import { SharedCode } from './shared-code.ts';
 import type { SlotTask } from './slots.ts';
 import { submit, type SubmitResult } from './submit.ts';
 
@@ -27,11 +28,13 @@ export class JobRunner {
   readonly #options: RunOptions;
   readonly #createSignal: AbortSignal;
   readonly #cleanUp: JobCleanUp;
+  readonly #sharedCode: SharedCode;
 
   constructor(cluster: Cluster, group: WaitGroup, options: RunOptions) {
     this.#cluster = cluster;
     this.#group = group;
     this.#options = options;
+    this.#sharedCode = new SharedCode(cluster, (message) => this.#emit({ type: 'notice', job: null, message }));
     this.#createSignal = withGracePeriod(cluster, group.signal);
     // `--timeout` and `--fail-fast` stop submissions, but not the clean-up.
     this.#cleanUp = new JobCleanUp(cluster, options, withGracePeriod(cluster, options.wait.signal));
@@ -72,6 +75,7 @@ export class JobRunner {
       submittedBy: await this.#options.submittedBy,
       signal,
       graceSignal: this.#createSignal,
+      sharedCode: this.#sharedCode,
       onNotice: (message) => this.#emit({ type: 'notice', job: null, message }),
     });
     const { job, action } = submitted;

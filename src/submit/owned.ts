@@ -1,14 +1,30 @@
 import { manifestRefOf, type Cluster } from '../cluster/cluster.ts';
 import { ContactLost, nullIfForbidden } from '../cluster/errors.ts';
+import { isCodeChunk, withoutChunkData } from '../manifest/code.ts';
+import type { DraftPod } from '../manifest/draft.ts';
+import type { PlannedJob } from '../manifest/plan.ts';
+import { referencesOf } from '../manifest/references.ts';
 import { nameOf, namespaceOf, owningJobUid, uidOf, type Job } from '../objects/kubernetes.ts';
-import type { Manifest } from '../objects/manifest.ts';
+import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import { UserError } from '../support/errors.ts';
 import { UnknownOutcome } from '../wait/errors.ts';
+import { ownerReferenceTo } from './add-owner.ts';
 import { createOnce, dryRunCreate } from './create.ts';
 import { rollBack } from './roll-back.ts';
+import type { SharedCode } from './shared-code.ts';
+import { sendWithProgress } from './upload-progress.ts';
 
 /** `mayBeFreed`: a Job owns the object that has the name, or it cannot be read. */
 export type TakenName = { object: Manifest; mayBeFreed: boolean };
+
+type Dependents = Pick<PlannedJob, 'owned' | 'shared'>;
+
+export type OwnedOptions = {
+  /** Needed for the points of a sweep. */
+  sharedCode?: SharedCode;
+  /** Gets what the submission waits for, where that takes a while. */
+  onNotice?: (message: string) => void;
+};
 
 /** Also finds out, before the Job exists, whether the server would reject one of the objects. */
 export async function findTakenName(
@@ -16,7 +32,7 @@ export async function findTakenName(
   objects: readonly Manifest[],
   signal: AbortSignal,
 ): Promise<TakenName | undefined> {
-  const accepted = await Promise.all(objects.map((object) => dryRunCreate(cluster, object, signal)));
+  const accepted = await Promise.all(objects.map((object) => dryRunCreate(cluster, withoutChunkData(object), signal)));
   const object = objects.find((_, index) => !accepted[index]);
   if (!object) return undefined;
   const existing = await cluster.get<Manifest>(manifestRefOf(object), signal).catch(nullIfForbidden);
@@ -26,12 +42,13 @@ export async function findTakenName(
 /** For a Job that this run has just created, and deletes again if it cannot have all that it needs. */
 export async function createOwnedOrRollBack(
   cluster: Cluster,
-  objects: readonly Manifest[],
-  job: Job,
+  dependents: Dependents,
+  job: JobManifest,
+  options: OwnedOptions,
   signal: AbortSignal,
 ): Promise<void> {
   try {
-    await createOwned(cluster, objects, job, signal);
+    await createOwned(cluster, dependents, job, options, signal);
   } catch (error) {
     // What the Job owns goes with it, so it no longer matters whether that was created.
     const cause = error instanceof UnknownOutcome ? error.cause : error;
@@ -43,11 +60,12 @@ export async function createOwnedOrRollBack(
 /** For a Job that `--reattach` found. A run that was killed halfway may have created it and nothing else. */
 export async function createMissingOwned(
   cluster: Cluster,
-  objects: readonly Manifest[],
-  job: Job,
+  dependents: Dependents,
+  job: JobManifest,
+  options: OwnedOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  await createOwned(cluster, objects, job, signal).catch((error: unknown) => {
+  await createOwned(cluster, dependents, job, options, signal).catch((error: unknown) => {
     throw incomplete(job, error);
   });
 }
@@ -61,17 +79,23 @@ export function ownedNameTaken(object: Manifest): UserError {
 /** Creates the objects with the Job as their owner. Those that it owns already are left as they are. */
 async function createOwned(
   cluster: Cluster,
-  objects: readonly Manifest[],
-  job: Job,
+  { owned, shared = [] }: Dependents,
+  job: JobManifest,
+  { sharedCode, onNotice }: OwnedOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const ownerReferences = [{ apiVersion: 'batch/v1', kind: 'Job', name: nameOf(job), uid: uidOf(job) }];
-  for (const object of objects) {
+  const ownerReferences = [ownerReferenceTo(job)];
+  // A Job that `--reattach` found has other chunks if another zlib compressed its files.
+  const referenced = new Set(referencesOf(job.spec?.template?.spec as DraftPod).map(({ name }) => name));
+  const isNeeded = (object: Manifest): boolean => !isCodeChunk(object) || referenced.has(nameOf(object));
+  const create = async (object: Manifest): Promise<void> => {
     const result = await createOnce(cluster, { ...object, metadata: { ...object.metadata, ownerReferences } }, signal);
     if (result.kind === 'taken' && result.object && owningJobUid(result.object) !== uidOf(job)) {
       throw ownedNameTaken(object);
     }
-  }
+  };
+  await sendWithProgress(owned.filter(isNeeded), create, { clock: cluster.clock, onNotice });
+  await sharedCode?.addOwner(shared.filter(isNeeded), job, signal);
 }
 
 function incomplete(job: Job, cause: unknown): UnknownOutcome {

@@ -16,6 +16,7 @@ import { leftoversText, withLeftovers } from './leftovers.ts';
 import { checkNames } from './names.ts';
 import type { RunOptions } from './options.ts';
 import { checkQueues } from './queue-check.ts';
+import { checkSharedCode } from './shared-code.ts';
 import { runInSlots } from './slots.ts';
 
 /** Submits the plan's Jobs, follows each to its end, and cleans up. Resolves to their ends, in the plan's order. */
@@ -82,6 +83,7 @@ async function preflight(cluster: Cluster, plan: Plan, group: WaitGroup, options
     checkQueues(cluster, plan, options.noRerun, signal),
     options.detach || startWatches(),
     checkNames(cluster, plan, options.reattach, signal),
+    checkSharedCode(cluster, plan, signal),
     options.submittedBy,
   ]);
   const [notices] = await untilAborted(checks, new AbortScope(options.wait.signal, group.stopWaiting).signal);

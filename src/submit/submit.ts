@@ -1,6 +1,7 @@
 import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
 import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
 import { rethrowExplained } from '../cluster/errors.ts';
+import { withoutChunkData } from '../manifest/code.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
 import { namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
@@ -11,13 +12,19 @@ import { readJobs } from '../track/read-once.ts';
 import { WaitStopped } from '../wait/errors.ts';
 import { createOnce, dryRunCreate, unknownOutcome, withAnnotations } from './create.ts';
 import { checkSameSubmission, isSameSubmission, nameTaken } from './names.ts';
-import { createMissingOwned, createOwnedOrRollBack, findTakenName, ownedNameTaken } from './owned.ts';
+import {
+  createMissingOwned,
+  createOwnedOrRollBack,
+  findTakenName,
+  ownedNameTaken,
+  type OwnedOptions,
+} from './owned.ts';
 
 /** The garbage collector takes a moment to delete what an earlier Job of this name owned. */
 const GARBAGE_COLLECTION_TIMEOUT_MS = 30_000;
 const POLL_MS = 500;
 
-export type SubmitOptions = {
+export type SubmitOptions = OwnedOptions & {
   reattach: boolean;
   replaceFailed: boolean;
   submittedBy: string | undefined;
@@ -25,8 +32,6 @@ export type SubmitOptions = {
   signal: AbortSignal;
   /** Aborts a while after `signal`, so that a submission in progress is not left half done. */
   graceSignal: AbortSignal;
-  /** Gets what the submission waits for, where that takes a while. */
-  onNotice?: (message: string) => void;
 };
 
 export type SubmitResult = { job: Job; action: 'created' | 'reattached' | 'replaced' };
@@ -51,7 +56,7 @@ export async function submit(cluster: Cluster, planned: PlannedJob, options: Sub
     if (!existing.metadata?.deletionTimestamp) {
       checkSameSubmission(planned.job, existing);
       const job = trim('jobs', existing);
-      if (!verdictOf(job)) await createMissingOwned(cluster, planned.owned, job, graceSignal);
+      if (!verdictOf(job)) await createMissingOwned(cluster, planned, existing, options, graceSignal);
       return { job, action: 'reattached' };
     }
     await waitUntilGone(cluster, existing, options);
@@ -72,7 +77,7 @@ async function createUnlessTaken(
   if (!job) throw nameTaken(planned.job, options);
   if (!uidOf(job)) throw unknownOutcome(job, new Error('the reply was lost, and you may not get jobs'));
   // The Job comes first, so that whenever kjob is killed, deleting the Job deletes all that was created.
-  if (kind === 'created') await createOwnedOrRollBack(cluster, planned.owned, job, graceSignal);
+  if (kind === 'created') await createOwnedOrRollBack(cluster, planned, job, options, graceSignal);
   return { kind, job };
 }
 
@@ -109,7 +114,8 @@ async function deleteIfFailed(
   const job = trim('jobs', existing);
   if (!(await hasFailed(cluster, job, signal))) return false;
   // The server checks permissions and admission before the name. If it would refuse the new Job, the old one stays.
-  for (const object of [planned.job, ...planned.owned]) await dryRunCreate(cluster, object, signal);
+  for (const object of [planned.job, ...planned.owned.map(withoutChunkData)])
+    await dryRunCreate(cluster, object, signal);
   // In the foreground, so that none of its pods runs beside those of the new Job.
   await deleteJob(cluster, job, signal, { foreground: true });
   return true;

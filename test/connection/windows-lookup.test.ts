@@ -1,6 +1,6 @@
 import { win32 } from 'node:path';
 import { expect, test } from 'vitest';
-import { findWindowsProgram } from '../../src/connection/credentials/windows-lookup.ts';
+import { findWindowsProgram } from '../../src/support/windows-lookup.ts';
 import { Clock } from '../../src/support/clock.ts';
 import { explain } from '../../src/support/errors.ts';
 import { test as sandboxTest } from '../support/fixtures.ts';

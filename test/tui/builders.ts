@@ -20,6 +20,7 @@ export const aReport = (name, fields = {}) => ({
   startedAt: null,
   finishedAt: null,
   submittedBy: null,
+  commit: null,
   sweep: null,
   params: null,
   result: null,

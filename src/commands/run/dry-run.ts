@@ -9,8 +9,10 @@ import { needsCreating } from '../../submit/companions.ts';
 import { dryRunCreate } from '../../submit/create.ts';
 import { checkNames, checkSameSubmission, nameTaken } from '../../submit/names.ts';
 import { checkQueues } from '../../submit/queue-check.ts';
+import { checkSharedCode } from '../../submit/shared-code.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { toJson } from '../../support/json.ts';
+import { counted, printable } from '../../support/text.ts';
 import { toYaml } from '../../yaml/write.ts';
 import type { App } from '../app.ts';
 import type { RunFlags } from './checks.ts';
@@ -24,7 +26,11 @@ type ObjectStream = AsyncIterable<Manifest> | Iterable<Manifest>;
 export async function dryRun(app: App, cluster: Cluster, plan: Plan, flags: RunFlags): Promise<void> {
   const { console, signal } = app;
   const objects = flags['dry-run'] === 'server' ? storedObjects(app, cluster, plan, flags) : plannedObjects(plan);
-  let batch = '';
+  const files = (plan.codeFiles ?? []).map((path) => `${printable(path)}\n`);
+  let batch =
+    flags.output || files.length === 0
+      ? ''
+      : `--code would send ${counted(files.length, 'file')}:\n  ${files.join('  ')}`;
   for await (const text of flags.output === 'json' ? asJson(objects) : asText(objects, flags)) {
     batch += text;
     if (batch.length < BATCH_LENGTH) continue;
@@ -36,7 +42,7 @@ export async function dryRun(app: App, cluster: Cluster, plan: Plan, flags: RunF
 }
 
 function plannedObjects({ companions, jobs }: Plan): Manifest[] {
-  return [...companions, ...jobs.flatMap(({ job, owned }) => [job, ...owned])];
+  return [...companions, ...jobs.flatMap(({ job, owned }) => [job, ...owned]), ...(jobs[0]?.shared ?? [])];
 }
 
 async function* storedObjects(
@@ -47,6 +53,7 @@ async function* storedObjects(
 ): AsyncGenerator<Manifest> {
   for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
   await checkNames(cluster, plan, flags.reattach, signal);
+  await checkSharedCode(cluster, plan, signal);
   for (const companion of plan.companions) {
     if (await needsCreating(cluster, companion, plan.companions, signal)) yield companion;
   }
@@ -62,6 +69,7 @@ async function* storedObjects(
     yield { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
     for (const object of owned) yield (await dryRunCreate(cluster, object, signal)) ?? object;
   }
+  yield* plan.jobs[0]?.shared ?? [];
 }
 
 async function* asText(objects: ObjectStream, flags: RunFlags): AsyncGenerator<string> {

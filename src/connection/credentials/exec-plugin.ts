@@ -6,7 +6,7 @@ import type { ConnectOptions } from '../connect-options.ts';
 import type { ClusterConfig, ExecPlugin } from '../kubeconfig/entries.ts';
 import type { CredentialSource } from './cache.ts';
 import { execInfo, readExecCredential } from './exec-credential.ts';
-import { findWindowsProgram } from './windows-lookup.ts';
+import { findWindowsProgram } from '../../support/windows-lookup.ts';
 
 type Spawn = (command: string, args: string[], options: SpawnOptions) => ChildProcess;
 

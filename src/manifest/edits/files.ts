@@ -1,25 +1,35 @@
 import { UserError } from '../../support/errors.ts';
+import type { Code } from '../code.ts';
 import type { DraftPod, Edit, Volume } from '../draft.ts';
 import type { Mount } from '../settings/files.ts';
 import type { JobSettings } from '../settings/settings.ts';
+import { addCode, codeFolder, removeCode } from './code.ts';
 import { addUpload, uploadPath, type Upload } from './uploads.ts';
 import { addMount, checkMountable, freeVolumeName, unmount } from './volumes.ts';
 
 const SHARED_MEMORY = '/dev/shm';
 const UPLOAD_FOLDER = '/upload';
 
-/** `--mount`, `--shm-size` and `--upload`. Each replaces what the Job had at its path. */
-export function editFiles(edit: Edit, { mounts, shmSize }: JobSettings, uploads: Upload[]): void {
+/** `--code`, `--mount`, `--shm-size` and `--upload`. Each replaces what the Job had at its path. */
+export function editFiles(edit: Edit, settings: JobSettings, uploads: Upload[], code: Code | undefined): void {
   const { pod, container } = edit;
+  const { mounts, shmSize } = settings;
+  const codePath = code && codeFolder(edit, settings);
+  if (codePath) {
+    removeCode(edit);
+    container.workingDir = codePath;
+  }
   if (!container.workingDir && uploads.some(({ destination }) => destination === undefined)) {
     container.workingDir = UPLOAD_FOLDER;
     edit.notices.add(`uploads go to ${UPLOAD_FOLDER}, which is now the working directory`);
   }
   const uploadPaths = uploads.map((upload) => ({ upload, path: uploadPath(upload, container.workingDir ?? '/') }));
   const paths = [...[...mounts, ...uploadPaths].map(({ path }) => path), ...(shmSize ? [SHARED_MEMORY] : [])];
-  checkPaths(paths);
+  if (codePath) paths.push(codePath);
+  checkPaths(paths, codePath);
   for (const path of paths) unmount(edit, path);
 
+  if (code && codePath) addCode(edit, code, codePath);
   for (const mount of mounts) {
     addMount(edit, volumeFor(pod, mount), { mountPath: mount.path, ...(mount.readOnly && { readOnly: true }) });
   }
@@ -31,13 +41,18 @@ export function editFiles(edit: Edit, { mounts, shmSize }: JobSettings, uploads:
   for (const path of paths) checkMountable(edit, path);
 }
 
-function checkPaths(paths: string[]): void {
+function checkPaths(paths: string[], codePath: string | undefined): void {
   if (paths.includes('/')) {
     throw new UserError('nothing can be mounted at /, since it would hide the image', {
-      nextStep: 'Give --mount or --upload a folder such as /app.',
+      nextStep: 'Give --mount, --upload or --workdir a folder such as /app.',
     });
   }
   const duplicate = paths.find((path, index) => paths.indexOf(path) < index);
+  if (duplicate && duplicate === codePath) {
+    throw new UserError(`--code goes to ${duplicate}, and so does a mount or upload`, {
+      nextStep: 'Mount it in a folder below, or choose another --workdir.',
+    });
+  }
   if (duplicate)
     throw new UserError(`two mounts or uploads go to ${duplicate}`, { nextStep: 'Give each a path of its own.' });
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ContainerSpec } from '../../objects/manifest.ts';
-import { RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
+import { CODE_CONTAINER, RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
 import type { Served } from '../added-container.ts';
 import { allContainers, type VolumeMount } from '../draft.ts';
 import { SHARED_PATH, SIDECAR_FOLDER, type ShareMode } from './result-script.ts';
@@ -34,8 +34,8 @@ export function resultSharing(request: ResultRequest): ResultSharing | undefined
   if (!enclosing || enclosing.readOnly) return via === 'sidecar' ? inOwnVolume(path, served.container) : undefined;
   const { emptyDir, ephemeral } = served.pod.volumes?.find(({ name }) => name === enclosing.name) ?? {};
   const outlivesPod = !emptyDir && !ephemeral;
-  const mounters = allContainers(served.pod).filter((one) =>
-    one.volumeMounts?.some(({ name }) => name === enclosing.name),
+  const mounters = allContainers(served.pod).filter(
+    (one) => one.name !== CODE_CONTAINER && one.volumeMounts?.some(({ name }) => name === enclosing.name),
   );
   // The kubelet mounts a termination message over the volume, which keeps only an empty file. Here nobody can see that.
   if (via === 'message' && !outlivesPod && mounters.length === 1) return undefined;

@@ -1,13 +1,12 @@
 import type { ContainerSpec } from '../../objects/manifest.ts';
 import { RESULT_SIDECAR } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
-import { addedContainerFields, isGuaranteedByContainers } from '../added-container.ts';
+import { addedContainerFields, HELPER_IMAGE, isGuaranteedByContainers } from '../added-container.ts';
 import type { Edit } from '../draft.ts';
 import { READY_FILE, RESULT_SCRIPT, SIDECAR_FOLDER } from './result-script.ts';
 import type { ResultRequest, ResultSharing } from './result-sharing.ts';
 import { escapeExpansion } from './variables.ts';
 
-const HELPER_IMAGE = 'busybox:1.35';
 const NATIVE_SIDECARS = 29;
 
 /**

@@ -8,7 +8,7 @@ import { resultSharing } from './result-sharing.ts';
 import { addSidecar } from './result-sidecar.ts';
 import { checkMountable, pathOf } from './volumes.ts';
 
-export function editResult(edit: Edit, { result, overrides }: JobSettings): void {
+export function editResult(edit: Edit, { result, overrides, helperImage }: JobSettings): void {
   if (!result) return;
   const { job, pod, container } = edit;
   const { path, via } = result;
@@ -27,7 +27,7 @@ export function editResult(edit: Edit, { result, overrides }: JobSettings): void
   const served: Served = { pod: finalPod, container: finalContainer ?? container };
   const request = { path, via, served, hasSiblings: edit.isOneOfMany || (completions ?? parallelism ?? 1) > 1 };
   const sharing = resultSharing(request);
-  if (sharing) addSidecar(edit, request, sharing, result.helperImage);
+  if (sharing) addSidecar(edit, request, sharing, helperImage);
   // FallbackToLogsOnError would make a failed container's last log lines look like its result.
   else Object.assign(container, { terminationMessagePath: path, terminationMessagePolicy: 'File' });
   const messageFrom = via === 'message' && sharing ? RESULT_SIDECAR : (container.name ?? '');

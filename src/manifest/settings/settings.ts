@@ -59,12 +59,14 @@ type ContentSettings = {
   requests: Record<string, string>;
   limits: Record<string, string>;
   shmSize?: string;
+  code?: string;
+  helperImage?: string;
   mounts: Mount[];
   uploads: UploadRequest[];
   overrides?: JsonObject;
   matrix: Matrix;
   onlyFailed: boolean;
-  result?: { path: string; via: 'message' | 'sidecar'; helperImage: string | undefined };
+  result?: { path: string; via: 'message' | 'sidecar' };
 };
 
 /** Makes every check that needs neither a file nor the cluster. */
@@ -88,6 +90,8 @@ export function parseSettings(
     imagePullSecrets: flags['image-pull-secret'].map((text) => parseObjectName(text, 'image-pull-secret')),
     restricted: flags.restricted,
     ...parseResources(flags),
+    code: flags.code,
+    helperImage: flags['helper-image'],
     mounts: flags.mount.map(parseMount),
     uploads: flags.upload.map((text) => parseUpload(text, host.platform)),
     ...parsePlacement(flags),
@@ -98,7 +102,6 @@ export function parseSettings(
     result: ifGiven(flags.result, (text) => ({
       path: parseResultPath(text),
       via: flags['result-via'] ?? 'message',
-      helperImage: flags['helper-image'],
     })),
   };
   checkSettings(settings);

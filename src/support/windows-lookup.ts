@@ -1,5 +1,5 @@
 import { win32 } from 'node:path';
-import type { Host } from '../../support/host.ts';
+import type { Host } from './host.ts';
 
 /** What Windows can start without looking up an interpreter. */
 const EXTENSIONS = ['.com', '.exe', '.bat', '.cmd'];
