@@ -44,7 +44,9 @@ export function deactivated(snapshot: Snapshot, workload: Workload, history: Job
   const failedIndex = cause.reason === 'RequeuingLimitExceeded' ? neverReady(snapshot) : undefined;
   if (failedIndex) return failedIndex;
   const details = (workload.status?.admissionChecks ?? []).filter(({ state }) => state === 'Rejected');
-  const message = [cause.message, ...details.map((check) => check.message)].filter(Boolean).join(': ');
+  // Newer versions quote the checks' messages themselves.
+  const unquoted = details.flatMap(({ message = '' }) => (cause.message.includes(message) ? [] : message));
+  const message = [cause.message, ...unquoted].filter(Boolean).join(': ');
   const nextStep = `Fix the cause, then: ${resume}`;
   return failed({ reason: cause.reason, message: `Kueue gave up on it: ${message}`, nextStep }, EXIT.cannotStart);
 }

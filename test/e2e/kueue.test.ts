@@ -162,5 +162,5 @@ test('an admission check is waited for, and its rejection gives 126', async ({ s
   const [{ metadata, status }] = await stage.list('workloads');
   const admissionChecks = [{ ...status.admissionChecks[0], state: 'Rejected', message: 'no budget' }];
   await stage.patch(`workloads/${metadata.name}/status`, { status: { admissionChecks } });
-  await run.expect({ code: 126, stderr: /Kueue gave up on it.*rejected[^]*never started/ });
+  await run.expect({ code: 126, stderr: /Kueue gave up on it.*[Rr]ejected[^]*never started/ });
 });
