@@ -21,7 +21,7 @@ export type Program<Globals extends GlobalFlagTable = GlobalFlagTable, Context e
 };
 
 /** What a command runs with. */
-export type RunContext = { reportError(message: string): void; close(): void };
+export type RunContext = { reportError(message: string): void; close(): void | Promise<void> };
 
 export type CommandSpec<Table extends FlagTable = FlagTable> = {
   /** Paragraphs of help. The first is one line, and also appears in the list of commands. */

@@ -54,7 +54,7 @@ export async function runProgram<Globals extends GlobalFlagTable, Context extend
     if (error instanceof UserError && error.exitCode !== undefined) return error.exitCode;
     return (program.isContactLost(error) ? command?.contactLostExitCode : undefined) ?? EXIT.refused;
   } finally {
-    context?.close();
+    await context?.close();
   }
 }
 

@@ -13,6 +13,7 @@ export type LogQuery = {
   follow?: boolean;
   sinceTime?: string;
   tailLines?: number;
+  limitBytes?: number;
   timestamps?: boolean;
 };
 
@@ -41,7 +42,8 @@ export async function openLog(
     ...call,
     path: `${call.path}/log`,
     query: { ...query, ...flags },
-    lane: cluster.isFollowing ? 'logs' : 'logs-only',
+    // A request for a few bytes must not wait behind the streams that fill a log connection.
+    lane: query.limitBytes ? 'control' : cluster.isFollowing ? 'logs' : 'logs-only',
   });
   const mayBeQuiet = reply.pinged && query.follow;
   return chunksOf(reply, (silentMs) => (!mayBeQuiet && silentMs >= UNPINGED_SILENCE_MS) || isTooLong(silentMs));

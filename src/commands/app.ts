@@ -132,8 +132,10 @@ export class App {
     return ['kubectl', 'kjob', ...args, '-n', namespace, ...clusterArgs].map(shellQuote).join(' ');
   }
 
-  close(): void {
+  /** Resolves once the output has been handed to stdout. */
+  close(): Promise<void> {
     this.#stopTracing?.();
     this.#client?.close();
+    return this.console.close();
   }
 }

@@ -22,6 +22,8 @@ export type JobEvent =
    */
   | { type: 'logStart'; job: JobRef; origin: LogOrigin; concurrent: boolean; attempt: number }
   | { type: 'log'; job: JobRef; origin: LogOrigin; concurrent: boolean; lines: LogLines }
+  /** All of the Job's logs have been sent. A promise returned for it delays the clean-up until they are written. */
+  | { type: 'logEnd'; job: JobRef }
   /** A line that has no newline yet, such as a progress bar. It is sent again as a `log` once it is complete. */
   | { type: 'logPreview'; job: JobRef; origin: LogOrigin; text: Buffer }
   /**

@@ -1,15 +1,16 @@
 import type { LogOrigin } from '../events/events.ts';
 import { untilAborted } from '../support/abort.ts';
-import type { Clock } from '../support/clock.ts';
 import type { LogLines } from '../support/log-lines.ts';
-import { ContainerLog } from './container-log.ts';
-import { Cursor, type Anchor } from './cursor.ts';
-import type { LogOutput } from './delivery.ts';
-import { SavedLog } from './log-dir.ts';
+import { Cursor, type Anchor } from './lines/cursor.ts';
+import { pathsOf } from './log-dir.ts';
+import { ContainerLog } from './read/container-log.ts';
+import type { LogOutput } from './read/log-output.ts';
 import type { LogListener } from './log-listener.ts';
-import type { LogStart } from './log-reader.ts';
-import type { LogSource } from './log-source.ts';
-import { Recorder } from './recorder.ts';
+import type { LogStart } from './read/log-reader.ts';
+import type { LogSource } from './read/log-source.ts';
+import { Recorder } from './saved/recorder.ts';
+import { loadPartialLine, replay, replayAll } from './saved/replay.ts';
+import { SavedLog } from './saved/saved-log.ts';
 
 /** What the logs of one Job share. */
 export type LogContext = {
@@ -49,46 +50,53 @@ export class InstanceLog {
 
   async print(start: LogStart, order: PrintOrder): Promise<void> {
     const { job, logDir, signal } = this.#context;
-    const print = printerFor(this.#context, this.origin);
-    const file = logDir === undefined ? undefined : new SavedLog(logDir, job.name, this.origin);
-    const isSavedWhole = file?.metadata?.complete ?? false;
-    if (file?.exists) await order.ready.then(() => replay(file, print, isSavedWhole));
-    if (isSavedWhole) return;
+    const printer = printerFor(this.#context, this.origin);
+    const file = logDir === undefined ? undefined : openSaved(this.#context, logDir, this.origin);
+    let replayedBytes = 0;
+    if (file?.size !== undefined) {
+      await order.ready;
+      replayedBytes = await replay(file, file.metadata?.complete ? file.size : file.endOfWholeLines(), printer, signal);
+      if (file.metadata?.complete && !file.hasFailed) return;
+    }
+    // Where the file could not be read up to its anchor, the cluster's log is read from the start.
+    const resumed = file?.metadata && file.metadata.bytes <= replayedBytes ? file.metadata : undefined;
     const cursor = (this.#cursor = new Cursor({
-      anchor: file?.metadata?.anchor ?? undefined,
+      anchor: resumed?.anchor ?? undefined,
       startsAtTail: start.tailLines !== undefined,
       previousInstanceAnchor: () => this.#previous?.anchor,
     }));
-    const recorder = file && this.#recorderFor(file, cursor, this.source.cluster.clock);
+    const savedPartialLine =
+      file && resumed?.bytes === replayedBytes ? loadPartialLine(file, replayedBytes) : undefined;
+    const identity = {
+      jobUid: job.uid ?? '',
+      index: this.origin.index,
+      startedAt: this.source.instance.startedAt ?? null,
+    };
+    const recorder =
+      file && new Recorder(file, { identity, resumed, replayedBytes, cursor, clock: this.source.cluster.clock });
+    const output = this.#output(printer, recorder, order);
     let isComplete = false;
     try {
-      isComplete = await new ContainerLog(this.source, cursor, start, this.#output(print, recorder, order)).read(
-        signal,
-      );
+      isComplete = await new ContainerLog(this.source, { cursor, start, savedPartialLine, output, signal }).read();
     } finally {
       recorder?.close(isComplete);
     }
   }
 
-  #recorderFor(file: SavedLog, cursor: Cursor, clock: Clock): Recorder {
-    const { job, logDir, listener } = this.#context;
-    const startedAt = this.source.instance.startedAt ?? null;
-    const onFailure = (error: unknown): void => listener.diskError(logDir ?? '', error);
-    return new Recorder(file, cursor, { jobUid: job.uid ?? '', index: this.origin.index, startedAt }, clock, onFailure);
-  }
-
-  #output(print: PrintLines, recorder: Recorder | undefined, order: PrintOrder): LogOutput {
+  #output(printer: LinePrinter, recorder: Recorder | undefined, order: PrintOrder): LogOutput {
     const { listener } = this.#context;
     let hasReportedRetries = false;
     return {
       ready: order.ready,
-      write: (bytes) => print({ bytes: recorder?.record(bytes) ?? bytes, stamped: true }),
+      write: (lines, onWritten) => printer.write(recorder?.record(lines) ?? lines, onWritten),
+      checkpoint: () => recorder?.checkpoint(),
       preview: (text) => listener.preview(this.origin, text),
       access: (readable) => listener.access(readable),
-      gap: (message, isTransient) => {
-        recorder?.noteGap();
-        listener.gap(this.origin, message, isTransient);
+      gap(message) {
+        recorder?.noteGap(message);
+        printer.gap(message);
       },
+      giveUp: (message, isTransient) => listener.gap(this.origin, message, isTransient),
       retrying: (cause) => {
         if (!hasReportedRetries) listener.notice(`cannot read the log of ${this.source.name} (${cause}); trying again`);
         hasReportedRetries = true;
@@ -100,23 +108,27 @@ export class InstanceLog {
 
 /** Prints a log that only `--log-dir` still has. */
 export function printSaved(context: LogContext, logDir: string, origin: LogOrigin): Promise<void> {
-  return replay(new SavedLog(logDir, context.job.name, origin), printerFor(context, origin), true);
+  return replayAll(openSaved(context, logDir, origin), printerFor(context, origin), context.signal);
 }
 
-type PrintLines = (lines: LogLines) => Promise<void> | void;
+const openSaved = ({ job, listener }: LogContext, logDir: string, origin: LogOrigin): SavedLog =>
+  new SavedLog(pathsOf(logDir, job.name, origin), (error) => listener.diskError(logDir, error));
 
-async function replay(file: SavedLog, print: PrintLines, includesPartialLine: boolean): Promise<void> {
-  for await (const bytes of file.replay(includesPartialLine)) await print({ bytes, stamped: false });
-}
+type LinePrinter = Pick<LogOutput, 'write' | 'gap'>;
 
-function printerFor({ listener, signal }: LogContext, origin: LogOrigin): PrintLines {
+function printerFor({ listener, signal }: LogContext, origin: LogOrigin): LinePrinter {
   let hasStarted = false;
-  return (lines) => {
-    signal.throwIfAborted();
-    if (lines.bytes.length === 0) return;
-    if (!hasStarted) listener.start(origin);
-    hasStarted = true;
-    const written = listener.lines(origin, lines);
-    if (written) return untilAborted(written, signal);
+  return {
+    gap: (message) => listener.gap(origin, message),
+    write(lines, onWritten) {
+      if (lines.bytes.length === 0) return onWritten?.();
+      if (!hasStarted) listener.start(origin);
+      hasStarted = true;
+      const written = listener.lines(origin, lines);
+      if (!written) return onWritten?.();
+      return untilAborted(onWritten ? written.finally(onWritten) : written, signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      });
+    },
   };
 }

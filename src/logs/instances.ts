@@ -23,7 +23,11 @@ export function instancesOf(pod: Pod): Instance[] {
 function instancesOfContainer({ name, role, spec, status }: PodContainer, pod: Pod): Instance[] {
   const { state, lastState, restartCount = 0 } = status;
   const policy = role === 'sidecar' ? 'Always' : (spec.restartPolicy ?? pod.spec?.restartPolicy);
-  const mayRestart = policy !== 'Never' && !hasEnded(pod) && !pod.metadata?.deletionTimestamp;
+  // From Kubernetes 1.35 a rule can restart its container, or all of the pod's, whatever the policy says.
+  const hasRule =
+    Boolean(spec.restartPolicyRules?.length) ||
+    containersOf(pod).some((other) => other.spec.restartPolicyRules?.some(({ action }) => action !== 'Restart'));
+  const mayRestart = (policy !== 'Never' || hasRule) && !hasEnded(pod) && !pod.metadata?.deletionTimestamp;
   const instance = (id: string | undefined, restart: number, { startedAt, finishedAt }: Termination): Instance => ({
     id: id ?? `${name} ${restart}`,
     container: name,

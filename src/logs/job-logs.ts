@@ -10,7 +10,7 @@ import { InstanceLog, printSaved, type LogContext } from './instance-log.ts';
 import { instancesOf } from './instances.ts';
 import { listSavedLogs } from './log-dir.ts';
 import type { LogListener } from './log-listener.ts';
-import { LogSource } from './log-source.ts';
+import { LogSource } from './read/log-source.ts';
 import { isSelected, type LogSelection } from './selection.ts';
 
 /** Limits reads of ended containers. Running ones cannot wait, since rotation would remove their lines meanwhile. */
@@ -111,13 +111,7 @@ export class JobLogs {
 
   #open(log: InstanceLog): OpenLog {
     const { origin, source } = log;
-    const { listener, signal } = this.#context;
-    if (origin.restart > 0 && !this.#opened.has(keyOf({ ...origin, restart: origin.restart - 1 }))) {
-      listener.gap(
-        origin,
-        `the logs from before restart ${origin.restart} are missing: the node keeps only the last two`,
-      );
-    }
+    const { signal } = this.#context;
     this.#noteOpened(origin);
     if (!source.isFinal && ++follows === MANY_FOLLOWS)
       void import('../support/heap.ts').then((heap) => heap.keepHeapSmall());
@@ -142,12 +136,12 @@ export class JobLogs {
 
   /** Prints the saved logs that the cluster no longer has. */
   #printSavedOnly(pods: readonly PodState[]): void {
-    const { logDir, job } = this.#context;
+    const { logDir, job, listener } = this.#context;
     if (logDir === undefined) return;
     const inCluster = new Set(
       pods.flatMap(({ pod }) => instancesOf(pod).map((origin) => keyOf({ ...origin, pod: nameOf(pod) }))),
     );
-    for (const origin of listSavedLogs(logDir, job.name, job.uid)) {
+    for (const origin of listSavedLogs(logDir, job, (error) => listener.diskError(logDir, error))) {
       if (inCluster.has(keyOf(origin)) || !isSelected(origin, this.#selection)) continue;
       this.#noteOpened(origin);
       this.#printQueue = this.#track(this.#printQueue.then(() => printSaved(this.#context, logDir, origin)));
@@ -155,6 +149,11 @@ export class JobLogs {
   }
 
   #noteOpened(origin: LogOrigin): void {
+    const { restart } = origin;
+    if (restart > 0 && !this.#opened.has(keyOf({ ...origin, restart: restart - 1 }))) {
+      const message = `the logs from before restart ${restart} are missing: the node keeps only the last two`;
+      this.#context.listener.gap(origin, message);
+    }
     this.#opened.add(keyOf(origin));
     this.podsRead.add(origin.pod);
   }

@@ -1,6 +1,8 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import { instancesOf } from './instances.ts';
+import { isKubeletErrorText } from './kubelet-error.ts';
+import { timeOfLine } from './lines/timestamps.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
 import { forEachLine } from '../support/log-lines.ts';
@@ -31,10 +33,12 @@ export async function lastLinesOf(
     .catch(ignoreError('read the last lines of the log', signal));
   if (!bytes) return undefined;
   const lines: string[] = [];
-  forEachLine({ bytes, stamped: true }, (start, textStart, end) => {
+  const stamped = timeOfLine(bytes) !== undefined;
+  if (!stamped && isKubeletErrorText(bytes)) return lines;
+  forEachLine({ bytes, stamped }, (start, textStart, end) => {
     // The kubelet's own errors have no timestamp. Of a progress bar, a terminal would show the last state.
-    if (!/^\d{4}-/.test(bytes.toString('latin1', start, textStart))) return;
+    if (stamped && timeOfLine(bytes, start) === undefined) return;
     lines.push(bytes.toString('utf8', textStart, end).trimEnd().split('\r').at(-1)?.slice(0, MAX_LINE_LENGTH) ?? '');
   });
-  return lines;
+  return lines.slice(-LAST_LINES);
 }

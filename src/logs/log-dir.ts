@@ -1,25 +1,13 @@
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { LogOrigin } from '../events/events.ts';
-import { noteIgnored } from '../support/debug.ts';
 import { explain, UserError } from '../support/errors.ts';
-import { LineSplitter } from '../support/line-splitter.ts';
-import type { Anchor } from './cursor.ts';
+import { readMetadata } from './saved/metadata.ts';
 
 const METADATA_FOLDER = '.kjob';
 
-/** Saved for each log: how far it goes, and which Job it belongs to. A stored format: see docs/formats.md. */
-export type LogMetadata = {
-  version: 1;
-  jobUid: string;
-  index: number | null;
-  /** When the container started, which orders the files. */
-  startedAt: string | null;
-  /** The anchor is that of the line which ends at this offset. */
-  bytes: number;
-  anchor: Anchor | null;
-  complete: boolean;
-};
+/** Called with an error of the local disk. Such a fault never stops the logs. */
+export type OnDiskError = (error: unknown) => void;
 
 export function prepareLogDir(dir: string): void {
   try {
@@ -30,89 +18,39 @@ export function prepareLogDir(dir: string): void {
   }
 }
 
+export function pathsOf(dir: string, job: string, origin: Omit<LogOrigin, 'index'>): { log: string; metadata: string } {
+  const name = join(safeName(job), safeName(origin.pod), `${safeName(origin.container)}.${origin.restart}`);
+  return { log: join(dir, `${name}.log`), metadata: join(dir, METADATA_FOLDER, `${name}.json`) };
+}
+
 /** The logs that a folder holds of a Job, oldest first. With a uid, those of an earlier Job of its name are left out. */
-export function listSavedLogs(dir: string, job: string, jobUid: string | null): LogOrigin[] {
-  const logs = entriesOf(join(dir, safeName(job))).flatMap((pod) =>
-    entriesOf(join(dir, safeName(job), pod)).flatMap((file) => {
+export function listSavedLogs(
+  dir: string,
+  job: { name: string; uid: string | null },
+  onError: OnDiskError,
+): LogOrigin[] {
+  const folder = join(dir, safeName(job.name));
+  const logs = entriesOf(folder, onError).flatMap((pod) =>
+    entriesOf(join(folder, pod), onError).flatMap((file) => {
       const [, container, restart] = /^(.+)\.(\d+)\.log$/.exec(file) ?? [];
       if (container === undefined) return [];
-      const origin = { pod, container, restart: Number(restart), index: null };
-      const { metadata } = new SavedLog(dir, job, origin);
-      const isOurs = !metadata || jobUid === null || metadata.jobUid === jobUid;
+      const origin = { pod, container, restart: Number(restart) };
+      const metadata = readMetadata(pathsOf(dir, job.name, origin).metadata);
+      const isOurs = !metadata || job.uid === null || metadata.jobUid === job.uid;
       return isOurs ? [{ ...origin, index: metadata?.index ?? null, startedAt: metadata?.startedAt ?? '' }] : [];
     }),
   );
   return logs.sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.restart - b.restart);
 }
 
-/** One file of `--log-dir`. Every write names its offset, so two readers of one Job write the same bytes. */
-export class SavedLog {
-  readonly metadata: LogMetadata | undefined;
-  readonly exists: boolean;
-  readonly #path: string;
-  readonly #metadataPath: string;
-  #size = 0;
-
-  constructor(dir: string, job: string, { pod, container, restart }: LogOrigin) {
-    const name = join(safeName(job), safeName(pod), `${safeName(container)}.${restart}`);
-    this.#path = join(dir, `${name}.log`);
-    this.#metadataPath = join(dir, METADATA_FOLDER, `${name}.json`);
-    const metadata = readMetadata(this.#metadataPath);
-    const size = fs.statSync(this.#path, { throwIfNoEntry: false })?.size ?? -1;
-    this.exists = size >= 0;
-    this.metadata = metadata && metadata.bytes <= size ? metadata : undefined;
-  }
-
-  /** The bytes so far. If kjob was killed, they are more than the metadata records. */
-  get size(): number {
-    return this.#size;
-  }
-
-  /** Yields the file in whole lines. A last one without a newline is left out where the cluster will send it again. */
-  async *replay(includesPartialLine: boolean): AsyncGenerator<Buffer> {
-    const splitter = new LineSplitter();
-    for await (const chunk of fs.createReadStream(this.#path)) {
-      const lines = splitter.push(chunk as Buffer);
-      this.#size += lines.length;
-      yield lines;
-    }
-    if (includesPartialLine) yield splitter.rest();
-  }
-
-  append(bytes: Buffer): void {
-    if (this.#size === 0) fs.mkdirSync(dirname(this.#path), { recursive: true });
-    const file = fs.openSync(this.#path, fs.constants.O_WRONLY | fs.constants.O_CREAT);
-    try {
-      for (let done = 0; done < bytes.length;) done += fs.writeSync(file, bytes, done, undefined, this.#size + done);
-      this.#size += bytes.length;
-    } finally {
-      fs.closeSync(file);
-    }
-  }
-
-  writeMetadata(metadata: Omit<LogMetadata, 'version' | 'bytes'>): void {
-    fs.mkdirSync(dirname(this.#metadataPath), { recursive: true });
-    const temporaryPath = `${this.#metadataPath}.${Math.random().toString(36).slice(2)}`;
-    fs.writeFileSync(
-      temporaryPath,
-      JSON.stringify({ version: 1, bytes: this.#size, ...metadata } satisfies LogMetadata),
-    );
-    fs.renameSync(temporaryPath, this.#metadataPath);
-  }
-}
-
-/** Without its metadata a log is still printed, and matched to the cluster's by its length. */
-function readMetadata(path: string): LogMetadata | undefined {
+function entriesOf(folder: string, onError: OnDiskError): string[] {
   try {
-    const metadata = JSON.parse(fs.readFileSync(path, 'utf8')) as LogMetadata;
-    return metadata.version === 1 ? metadata : undefined;
+    return fs.readdirSync(folder).sort();
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? undefined : noteIgnored(`read ${path}`, error);
+    // A stray file holds no logs. If it is in the way of one, writing that reports it.
+    if (!['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) onError(error);
+    return [];
   }
-}
-
-function entriesOf(folder: string): string[] {
-  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
 }
 
 /** Real names pass unchanged; nothing that a server sends can leave the folder. */

@@ -2,9 +2,9 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { EventSink } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import { externalControllerOf } from '../objects/job.ts';
-import { missingLogsText } from '../state/missing-logs.ts';
+import { missingFailedLogsText, missingIndexLogText, missingLogsText } from '../state/missing-logs.ts';
 import { hasFailed } from '../state/pod-failure.ts';
-import { AbortScope } from '../support/abort.ts';
+import { AbortScope, untilAborted } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 import type { Tracker } from '../track/tracker.ts';
@@ -45,15 +45,14 @@ export class LogEvents {
   /** Resolves once all is printed. `podsAreStopping` also waits for what they print in their grace period. */
   async finish({ podsAreStopping }: { podsAreStopping: boolean }): Promise<void> {
     const graceSeconds = this.#tracked.job.spec?.template?.spec?.terminationGracePeriodSeconds ?? 30;
-    this.#update();
-    await this.#logs.finish(podsAreStopping ? Math.min(MAX_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
-    this.#reportMissingPods();
+    await this.#readRest(podsAreStopping ? Math.min(MAX_GRACE_MS, graceSeconds * 1000 + STOP_LAG_MS) : 0);
+    await untilAborted(this.#listener.end(), this.#scope.signal);
   }
 
   /** For a Job that kjob has given up on: prints what it has logged so far, and says so if that takes too long. */
   async finishWithin(ms: number): Promise<void> {
     let isFinished = false;
-    const finished = this.finish({ podsAreStopping: false }).then(() => (isFinished = true));
+    const finished = this.#readRest(0).then(() => (isFinished = true));
     await this.#cluster.clock.waitAtMost(ms, finished);
     if (isFinished) return;
     await this.stop();
@@ -71,26 +70,41 @@ export class LogEvents {
     await this.#logs.finish(0).catch(ignoreError('finish the logs', this.#scope.signal));
   }
 
+  async #readRest(graceMs: number): Promise<void> {
+    this.#logs.update(this.#pods);
+    await this.#logs.finish(graceMs);
+    this.#reportMissingPods();
+  }
+
   async #watchPods(): Promise<void> {
     for (;;) {
-      this.#update();
+      this.#logs.update(this.#pods);
       await this.#tracked.changed.wait(this.#scope.signal);
     }
   }
 
-  #update(): void {
+  get #pods(): TrackedJob['pods'] {
     const { pods } = this.#tracked;
-    this.#logs.update(this.#selection.failedOnly ? pods.filter(hasFailed) : pods);
+    return this.#selection.failedOnly ? pods.filter(hasFailed) : pods;
   }
 
   #reportMissingPods(): void {
-    const { job, report, podAccess } = this.#tracked;
-    const { pod, index, failedOnly } = this.#selection;
-    const manager = externalControllerOf(job);
+    const manager = externalControllerOf(this.#tracked.job);
     if (manager) return this.#listener.notice(`its logs are not on this cluster: ${manager} runs its pods`);
-    const wantsAll = pod === undefined && index === undefined && !failedOnly;
-    const message = wantsAll && podAccess === 'readable' && missingLogsText(report, this.#logs.podsRead);
+    const message = this.#tracked.podAccess === 'readable' && this.#missingPodsText();
     if (message) this.#listener.gap(null, `${message}; --log-dir keeps such logs`);
+  }
+
+  #missingPodsText(): string | undefined {
+    const { job, report } = this.#tracked;
+    const { pod, index, failedOnly } = this.#selection;
+    const { podsRead } = this.#logs;
+    if (pod !== undefined) {
+      const isKnown = podsRead.size > 0 || report.pods.some(({ name }) => name === pod);
+      return isKnown ? undefined : `the log of pod ${pod} is missing: it is neither in the cluster nor saved`;
+    }
+    if (index !== undefined) return failedOnly ? undefined : missingIndexLogText(job, report, index, podsRead);
+    return failedOnly ? missingFailedLogsText(report, podsRead, this.#pods.length) : missingLogsText(report, podsRead);
   }
 }
 

@@ -36,6 +36,11 @@ export class LogListener {
     return this.#sink({ type: 'log', job: this.#job, origin, lines, concurrent: this.#concurrent.has(origin) });
   }
 
+  /** Resolves once the reader has taken the lines. */
+  async end(): Promise<void> {
+    await this.#sink({ type: 'logEnd', job: this.#job });
+  }
+
   preview(origin: LogOrigin, text: Buffer): void {
     void this.#sink({ type: 'logPreview', job: this.#job, origin, text });
   }
@@ -54,7 +59,7 @@ export class LogListener {
   diskError(logDir: string, error: unknown): void {
     if (this.#undelivered.has('log-dir')) return;
     this.#undelivered.add('log-dir');
-    const message = `cannot save logs in ${logDir}: ${explain(error)}`;
+    const message = `cannot use --log-dir ${logDir}: ${explain(error)}`;
     void this.#sink({ type: 'notice', job: this.#job, message, isWarning: true });
   }
 

@@ -29,6 +29,7 @@ const probe = record({ failureThreshold: number });
 const containers = listOf(
   record({
     ...texts('name', 'image', 'restartPolicy'),
+    restartPolicyRules: listOf(record(texts('action'))),
     resources: record({ limits: record(texts('memory')) }),
     livenessProbe: probe,
     startupProbe: probe,

@@ -1,10 +1,15 @@
+import { fstatSync } from 'node:fs';
 import { Chalk, type ChalkInstance } from 'chalk';
+import { onAbort, untilAborted } from '../support/abort.ts';
 import type { Clock } from '../support/clock.ts';
-import type { Host } from '../support/host.ts';
+import { EXIT } from '../support/exit-codes.ts';
+import type { Host, Interruption } from '../support/host.ts';
 import { printable } from '../support/text.ts';
+import { endsLine, isChunk, SpoolingWriter, type OutputData } from './spooling-writer.ts';
 
 const REDRAW_MS = 100;
-const MAX_RESUMED_WRITERS = 16;
+/** After Ctrl-C, the rest of a long line gets this long to be written. */
+const INTERRUPTED_FLUSH_MS = 2000;
 const ERASE_LINE = '\r\x1b[K';
 
 export type ColorChoice = 'auto' | 'always' | 'never';
@@ -25,7 +30,9 @@ export class Console {
   readonly clock: Clock;
   readonly #host: Host;
   readonly #quiet: boolean;
-  readonly #blockedWriters: (() => void)[] = [];
+  readonly #stdout: SpoolingWriter;
+  #hasDroppedOutput = false;
+  #isWatchingSignal = false;
   #isMidLine = false;
   #progress: (() => string) | undefined;
   #isProgressShown = false;
@@ -35,6 +42,7 @@ export class Console {
     this.clock = host.clock;
     this.#host = host;
     this.#quiet = quiet;
+    this.#stdout = new SpoolingWriter(host.stdout, host.clock);
     this.outColors = new Chalk({ level: usesColor(host.stdout, color, host.env) ? 1 : 0 });
     this.colors = new Chalk({ level: usesColor(host.stderr, color, host.env) ? 1 : 0 });
   }
@@ -49,14 +57,33 @@ export class Console {
     return this.#isMidLine;
   }
 
-  /** Returns a promise to wait for if stdout's buffer is full. */
-  write(data: Buffer | string): Promise<void> | undefined {
-    const { stdout } = this.#host;
-    if (data.length === 0) return undefined;
-    if (stdout.isTTY) this.#hideProgress();
-    this.#isMidLine = typeof data === 'string' ? !data.endsWith('\n') : data.at(-1) !== 0x0a;
-    if (stdout.write(data) && this.#blockedWriters.length === 0) return undefined;
-    return new Promise((resolve) => this.#blockedWriters.push(resolve) === 1 && this.#resumeWriters());
+  /** Whether an interrupt has cut the output short. More log lines would then come after a gap. */
+  get hasDroppedOutput(): boolean {
+    return this.#hasDroppedOutput;
+  }
+
+  /** Returns a promise to wait for if there is no room for more. `endsLine` says how an iterable ends. */
+  write(data: OutputData, options?: { endsLine: boolean }): Promise<void> | undefined {
+    if (isChunk(data) && data.length === 0) return undefined;
+    if (this.#host.stdout.isTTY) this.#hideProgress();
+    this.#isMidLine = !(isChunk(data) ? endsLine(data) : (options?.endsLine ?? true));
+    const written = this.#stdout.write(data);
+    if (this.#stdout.hasBacklog) this.#dropSpoolOnInterrupt();
+    return written;
+  }
+
+  /** Resolves once no more than stdout's own buffer is left to write. */
+  flush(): Promise<void> {
+    return this.#stdout.flush();
+  }
+
+  /** The same before the exit, which a slow reader does not hold up after an interrupt. */
+  async close(): Promise<void> {
+    if (!this.#stdout.hasBacklog) return;
+    await untilAborted(this.flush(), this.#host.signal).catch(async () => {
+      if (!this.#hasReaderLeft) await this.clock.waitAtMost(INTERRUPTED_FLUSH_MS, this.flush());
+      if (this.#stdout.hasBacklog) this.#dropBacklog();
+    });
   }
 
   print(lines: readonly string[]): void {
@@ -91,16 +118,23 @@ export class Console {
     this.#hideProgress();
   }
 
-  /**
-   * Resuming a thousand writers at once would put several buffers of each in memory. Resume the newest few, whose
-   * buffers are cheap to garbage-collect, and the oldest, so that none starves.
-   */
-  #resumeWriters(): void {
-    const { stdout } = this.#host;
-    if (stdout.writableNeedDrain) return void stdout.once('drain', () => this.#resumeWriters());
-    for (const resume of [...this.#blockedWriters.splice(0, 1), ...this.#blockedWriters.splice(-MAX_RESUMED_WRITERS)])
-      resume();
-    if (this.#blockedWriters.length > 0) setImmediate(() => this.#resumeWriters());
+  get #hasReaderLeft(): boolean {
+    return (this.#host.signal.reason as Interruption | undefined)?.exitCode === EXIT.brokenPipe;
+  }
+
+  /** The spool could take the reader hours, and the last events must not wait behind it. */
+  #dropSpoolOnInterrupt(): void {
+    if (this.#isWatchingSignal) return;
+    this.#isWatchingSignal = true;
+    onAbort(this.#host.signal, () => this.#stdout.isSpooling && this.#dropBacklog());
+  }
+
+  #dropBacklog(): void {
+    this.#stdout.dropBacklog();
+    this.#hasDroppedOutput = true;
+    this.#isMidLine = false;
+    if (!this.#hasReaderLeft)
+      this.sayEvenIfQuiet('the end of the output is missing: its reader was still behind', this.colors.yellow);
   }
 
   #toStderr(lines: readonly string[]): void {
@@ -108,7 +142,10 @@ export class Console {
     this.#hideProgress();
     const startsLine = this.#isMidLine && stdout.isTTY && stderr.isTTY;
     if (startsLine) this.#isMidLine = false;
-    stderr.write(`${startsLine ? '\n' : ''}${lines.join('\n')}\n`);
+    const text = `${startsLine ? '\n' : ''}${lines.join('\n')}\n`;
+    // With 2>&1, a message must not overtake the backlog and land in the middle of a line.
+    if (this.#stdout.hasBacklog && isSameFile(stdout, stderr)) void this.#stdout.write(text);
+    else stderr.write(text);
   }
 
   #hideProgress(): void {
@@ -126,4 +163,10 @@ export class Console {
       this.#isProgressShown = true;
     });
   }
+}
+
+/** Windows gives pipes no inode number. */
+function isSameFile(...streams: (NodeJS.WriteStream & { fd?: number })[]): boolean {
+  const [one, other] = streams.map(({ fd }) => (fd === undefined ? undefined : fstatSync(fd)));
+  return Boolean(one?.ino) && one?.ino === other?.ino && one?.dev === other?.dev;
 }

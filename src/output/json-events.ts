@@ -1,11 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import type { EndEvent, JobEvent, LogOrigin } from '../events/events.ts';
+import type { EndEvent, JobEvent } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import type { Clock } from '../support/clock.ts';
 import { withNextStep } from '../support/errors.ts';
-import { forEachLine, NEWLINE, type LogLines } from '../support/log-lines.ts';
 import { toJson } from '../support/json.ts';
 import { resultField } from '../results/format.ts';
+import { jsonLogLines } from './json-log-lines.ts';
 
 /** Formats events as the lines of `-o json`. docs/schema.json describes them. */
 export class JsonEvents {
@@ -18,7 +17,12 @@ export class JsonEvents {
     this.#namespace = namespace;
   }
 
-  /** Empty for an event that has no line. */
+  logLinesOf({ job, origin, lines }: JobEvent & { type: 'log' }): string | Iterable<string> {
+    const { pod, index, container, restart } = origin;
+    return jsonLogLines({ ...commonFields('log', job, this.#clock.now()), pod, index, container, restart }, lines);
+  }
+
+  /** Empty for a `log` event, and for one that has no line. */
   linesOf(event: JobEvent): string {
     switch (event.type) {
       case 'created':
@@ -30,8 +34,6 @@ export class JsonEvents {
         this.#states.set(event.job.uid, status);
         return this.#line('state', event.job, { state, reason, message });
       }
-      case 'log':
-        return logLines(event.job, event.origin, event.lines, this.#clock.now());
       case 'gap':
         return this.#line('gap', event.job, {
           pod: event.origin?.pod ?? null,
@@ -86,17 +88,4 @@ function commonFields(
   now: number,
 ): object {
   return { type, time: new Date(now).toISOString(), namespace, job: name, uid };
-}
-
-function logLines(job: JobRef, { pod, index, container, restart }: LogOrigin, lines: LogLines, now: number): string {
-  const { bytes } = lines;
-  const common = commonFields('log', job, now);
-  let text = '';
-  forEachLine(lines, (start, textStart, end) => {
-    const line = bytes.subarray(textStart, bytes[end - 1] === NEWLINE ? end - 1 : end);
-    const content = isUtf8(line) ? { line: line.toString() } : { lineBase64: line.toString('base64') };
-    const time = textStart > start ? { time: bytes.toString('latin1', start, textStart - 1) } : {};
-    text += toJson({ ...common, ...time, pod, index, container, restart, ...content });
-  });
-  return text;
 }

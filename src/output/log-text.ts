@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import type { LogOrigin } from '../events/events.ts';
-import { forEachLine, withoutStamps, type LogLines } from '../support/log-lines.ts';
+import { forEachLine, withoutStamps, type LineRest, type LogLines } from '../support/log-lines.ts';
 import { printable } from '../support/text.ts';
 
 const POD_COLORS = [
@@ -48,4 +48,9 @@ export function logText(lines: LogLines, prefix: Buffer | undefined, timestamps:
     length += prefix.length + to - from;
   }
   return text.subarray(0, length);
+}
+
+export function* withRest(text: Buffer, rest: LineRest): Generator<Buffer> {
+  yield text;
+  yield* rest.chunks();
 }

@@ -1,9 +1,10 @@
 import type { EventSink, JobEvent, LogOrigin } from '../events/events.ts';
 import type { State } from '../state/report.ts';
 import { countsText } from '../state/counts.ts';
+import { withoutStamps } from '../support/log-lines.ts';
 import type { Console } from './console.ts';
 import { JsonEvents } from './json-events.ts';
-import { logText, Prefixes } from './log-text.ts';
+import { logText, Prefixes, withRest } from './log-text.ts';
 import { MissingAccess } from './missing-access.ts';
 import { Narrator, type NarratorOptions } from './narrator.ts';
 
@@ -29,6 +30,7 @@ export class Printer {
   readonly #missingAccess: MissingAccess;
   readonly #prefixOf = new WeakMap<LogOrigin, Buffer>();
   readonly #states = new Map<string, { state: State }>();
+  #lastOrigin: LogOrigin | undefined;
 
   constructor(console: Console, options: PrinterOptions) {
     this.#console = console;
@@ -47,8 +49,8 @@ export class Printer {
   }
 
   readonly sink: EventSink = (event) => {
-    if (event.type === 'log')
-      return this.#json ? this.#console.write(this.#json.linesOf(event)) : this.#printLog(event);
+    if (event.type === 'log') return this.#printLog(event);
+    if (event.type === 'logEnd') return this.#console.flush();
     if (event.type === 'access') return this.#missingAccess.record(event.source, event.readable);
     if (event.type === 'end') this.#missingAccess.flush();
     if (this.#json) void this.#console.write(this.#json.linesOf(event));
@@ -63,14 +65,21 @@ export class Printer {
     this.#narrator.flush();
   }
 
-  #printLog({ origin, lines, concurrent }: JobEvent & { type: 'log' }): Promise<void> | undefined {
+  #printLog(event: JobEvent & { type: 'log' }): Promise<void> | undefined {
+    if (this.#console.hasDroppedOutput) return undefined;
+    if (this.#json) return this.#console.write(this.#json.logLinesOf(event));
+    const { origin, lines, concurrent } = event;
     const { logFormat, hasConcurrentJobs } = this.#options;
     const { prefix = 'auto', timestamps = false } = logFormat ?? {};
     const isPrefixed = prefix === 'auto' ? concurrent || hasConcurrentJobs : prefix === 'always';
     if (isPrefixed && !this.#prefixOf.has(origin)) this.#prefixOf.set(origin, this.#prefixes.of(origin));
+    const continuesLine = lines.isContinuation && origin === this.#lastOrigin && this.#console.isMidLine;
+    this.#lastOrigin = origin;
     // The previous log may have ended without a newline.
-    if (this.#console.isMidLine) void this.#console.write('\n');
-    return this.#console.write(logText(lines, this.#prefixOf.get(origin), timestamps));
+    if (this.#console.isMidLine && !continuesLine) void this.#console.write('\n');
+    const text = continuesLine ? withoutStamps(lines) : logText(lines, this.#prefixOf.get(origin), timestamps);
+    if (!lines.rest) return this.#console.write(text);
+    return this.#console.write(withRest(text, lines.rest), { endsLine: lines.rest.hasNewline });
   }
 
   #updateProgress(event: JobEvent): void {

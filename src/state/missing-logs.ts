@@ -1,4 +1,5 @@
-import { timeOf } from '../objects/kubernetes.ts';
+import { timeOf, type Job } from '../objects/kubernetes.ts';
+import { parseIndexRanges } from '../support/index-ranges.ts';
 import { counted } from '../support/text.ts';
 import { evictedAttempts } from './queue-report.ts';
 import type { JobReport } from './report.ts';
@@ -25,5 +26,40 @@ export function missingLogsText(
     earlier.length + (finishedAt && queue?.admitted === false ? 0 : unrecorded) - (known - pods.length);
   return missingAttempts > 0
     ? `the logs of ${counted(missingAttempts, 'earlier attempt')} are missing: the pods were deleted`
+    : undefined;
+}
+
+/** The same for `--failed`. `podsRead` has the failed pods only. */
+export function missingFailedLogsText(
+  { counts }: JobReport,
+  podsRead: ReadonlySet<string>,
+  failedPods: number,
+): string | undefined {
+  const missingPods = counts.failed - Math.max(podsRead.size, failedPods);
+  return missingPods > 0
+    ? `the logs of ${counted(missingPods, 'failed pod')} are missing: the pods were deleted`
+    : undefined;
+}
+
+/** The same for `--index`. `podsRead` has the pods of that index only. */
+export function missingIndexLogText(
+  job: Job,
+  report: JobReport,
+  index: number,
+  podsRead: ReadonlySet<string>,
+): string | undefined {
+  const isIn = (ranges: string | undefined): boolean =>
+    parseIndexRanges(ranges).some(([first, last]) => first <= index && index <= last);
+  const pods = report.pods.filter((pod) => pod.index === index);
+  if ([...podsRead].some((name) => !pods.some((pod) => pod.name === name))) return undefined;
+  const hasSucceeded = isIn(job.status?.completedIndexes);
+  if (
+    hasSucceeded ? pods.every(({ phase }) => phase === 'Failed') : pods.length === 0 && isIn(job.status?.failedIndexes)
+  )
+    return `the log of index ${index} is missing: its pod was deleted`;
+  // The Job does not record which indexes its other deleted pods had.
+  const unexplained = report.counts.failed > report.pods.filter(({ phase }) => phase === 'Failed').length;
+  return pods.length === 0 && (unexplained || report.queue?.evictions)
+    ? `the log of index ${index} may be missing: it has no pod, and some pods were deleted`
     : undefined;
 }

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Cursor } from '../../src/logs/cursor.ts';
-import { TimestampReader } from '../../src/logs/timestamps.ts';
+import { Cursor } from '../../src/logs/lines/cursor.ts';
+import { TimestampReader } from '../../src/logs/lines/timestamps.ts';
 import { LineSplitter } from '../../src/support/line-splitter.ts';
 import { withoutStamps } from '../../src/support/log-lines.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withoutInnerTimestamps } from '../../src/logs/inner-timestamps.ts';
+import { withoutInnerTimestamps } from '../../src/logs/lines/inner-timestamps.ts';
 
 const [EARLY, LATE] = ['2026-01-31T09:00:00.000000001Z ', '2026-01-31T09:00:05.000000000Z '];
 const PIECE = 'x'.repeat(16_384);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { SkippedFileDetector, startsSuspiciouslyLate } from '../../src/logs/rotation.ts';
-import { rotationStallCheck } from '../../src/logs/rotation-stall.ts';
+import { startsSuspiciouslyLate } from '../../src/logs/rotation/late-start.ts';
+import { rotationStallCheck } from '../../src/logs/rotation/old-kubelet-stall.ts';
 
 test.each([
   ['a report after an hour of silence', 3600, 0.1, 200_000, false],
@@ -14,20 +14,6 @@ test.each([
     expected,
   );
 });
-
-test.each([
-  [30_000, 20_000, true],
-  [30_000, 100, false],
-  [10, 20_000, false],
-])(
-  'after 10 MB and a reader who took %i ms, a jump of %i ms in the timestamps is suspect: %s',
-  (waitMs, jumpMs, expected) => {
-    const progress = new SkippedFileDetector();
-    progress.mayHaveSkippedAFile(10_000_000, 0);
-    progress.noteWait(0, waitMs);
-    expect(progress.mayHaveSkippedAFile(100, jumpMs)).toBe(expected);
-  },
-);
 
 test.each([
   [28, 9_000_000, true],

@@ -27,14 +27,17 @@ export default defineCommand({
   async run({ flags, names }, app) {
     const json = startJsonEvents(app, flags);
     const limits = waitLimitsOf({ timeout: flags.timeout });
-    const options = logOptionsOf(flags);
+    const { selection, sinceMs } = logOptionsOf(flags);
     const connected = await app.connect(
       flags.follow ? { reconnectTimeoutMs: reconnectTimeoutOf(flags), isFollowing: true } : {},
     );
     const { cluster, namespace } = connected;
     await withFoundJobs(app, connected, { flags, names }, limits, async ({ name, jobs, awaiting }) => {
+      // The node compares it with its own timestamps, and this machine's clock may be off.
+      const sinceTime =
+        sinceMs > 0 ? new Date(Math.max(0, cluster.now() - sinceMs)).toISOString() : selection.sinceTime;
+      const options = { ...selection, sinceTime };
       const request = await checkSelection(cluster, { jobs, options }, app.signal);
-      if (options.logDir !== undefined && jobs.length > 0) prepareLogDir(options.logDir);
       const jobCount = request.jobs.length;
       const printer = openPrinter(app, {
         logFormat: { prefix: flags.prefix, timestamps: flags.timestamps },
@@ -60,6 +63,8 @@ export default defineCommand({
           nextStep: 'Ask for that permission.',
         });
       if (hasUnreachableLog) throw new UserError('not every log could be reached', { nextStep: 'Try again later.' });
+      // Checked last, so that a folder that cannot be used does not keep the logs from being printed.
+      if (options.logDir !== undefined && jobs.length > 0) prepareLogDir(options.logDir);
     });
   },
 });

@@ -32,7 +32,8 @@ export const LOGS_FLAGS = {
   ...RECONNECT_FLAG,
 } as const satisfies FlagTable;
 
-export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection {
+/** `sinceMs` is 0 without `--since`. It becomes a time once the cluster's clock is known. */
+export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): { selection: LogSelection; sinceMs: number } {
   const WHOLE = 'its files hold whole logs';
   checkExclusiveFlags(flags, [
     ['since', 'since-time', 'both say where to begin'],
@@ -53,14 +54,15 @@ export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): LogSelection
     });
   }
   const tail = flags.tail === undefined ? -1 : parseInteger(flags.tail, 'tail', -1);
-  return {
+  const selection = {
     follow: flags.follow,
     container: flags.container,
     pod: flags.pod?.replace(/^pods?\//, ''),
     index: flags.index === undefined ? undefined : parseInteger(flags.index, 'index', 0),
     failedOnly: flags.failed,
-    sinceTime: sinceMs > 0 ? new Date(Math.max(0, Date.now() - sinceMs)).toISOString() : sinceTime,
+    sinceTime,
     tailLines: tail < 0 ? undefined : tail,
     logDir: flags['log-dir'],
   };
+  return { selection, sinceMs };
 }

@@ -56,7 +56,7 @@ export class Scrollback {
     if ('concurrent' in event) this.concurrent ||= event.concurrent;
     const stream = event.origin ? this.#streamOf(event.origin) : UNSEEN_PODS;
     this.#previews = undefined;
-    if (event.type === 'log') this.#append(stream, event.lines);
+    if (event.type === 'log') this.#append(stream, withRestCut(event.lines, this.#limits.bytesPerLine));
     else if (event.type === 'gap') this.#push(lineOf('gap', stream, Buffer.from(event.message)));
     else if (event.type === 'logPreview') this.#preview(stream, event.text);
     else this.#start(stream, event.concurrent);
@@ -136,6 +136,18 @@ function lineOf(kind: ScrollbackLine['kind'], { origin, style }: ScrollbackStrea
 /** Returns a copy. The end of a long line is kept too, because a progress bar's last redraw is there. */
 function truncateMiddle(line: Buffer, maxBytes: number): Buffer {
   if (line.length <= maxBytes) return Buffer.from(line);
-  const cut = Buffer.from(` [kjob cut ${line.length - maxBytes} bytes here] `);
-  return Buffer.concat([line.subarray(0, maxBytes / 2), cut, line.subarray(-maxBytes / 2)]);
+  return Buffer.concat([line.subarray(0, maxBytes / 2), cutMark(line.length - maxBytes), line.subarray(-maxBytes / 2)]);
 }
+
+/** The same for a line whose rest is in a file. It leaves room for the mark, so that the line is not cut twice. */
+function withRestCut(lines: LogLines, maxBytes: number): LogLines {
+  const { bytes, stamped, rest } = lines;
+  if (!rest) return lines;
+  const cutBytes = Math.max(0, rest.length - Math.max(maxBytes / 2, maxBytes - bytes.length - 100));
+  return {
+    bytes: Buffer.concat([bytes, ...(cutBytes > 0 ? [cutMark(cutBytes)] : []), ...rest.chunks(cutBytes)]),
+    stamped,
+  };
+}
+
+const cutMark = (bytes: number): Buffer => Buffer.from(` [kjob cut ${bytes} bytes here] `);

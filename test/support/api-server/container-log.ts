@@ -1,16 +1,32 @@
 import { EventEmitter, once } from 'node:events';
 import type { Clock } from '../../../src/support/clock.ts';
 
-/** Whole lines, each with its timestamp. `newest` is the time of the newest, in milliseconds. */
+/** containerd stores a long line in records of this size. */
+const RECORD_BYTES = 16_384;
+
+/** Records, each with its timestamp. Only the last can be part of a line. `newest` is its time, in milliseconds. */
 type Block = { bytes: Buffer; newest: number };
 
-export type LogQuery = { follow: boolean; timestamps: boolean; since: number; tailLines: number };
+export type LogQuery = { follow: boolean; timestamps: boolean; since: number; tailLines: number; limitBytes?: number };
 
-/** The log of one run of a container, served as the kubelet serves it. */
+/**
+ * The log of one instance of a container, served as `ReadLogs` in k8s.io/cri-client serves it:
+ * - A read sees only the file that is current when it begins.
+ * - `sinceTime` and `tailLines` count records, not lines, and a record has a timestamp only after a newline or at the
+ *   start of the read.
+ * - A follow watches for rotations from the first time that it reaches the end of its file. For each one it opens the
+ *   newest file from its start, but only while the container runs.
+ */
 export class ContainerLog {
   hasEnded = false;
   wasOpened = false;
-  #blocks: Block[] = [];
+  /** As some virtual kubelets do. */
+  ignoresTimestamps = false;
+  /** The speed of every read but those of a few bytes, on the server's clock. */
+  bytesPerSecond = Infinity;
+  #file: Block[] = [];
+  #rotations = 0;
+  #isRemoved = false;
   #changes = new EventEmitter().setMaxListeners(0);
   #clock: Clock;
   #printed = 0;
@@ -21,15 +37,32 @@ export class ContainerLog {
 
   /** Adds lines, stamped with the present time. */
   print(...lines: string[]): this {
-    const stamp = (): string => `${now.slice(0, -1)}${String(this.#printed++ % 1e6).padStart(6, '0')}Z`;
-    const now = new Date(this.#clock.now()).toISOString();
-    return this.append(Buffer.from(lines.map((line) => `${stamp()} ${line}\n`).join('')));
+    if (lines.some((line) => line.length > RECORD_BYTES)) return this.write(Buffer.from(`${lines.join('\n')}\n`));
+    return this.append(Buffer.from(lines.map((line) => `${this.#timestamp()} ${line}\n`).join('')));
+  }
+
+  /** Adds any bytes. What has no newline is stored at once, as if a record had filled up or the file were closed. */
+  write(data: Buffer | string): this {
+    const bytes = Buffer.from(data);
+    for (let start = 0, end; start < bytes.length; start = end) {
+      const record = bytes.subarray(start, start + RECORD_BYTES + 1);
+      end = start + (record.indexOf('\n') + 1 || Math.min(record.length, RECORD_BYTES));
+      this.append(Buffer.concat([Buffer.from(`${this.#timestamp()} `), bytes.subarray(start, end)]));
+    }
+    return this;
   }
 
   /** Adds whole lines that carry their timestamps already, the newest last. */
   append(bytes: Buffer): this {
     const lastLine = bytes.lastIndexOf('\n', -2) + 1;
-    this.#blocks.push({ bytes, newest: timeOf(bytes.toString('latin1', lastLine, lastLine + 40)) });
+    this.#file.push({ bytes, newest: timeOf(bytes.toString('latin1', lastLine, lastLine + 40)) });
+    this.#changes.emit('change');
+    return this;
+  }
+
+  rotate(): this {
+    this.#file = [];
+    this.#rotations++;
     this.#changes.emit('change');
     return this;
   }
@@ -40,33 +73,71 @@ export class ContainerLog {
     this.#changes.emit('change');
   }
 
+  /** The same, where the container is removed before a follow has seen that it ended. */
+  endByRemoval(): void {
+    this.#isRemoved = true;
+    this.end();
+  }
+
   async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<Buffer> {
     this.wasOpened = true;
+    let left = query.limitBytes ?? Infinity;
+    const render = renderer(query.since, query.timestamps && !this.ignoresTimestamps);
+    for await (const block of this.#blocks(query, signal)) {
+      const bytes = render(block).subarray(0, left);
+      if (bytes.length > 0) yield bytes;
+      if ((left -= bytes.length) === 0) return;
+      if (left === Infinity && this.bytesPerSecond < Infinity && bytes.length > 0)
+        await this.#clock.sleep((bytes.length / this.bytesPerSecond) * 1000, signal);
+    }
+    if (query.follow && this.#isRemoved) yield Buffer.from('rpc error: code = NotFound desc = container not found');
+  }
+
+  async *#blocks({ follow, tailLines }: LogQuery, signal: AbortSignal): AsyncGenerator<Block> {
+    let file = this.#file;
     let next = 0;
-    if (query.tailLines >= 0) {
-      next = this.#blocks.length;
-      const lines = splitLines(Buffer.concat(this.#blocks.map(({ bytes }) => bytes)));
-      yield render(lines.slice(Math.max(0, lines.length - query.tailLines)), query);
+    let rotationsSeen: number | undefined;
+    if (tailLines >= 0) {
+      next = file.length;
+      const records = file.flatMap(recordsOf);
+      yield* records.slice(Math.max(0, records.length - tailLines));
     }
     for (;;) {
-      for (let block; (block = this.#blocks[next]); next++) {
-        if (query.timestamps && !query.since) yield block.bytes;
-        else if (block.newest >= query.since) yield render(splitLines(block.bytes), query);
-      }
-      if (this.hasEnded || !query.follow) return;
-      await once(this.#changes, 'change', { signal });
+      for (let block; (block = file[next]); next++) yield block;
+      if (this.hasEnded || !follow) return;
+      rotationsSeen ??= this.#rotations;
+      if (rotationsSeen === this.#rotations) await once(this.#changes, 'change', { signal });
+      if (rotationsSeen < this.#rotations && next === file.length)
+        [file, next, rotationsSeen] = [this.#file, 0, rotationsSeen + 1];
     }
+  }
+
+  #timestamp(): string {
+    const now = new Date(this.#clock.now()).toISOString();
+    return `${now.slice(0, -1)}${String(this.#printed++ % 1e6).padStart(6, '0')}Z`;
   }
 }
 
 export const timeOf = (line: string): number => Date.parse(line.slice(0, line.indexOf(' ')));
 
-const splitLines = (bytes: Buffer): string[] => bytes.toString('latin1').split('\n').slice(0, -1);
+const recordsOf = ({ bytes }: Block): Block[] =>
+  bytes
+    .toString('latin1')
+    .split(/(?<=\n)/)
+    .map((record) => ({ bytes: Buffer.from(record, 'latin1'), newest: timeOf(record) }));
 
-function render(lines: string[], { since, timestamps }: LogQuery): Buffer {
-  const recent = since ? lines.filter((line) => timeOf(line) >= since) : lines;
-  return Buffer.from(
-    recent.map((line) => `${timestamps ? line : line.slice(line.indexOf(' ') + 1)}\n`).join(''),
-    'latin1',
-  );
+function renderer(since: number, timestamps: boolean): (block: Block) => Buffer {
+  let isAfterNewline = true;
+  return (block) => {
+    const continuesLine = !isAfterNewline;
+    isAfterNewline = block.bytes.at(-1) === 0x0a;
+    if (block.newest < since) return Buffer.alloc(0);
+    if (timestamps && !continuesLine && timeOf(block.bytes.toString('latin1', 0, 40)) >= since) return block.bytes;
+    return Buffer.concat(
+      recordsOf(block).flatMap(({ bytes, newest }, index) => {
+        if (newest < since) return [];
+        return timestamps && !(index === 0 && continuesLine) ? bytes : bytes.subarray(bytes.indexOf(' ') + 1);
+      }),
+    );
+  };
 }

@@ -82,6 +82,7 @@ export function readLog(backend: Backend, pod: Json, query: URLSearchParams): Re
     timestamps: isOn(query, 'timestamps'),
     since: Date.parse(query.get('sinceTime') ?? '') || sinceSeconds,
     tailLines: Number(query.get('tailLines') ?? -1),
+    limitBytes: query.has('limitBytes') ? Number(query.get('limitBytes')) : undefined,
   };
   return (response) => {
     const closed = new AbortController();

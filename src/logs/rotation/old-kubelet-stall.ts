@@ -1,5 +1,5 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoreError } from '../support/debug.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
+import { ignoreError } from '../../support/debug.ts';
 
 const LAST_AFFECTED_MINOR = 28;
 const MIN_ROTATED_BYTES = 1024 * 1024;

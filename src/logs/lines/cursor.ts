@@ -1,7 +1,8 @@
 import { crc32 } from 'node:zlib';
-import { NEWLINE } from '../support/log-lines.ts';
+import { NEWLINE } from '../../support/log-lines.ts';
+import { isKubeletErrorText } from '../kubelet-error.ts';
 import { ResentFileDetector } from './resent-files.ts';
-import { TimestampReader } from './timestamps.ts';
+import { afterTimestamp, TimestampReader } from './timestamps.ts';
 
 /** `sinceTime` has whole seconds, and timestamps can go backwards between stdout and stderr. */
 const REWIND_MS = 2000;
@@ -9,9 +10,13 @@ const REWIND_MS = 2000;
 const MAX_HELD_BYTES = 1024 * 1024;
 /** Equal timestamps come in runs, and a timestamp recurs only within a few runs of its first. */
 const RUNS = 128;
+const NOTHING = Buffer.alloc(0);
 
 /** The last line delivered: its timestamp, its ordinal among lines with that timestamp, and its checksum. A stored format. */
 export type Anchor = { baseSeconds: number; stamp: number; ordinal: number; checksum: number; newest: number };
+
+/** In a log without timestamps, line numbers stand in for them, as nanoseconds since 1970. */
+export const isLineNumber = (anchor: Anchor): boolean => anchor.baseSeconds === 0;
 
 /** `overlap`: this log was already delivered as that of the previous instance, whose own is therefore missing. */
 export type GapCause = 'rotation' | 'overlap';
@@ -52,8 +57,8 @@ export class Cursor {
   #search: AnchorSearch | undefined;
   #gap: GapCause | undefined;
   #isPreviousInstanceAnchor = false;
-  /** Of the first line delivered, in milliseconds of the epoch. */
-  firstTime: number | undefined;
+  /** Of the last line of this read that had one, with its space. */
+  #lastTimestamp: string | undefined;
   /** Text without a timestamp at the end of what was read: an error from the kubelet, not output of the container. */
   unstampedText: string | undefined;
 
@@ -79,10 +84,6 @@ export class Cursor {
     };
   }
 
-  get newestTime(): number {
-    return this.#timestamps.timeOf(this.#newest);
-  }
-
   /** How many lines this read has brought without reaching the anchor; undefined once it has, or if there is none. */
   get linesBeforeAnchor(): number | undefined {
     return this.#search?.lines;
@@ -92,6 +93,7 @@ export class Cursor {
   beginRead(): string | undefined {
     const { anchor } = this;
     this.unstampedText = undefined;
+    this.#lastTimestamp = undefined;
     if (!anchor) return undefined;
     this.#searchFor(anchor);
     return `${new Date(this.#timestamps.timeOf(anchor.stamp) - REWIND_MS).toISOString().slice(0, 19)}Z`;
@@ -100,26 +102,35 @@ export class Cursor {
   /** After a quick restart, the request for the previous instance may have brought this log. Then skips what it did. */
   skipPreviousInstance(): void {
     const other = this.#options.previousInstanceAnchor?.();
-    if (!other || this.anchor) return;
+    if (!other || this.anchor || isLineNumber(other)) return;
     this.#timestamps.baseSeconds = other.baseSeconds;
     this.#isPreviousInstanceAnchor = true;
     this.#searchFor(other);
+  }
+
+  expectResentFiles(isLikely: boolean): void {
+    this.#resentFiles.expect(isLikely);
   }
 
   /** Takes whole lines, and returns those that are new. */
   accept(lines: Buffer): Buffer {
     const parts: Buffer[] = [];
     let from = 0;
+    let lastStamped = -1;
+    const rememberTimestamp = (): void => {
+      if (lastStamped >= 0)
+        this.#lastTimestamp = lines.toString('latin1', lastStamped, afterTimestamp(lines, lastStamped));
+    };
     for (let start = 0, end; start < lines.length; start = end) {
       end = lines.indexOf(NEWLINE, start) + 1 || lines.length;
       const stamp = this.#timestamps.read(lines, start);
       if (Number.isNaN(stamp)) {
-        // At the start of a read, this is also the end of a long line that began before sinceTime.
-        this.unstampedText = lines.toString('utf8', start, Math.min(end, start + 500)).trim();
-        parts.push(lines.subarray(from, start));
+        rememberTimestamp();
+        parts.push(this.#delivered(lines.subarray(from, start)), this.#acceptUnstamped(lines.subarray(start, end)));
         from = end;
         continue;
       }
+      lastStamped = start;
       this.unstampedText = undefined;
       if (this.#search && stamp > this.#newest) parts.push(this.abandonAnchor());
       if (!this.#search && this.#resentFiles.isRepeated(stamp, this.#newest, lines, start, end)) {
@@ -128,13 +139,42 @@ export class Cursor {
       }
       this.#count(stamp);
       if (this.#search) this.#skipLine(this.#search, stamp, { lines, start, end: (from = end) });
-      else this.firstTime ??= this.#timestamps.timeOf(stamp);
     }
+    rememberTimestamp();
     return this.#delivered(parts.length === 0 ? lines.subarray(from) : Buffer.concat([...parts, lines.subarray(from)]));
   }
 
-  isStamped(line: Buffer): boolean {
-    return !Number.isNaN(this.#timestamps.read(line, 0));
+  /** Judges a line by its beginning, before it is complete. */
+  classify(head: Buffer): 'old' | 'next' | 'afterGap' {
+    const stamp = this.#timestamps.read(head, 0);
+    if (!this.#search)
+      return this.#resentFiles.isRepeated(stamp, this.#newest, head, 0, head.length) ? this.#restart() : 'next';
+    if (stamp <= this.#newest) return 'old';
+    return this.#isPreviousInstanceAnchor ? 'next' : 'afterGap';
+  }
+
+  /** Takes a line that `classify` has judged, by its beginning and checksum. Returns any lines that come before it. */
+  acceptLong(head: Buffer, checksum: number): Buffer {
+    const stamp = this.#timestamps.read(head, 0);
+    const before = this.#search && stamp > this.#newest ? this.abandonAnchor() : NOTHING;
+    this.unstampedText = undefined;
+    this.#lastTimestamp = head.toString('latin1', 0, afterTimestamp(head));
+    this.#gap = undefined;
+    this.#count(stamp);
+    if (this.#search) this.#matchAnchor(this.#search, stamp, () => checksum);
+    else this.#checksum = checksum;
+    return before;
+  }
+
+  /**
+   * Gives a line without a timestamp that of the line before. A server that ignores `timestamps=true` looks like one
+   * that honours it if the program's first line starts with a time. Undefined for what is not the container's line.
+   */
+  withTimestamp(line: Buffer): Buffer | undefined {
+    if (!Number.isNaN(this.#timestamps.read(line, 0))) return line;
+    // At the start of a read, this is the end of a long line that began before sinceTime.
+    if (this.#lastTimestamp === undefined || isKubeletErrorText(line)) return undefined;
+    return Buffer.concat([Buffer.from(this.#lastTimestamp), line]);
   }
 
   /** Gives up on finding the anchor, and returns the lines that were held back. */
@@ -155,6 +195,18 @@ export class Cursor {
     return gap;
   }
 
+  #acceptUnstamped(line: Buffer): Buffer {
+    const stamped = this.withTimestamp(line);
+    if (stamped) return this.accept(stamped);
+    this.unstampedText = line.toString('utf8', 0, 500).trim();
+    return NOTHING;
+  }
+
+  #restart(): 'old' {
+    this.beginRead();
+    return 'old';
+  }
+
   #searchFor(anchor: Anchor): void {
     this.#search = { anchor, equalStamps: 0, held: [], heldBytes: 0, lines: 0, hasSeenIdenticalLine: false };
     this.#newest = anchor.newest;
@@ -163,23 +215,27 @@ export class Cursor {
   }
 
   #skipLine(search: AnchorSearch, stamp: number, line: LineRange): void {
-    const { anchor } = search;
-    search.lines++;
-    if (stamp === anchor.stamp) search.equalStamps++;
-    if (stamp === anchor.stamp && crc32(bytesOf(line)) === anchor.checksum) {
-      // With another ordinal it may still be the anchor, if a rotation has split the lines of one timestamp.
-      if (search.equalStamps === anchor.ordinal) this.#search = undefined;
-      if (this.#isPreviousInstanceAnchor) this.#gap = 'overlap';
-      this.#isPreviousInstanceAnchor = false;
-      search.hasSeenIdenticalLine = true;
-      search.held = [];
-      search.heldBytes = 0;
-      return;
-    }
+    if (this.#matchAnchor(search, stamp, () => crc32(bytesOf(line)))) return;
     const last = search.held.at(-1);
     if ((search.heldBytes += line.end - line.start) > MAX_HELD_BYTES) search.held = [line];
     else if (last?.lines === line.lines && last.end === line.start) last.end = line.end;
     else search.held.push(line);
+  }
+
+  #matchAnchor(search: AnchorSearch, stamp: number, checksum: () => number): boolean {
+    const { anchor } = search;
+    search.lines++;
+    if (stamp !== anchor.stamp) return false;
+    search.equalStamps++;
+    if (checksum() !== anchor.checksum) return false;
+    // With another ordinal it may still be the anchor, if a rotation has split the lines of one timestamp.
+    if (search.equalStamps === anchor.ordinal) this.#search = undefined;
+    if (this.#isPreviousInstanceAnchor) this.#gap = 'overlap';
+    this.#isPreviousInstanceAnchor = false;
+    search.hasSeenIdenticalLine = true;
+    search.held = [];
+    search.heldBytes = 0;
+    return true;
   }
 
   #count(stamp: number): void {

@@ -1,3 +1,6 @@
+/** With nanoseconds, a time zone and the space. */
+export const MAX_TIMESTAMP_BYTES = 36;
+
 const [ZERO, DOT, SPACE, MINUS, PLUS, COLON, LETTER_T, LETTER_Z] = Buffer.from('0. -+:TZ');
 
 /**
@@ -42,6 +45,16 @@ export class TimestampReader {
     return (this.baseSeconds ?? 0) * 1000 + Math.floor(stamp / 1e6);
   }
 }
+
+/** Where the line at `start` has a timestamp, that time in milliseconds of the epoch. */
+export function timeOfLine(bytes: Buffer, start = 0): number | undefined {
+  const reader = new TimestampReader();
+  const stamp = reader.read(bytes, start);
+  return Number.isNaN(stamp) ? undefined : reader.timeOf(stamp);
+}
+
+/** The offset after the timestamp at `start` and its space. */
+export const afterTimestamp = (bytes: Buffer, start = 0): number => bytes.indexOf(' ', start) + 1;
 
 function digit(bytes: Buffer, at: number): number {
   const value = (bytes[at] ?? 0) - (ZERO ?? 0);

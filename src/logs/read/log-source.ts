@@ -1,10 +1,11 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { openLog, readLog, rereadPod, IdleTimeoutError, type LogQuery } from '../cluster/pod-log.ts';
-import { nameOf, timeOf, type Pod } from '../objects/kubernetes.ts';
-import { deletionRequestedAt } from '../objects/pod.ts';
-import { Notifier } from '../support/notifier.ts';
-import { instancesOf, type Instance } from './instances.ts';
-import { isLogNotFound, KubeletError } from './kubelet-error.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
+import { openLog, readLog, rereadPod, IdleTimeoutError, type LogQuery } from '../../cluster/pod-log.ts';
+import { nameOf, timeOf, type Pod } from '../../objects/kubernetes.ts';
+import { deletionRequestedAt } from '../../objects/pod.ts';
+import { AbortScope } from '../../support/abort.ts';
+import { Notifier } from '../../support/notifier.ts';
+import { instancesOf, type Instance } from '../instances.ts';
+import { isLogNotFound, KubeletError } from '../kubelet-error.ts';
 
 /** The kubelet ends a follow within a second of the container's end. */
 const MAX_SILENCE_AFTER_END_MS = 3000;
@@ -12,6 +13,8 @@ const MAX_SILENCE_AFTER_END_MS = 3000;
 const LAST_LINE_LAG_MS = 2000;
 
 const CLOCK_SKEW_MS = 1000;
+
+export type LogRange = Pick<LogQuery, 'follow' | 'sinceTime' | 'tailLines' | 'limitBytes'>;
 
 /** How to request the log of one container instance, which changes as the container restarts or its pod is deleted. */
 export class LogSource {
@@ -64,10 +67,15 @@ export class LogSource {
     return this.#isInPodStatus;
   }
 
+  /** In milliseconds on the cluster's clock, where that is known. */
+  get endedAt(): number | undefined {
+    return timeOf(this.#instance.finishedAt);
+  }
+
   /** Whether the container had ended by then, in milliseconds on the cluster's clock. */
   hadEndedBy(time: number | undefined): boolean {
-    const endedAt = timeOf(this.#instance.finishedAt) ?? deletionRequestedAt(this.#pod) ?? 0;
-    return time !== undefined && time >= endedAt - CLOCK_SKEW_MS;
+    const endedAt = this.endedAt ?? deletionRequestedAt(this.#pod) ?? 0;
+    return this.isFinal && time !== undefined && time >= endedAt - CLOCK_SKEW_MS;
   }
 
   update(pod: Pod, isGone: boolean): void {
@@ -87,7 +95,7 @@ export class LogSource {
   }
 
   async open(
-    query: Pick<LogQuery, 'follow' | 'sinceTime' | 'tailLines'>,
+    query: LogRange,
     signal: AbortSignal,
     isStalled: (silentMs: number) => boolean = () => false,
   ): Promise<AsyncIterable<Buffer>> {
@@ -96,13 +104,33 @@ export class LogSource {
       throw new KubeletError('the node keeps the logs of only the last two instances of a container');
     const isTooLong = (silentMs: number): boolean =>
       query.follow === true && (this.hasEnded ? silentMs >= MAX_SILENCE_AFTER_END_MS : isStalled(silentMs));
-    const { follow, sinceTime, tailLines } = query;
+    const { follow, sinceTime, tailLines, limitBytes } = query;
     const { container, isPrevious: previous } = requested;
-    const fullQuery = { follow, sinceTime, tailLines, container, previous, timestamps: true };
+    const fullQuery = { follow, sinceTime, tailLines, limitBytes, container, previous, timestamps: true };
     const chunks = await openLog(this.cluster, this.#pod, fullQuery, signal, isTooLong);
     if (!requested.mayRestart || this.isPodDeleted || (await this.#isStillSameInstance(requested, signal)))
       return chunks;
     throw new IdleTimeoutError();
+  }
+
+  /** Reads the first bytes of a range, up to its limit or first newline. `openedAt` is when the response began. */
+  async peek(
+    range: LogRange & { limitBytes: number },
+    signal: AbortSignal,
+  ): Promise<{ bytes: Buffer; openedAt: number }> {
+    const scope = new AbortScope(signal);
+    try {
+      const chunks = await this.open(range, scope.signal);
+      const openedAt = this.cluster.now();
+      let bytes = Buffer.alloc(0);
+      for await (const chunk of chunks) {
+        bytes = Buffer.concat([bytes, chunk.subarray(0, range.limitBytes - bytes.length)]);
+        if (bytes.length === range.limitBytes || bytes.includes('\n')) break;
+      }
+      return { bytes, openedAt };
+    } finally {
+      scope.close();
+    }
   }
 
   /** The API finds a log by the container's name, so after a restart the same request brings another instance's. */
@@ -118,7 +146,7 @@ export class LogSource {
 
   /** The pod's status lags behind the kubelet, which can be asked directly which instance is now the previous one. */
   async #hasBecomePrevious({ container, restart }: Instance, signal: AbortSignal): Promise<boolean> {
-    const query = { container, previous: true, timestamps: true, tailLines: 1 };
+    const query = { container, previous: true, timestamps: true, tailLines: 1, limitBytes: 64 };
     const line = await readLog(this.cluster, this.#pod, query, signal).catch((error: unknown) => {
       if (!isLogNotFound(error)) throw error;
     });

@@ -1,9 +1,9 @@
-import { hasCode, isTransient, retryAfterMs } from '../cluster/errors.ts';
-import { IdleTimeoutError } from '../cluster/pod-log.ts';
-import { backoffMs } from '../support/backoff.ts';
-import { explain } from '../support/errors.ts';
-import type { LogOutput } from './delivery.ts';
-import { isLogNotFound, KubeletError } from './kubelet-error.ts';
+import { hasCode, isTransient, retryAfterMs } from '../../cluster/errors.ts';
+import { IdleTimeoutError } from '../../cluster/pod-log.ts';
+import { backoffMs } from '../../support/backoff.ts';
+import { explain } from '../../support/errors.ts';
+import type { LogOutput } from './log-output.ts';
+import { isLogNotFound, KubeletError } from '../kubelet-error.ts';
 import type { LogSource } from './log-source.ts';
 
 /** An API server that has just started answers its first calls with 403. */

@@ -1,0 +1,62 @@
+import { crc32 } from 'node:zlib';
+
+/** The kubelet checks a log's size no more often than this. */
+const MIN_FILE_SPAN_NS = 2.5e9;
+/** Between stdout and stderr, timestamps go back by less than this. */
+const MAX_DISORDER_NS = 1e9;
+const MAX_REMEMBERED_JUMPS = 64;
+const MAX_RECENT_LINES = 100_000;
+
+/**
+ * When a follow falls several rotations behind, the kubelet later opens the newest file once for each, and sends it
+ * again from its first line. That is the file after the jump in the timestamps, or any that has replaced it since.
+ */
+export class ResentFileDetector {
+  /** The checksums of the lines that followed a jump, by timestamp. */
+  readonly #afterJumps = new Map<number, number>();
+  /** The timestamps of the last second or two, kept only while a file is likely to be sent again. */
+  #recent: { since: number; current: Set<number>; earlier: Set<number> } | undefined;
+
+  /** Says whether the follow has been far behind. If not, a step back in time is more likely the node's clock. */
+  expect(isLikely: boolean): void {
+    this.#recent = isLikely
+      ? (this.#recent ?? { since: -Infinity, current: new Set(), earlier: new Set() })
+      : undefined;
+  }
+
+  /** `newest` is the newest timestamp before this line. */
+  isRepeated(stamp: number, newest: number, lines: Buffer, start: number, end: number): boolean {
+    if (stamp - newest > MIN_FILE_SPAN_NS) {
+      this.#afterJumps.set(stamp, checksumOf(lines, start, end));
+      if (this.#afterJumps.size > MAX_REMEMBERED_JUMPS)
+        this.#afterJumps.delete(this.#afterJumps.keys().next().value ?? 0);
+    }
+    if (stamp > newest) return this.#remember(stamp);
+    const isFarBack = newest - stamp > MAX_DISORDER_NS;
+    // With a coarse clock, a line on stderr can have the same timestamp and text as one on stdout.
+    const isPrecise = stamp % 1e6 !== 0;
+    const recent = this.#recent;
+    if (
+      recent &&
+      (isFarBack || (isPrecise && stamp < newest && (recent.current.has(stamp) || recent.earlier.has(stamp))))
+    )
+      return true;
+    const mayBeFirst = (recent !== undefined || stamp < newest) && (isPrecise || isFarBack);
+    if (mayBeFirst && this.#afterJumps.has(stamp) && this.#afterJumps.get(stamp) === checksumOf(lines, start, end))
+      return true;
+    return this.#remember(stamp);
+  }
+
+  #remember(stamp: number): false {
+    let recent = this.#recent;
+    if (!recent) return false;
+    if (stamp - recent.since > MAX_DISORDER_NS || recent.current.size >= MAX_RECENT_LINES)
+      recent = this.#recent = { since: stamp, current: new Set(), earlier: recent.current };
+    recent.current.add(stamp);
+    return false;
+  }
+}
+
+/** Of the line's beginning, which is all that is known of a long line when it must be judged. */
+const checksumOf = (lines: Buffer, start: number, end: number): number =>
+  crc32(lines.subarray(start, Math.min(end, start + 1024)));
