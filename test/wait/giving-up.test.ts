@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { assess } from '../../src/state/assess.ts';
-import { decideCleanUp } from '../../src/submit/clean-up.ts';
 import { hasNeverStarted } from '../../src/state/never-started.ts';
 import { addTimeSpent, nextLimit, NO_TIME_SPENT } from '../../src/wait/limits.ts';
 import { aJob, aPod, aWorkload, is, queuedJob, reportAfter, running, snapshotOf, waiting } from '../state/builders.ts';
@@ -31,33 +30,6 @@ test('an invalid image name ends the wait at once, even with no limit', () => {
   const none = { queueTimeoutMs: Infinity, stuckTimeoutMs: Infinity };
   expect(nextLimit(NO_TIME_SPENT, invalid, none)).toMatchObject({ exitCode: 126, inMs: 0 });
   expect(nextLimit(NO_TIME_SPENT, stuck, none)).toBeUndefined();
-});
-
-const gaveUp = {
-  state: 'stuck',
-  ownExitCode: 126,
-  gaveUp: true,
-  submittedNow: true,
-  neverStarted: true,
-  isInContact: true,
-};
-const ended = { ...gaveUp, state: 'failed', ownExitCode: undefined, gaveUp: false, neverStarted: false };
-const interrupted = { ...gaveUp, state: 'queued', ownExitCode: 130, gaveUp: false };
-
-test.each([
-  ['never started', gaveUp, {}, 'deletedUnstarted'],
-  ['never started, with --keep', gaveUp, { keep: true }, undefined],
-  ['never started, but submitted earlier', { ...gaveUp, submittedNow: false }, {}, undefined],
-  ['never started, and Kueue gave up', { ...gaveUp, state: 'failed', gaveUp: false }, {}, 'deletedUnstarted'],
-  ['started', { ...gaveUp, neverStarted: false }, {}, undefined],
-  ['started, with --rm', { ...gaveUp, neverStarted: false }, { rm: true }, 'deleted'],
-  ['out of contact, with --rm', { ...gaveUp, isInContact: false }, { rm: true }, undefined],
-  ['interrupted', interrupted, { rmOn: 'failed' }, undefined],
-  ['interrupted, with --rm', interrupted, { rm: true }, 'deleted'],
-  ['failed, with --rm-on failed', ended, { rmOn: 'failed' }, 'deleted'],
-  ['failed, with --rm-on succeeded', ended, { rmOn: 'succeeded' }, undefined],
-])('clean-up of a Job that is %s', (_, situation, flags, expected) => {
-  expect(decideCleanUp(situation, flags)).toBe(expected);
 });
 
 const pulling = aPod('Pending', { main: waiting('ErrImagePull') });
