@@ -27,7 +27,7 @@ export class JobWatch {
     this.#context = context;
   }
 
-  /** Resolves once the Jobs are listed. */
+  /** Resolves once the Jobs are listed. A failure goes to `onFailure`, now or later. */
   async start(): Promise<void> {
     await Promise.all(jobQueriesOf(this.#context.scope).map((query) => this.#watch(query)));
   }
@@ -53,7 +53,7 @@ export class JobWatch {
     const lifetime = new AbortScope(signal);
     if (fieldSelector !== undefined) for (const name of names ?? []) this.#byName.set(name, lifetime);
     const isUserSelector = wanted !== undefined && labelSelector !== undefined && labelSelector === scope.labelSelector;
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       const options: MirrorOptions<'jobs'> = {
         query: { resource: 'jobs', namespace, labelSelector, fieldSelector },
         isRequired: true,
@@ -68,16 +68,13 @@ export class JobWatch {
       };
       new Mirror(cluster, options, lifetime.signal).run().catch((error: unknown) => {
         const verb = options.getEach ? 'get' : 'list';
-        const explained = explainApiError(error, { verb, resource: 'jobs', namespace });
-        reject(explained);
-        this.#context.onFailure(explained);
+        this.#context.onFailure(explainApiError(error, { verb, resource: 'jobs', namespace }));
       });
     });
   }
 
   #watchByName(job: Job): void {
-    const name = nameOf(job);
-    this.#watch(jobQueryByName(name)).catch(ignoreError(`watch job/${name}`, this.#context.signal));
+    void this.#watch(jobQueryByName(nameOf(job)));
   }
 
   /** To a watch with a selector, a Job that loses its label looks deleted. */
