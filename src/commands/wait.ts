@@ -25,6 +25,7 @@ export default defineCommand({
   examples: [
     ['Continue only if the Job succeeds', 'kubectl kjob wait train && echo publishing'],
     ['Wait for every point of a sweep, for an hour at most', 'kubectl kjob wait tune --timeout 1h'],
+    ['Wait for a Job that something else is about to create', 'kubectl kjob wait migrate --await --timeout 10m'],
   ],
   flags: {
     ...SELECTOR_FLAG,
