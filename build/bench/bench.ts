@@ -1,5 +1,6 @@
 // npm run bench -- [NAME...]: see docs/performance.md.
 import { cpus, totalmem } from 'node:os';
+import { code } from './code.ts';
 import { listGrowth, podsGrowth, volumeGrowth, waitGrowth } from './growth.ts';
 import { memory, requests } from './load.ts';
 import { type Row, formatRow } from './row.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   'one-pod': onePod,
   verdict,
   memory,
+  code,
   requests,
   'many-pods': manyPods,
   list,

@@ -37,6 +37,7 @@ const USES = {
   'patch workloads': ['suspend waiting', /waiting suspended/],
   'create configmaps': [`run upload ${SUBMIT} --upload=file`, /created job/],
   'get configmaps': [`run ${COPY}=job/upload`, /kind: ConfigMap/],
+  'patch configmaps': [`run sweep ${SUBMIT} --code=project --matrix=N=1,2`, /^sweep-1$/m],
   'create secrets': [`run secret ${SUBMIT} --secret-env=A=b`, /created job/],
   'get secrets': [`run ${COPY}=job/secret`, /kind: Secret/],
   'create services': [`run ranks ${SUBMIT} --nodes=2`, /created job/],
@@ -55,6 +56,7 @@ async function roleOf(stage, features) {
 
 async function createJobs(stage) {
   stage.write('file', 'text');
+  stage.write('project/file', 'text');
   await stage.create('jobs', stage.job('echo words; sleep 1; exit 7', { name: 'failed' }));
   await stage.create('jobs', stage.job('true', { name: 'refused', pod: { serviceAccountName: 'absent' } }));
   await stage.create('jobs', stage.job('true', { name: 'holder', labels: QUEUED, pod: NOWHERE }));

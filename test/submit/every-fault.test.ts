@@ -1,4 +1,6 @@
-import { describe, expect } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { afterAll, describe, expect } from 'vitest';
 import { afterEffect, delayRequest, failWith, hang, reset } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
@@ -12,9 +14,17 @@ const COMPANIONS = [
 ];
 const input = [...COMPANIONS, shellJob('work', { name: 'train' })].map((one) => JSON.stringify(one)).join('\n---\n');
 const RUN = `run -f - --secret-env TOKEN=${SECRET_VALUE} --quiet --timeout 1m --reconnect-timeout 5s`;
+const PROJECT = mkdtempSync(`${tmpdir()}/kjob-code-`);
+writeFileSync(`${PROJECT}/train.py`, 'pass');
+afterAll(() => rmSync(PROJECT, { recursive: true }));
 const SUBMISSIONS = {
-  'one Job': { command: `${RUN} --nodes 2`, jobCount: 1, ownedPerJob: 2 },
-  'a sweep': { command: `${RUN} --matrix N=1,2 --reattach`, jobCount: 2, ownedPerJob: 1 },
+  'one Job': { command: `${RUN} --nodes 2 --code ${PROJECT}`, jobCount: 1, ownedPerJob: 3, sharedCount: 0 },
+  'a sweep': {
+    command: `${RUN} --matrix N=1,2 --reattach --code ${PROJECT}`,
+    jobCount: 2,
+    ownedPerJob: 1,
+    sharedCount: 2,
+  },
 };
 
 const refuse = failWith(422, 'Invalid', 'the policy says no');
@@ -55,11 +65,16 @@ const keyOf = ({ verb, resource, name, path, isDryRun }) =>
 const isWrite = ({ verb, resource, isDryRun }) => verb === 'create' && !isDryRun && RESOURCES.includes(resource);
 
 /** Runs the submission again and again on an emptied server, and checks after each run what it has left. */
-function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob }) {
+function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob, sharedCount }) {
   const objects = () => RESOURCES.flatMap((resource) => server.store(resource).all());
-  const ownedBy = (job) => objects().filter(({ metadata }) => metadata.ownerReferences?.[0].uid === job.metadata.uid);
+  const ownedBy = (owner) =>
+    objects()
+      .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid))
+      .flatMap((object) => [object, ...ownedBy(object)]);
   const isWhole = (job) =>
-    ownedBy(job).length === ownedPerJob && server.get('configmaps', 'settings') && server.get('secrets', 'login');
+    ownedBy(job).length === ownedPerJob + sharedCount &&
+    server.get('configmaps', 'settings') &&
+    server.get('secrets', 'login');
   server.store('jobs').listeners.add(({ type, object: { metadata } }) => {
     const canRun = () => server.get('jobs', metadata.name)?.metadata.uid === metadata.uid;
     const finish = () => canRun() && isWhole({ metadata }) && jobs.finish(metadata.name);
@@ -84,6 +99,15 @@ function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob 
     expect(run.stderr, context).not.toContain(SECRET_VALUE);
     if (run.code === 125) expect(left, context).toEqual([]);
     if (run.code === 123 || run.code === 125) expect(run.stderr, context).not.toBe('');
+    const goWithJobs = jobsLeft.flatMap(ownedBy);
+    const isKept = (object) => object.kind !== 'Job' && !goWithJobs.includes(object);
+    expect(
+      objects()
+        .filter(isKept)
+        .map(({ metadata }) => metadata.name)
+        .join(),
+      context,
+    ).not.toContain('kjob-code');
     const isSubmitted = jobsLeft.length === jobCount && jobsLeft.every(isWhole);
     if (run.code === 0) expect(isSubmitted, context).toBe(true);
     else if (isSubmitted) expect(run.stderr, context).toContain('train');
@@ -97,11 +121,14 @@ function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob 
     return run;
   }
 
-  /** The requests of a run with no fault, up to its last create. */
+  /** The requests of a run with no fault, up to its last write. */
   async function record() {
     await attempt('no fault', [0]);
-    const requests = server.requests.slice(0, server.requests.findLastIndex(isWrite) + 1);
-    expect(requests.filter(isWrite)).toHaveLength(COMPANIONS.length + jobCount * (1 + ownedPerJob));
+    const requests = server.requests.slice(
+      0,
+      server.requests.findLastIndex((one) => isWrite(one) || one.verb === 'patch') + 1,
+    );
+    expect(requests.filter(isWrite)).toHaveLength(COMPANIONS.length + jobCount * (1 + ownedPerJob) + sharedCount);
     return requests;
   }
   return { attempt, record };

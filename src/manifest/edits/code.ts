@@ -24,20 +24,23 @@ export function codeFolder({ container }: Edit, { workdir }: JobSettings): strin
   return workdir ?? container.volumeMounts?.find(({ name }) => name === CODE_VOLUME)?.mountPath ?? DEFAULT_FOLDER;
 }
 
-/** Removes all that an earlier `--code` added. */
-export function removeCode(edit: Edit): void {
+/** Removes all that an earlier `--code` added. Returns the image that unpacked it. */
+function removeCode(edit: Edit): string | undefined {
   const { pod } = edit;
+  const image = pod.initContainers?.find(isUnpacker)?.image;
   const { initContainers, volumes } = withoutUnpacking(pod);
   Object.assign(pod, { initContainers, volumes: volumes?.filter(({ name }) => name !== CODE_VOLUME) });
   for (const container of allContainers(pod)) {
     container.volumeMounts = container.volumeMounts?.filter(({ name }) => name !== CODE_VOLUME);
   }
   edit.owned = edit.owned.filter((object) => !isCodeChunk(object));
+  return image;
 }
 
 /** Adds the archive, an empty volume at `mountPath`, and the init container that unpacks one into the other. */
 export function addCode(edit: Edit, code: Code, mountPath: string): void {
   const { job, pod } = edit;
+  const image = removeCode(edit) ?? HELPER_IMAGE;
   const chunks = codeChunks(code, job);
   edit.owned.push(...chunks);
   addMount(edit, { name: CODE_VOLUME, emptyDir: {} }, { mountPath });
@@ -45,7 +48,7 @@ export function addCode(edit: Edit, code: Code, mountPath: string): void {
   pod.volumes?.push({ name: ARCHIVE_VOLUME, projected: { sources } });
   (pod.initContainers ??= []).unshift({
     name: CODE_CONTAINER,
-    image: HELPER_IMAGE,
+    image,
     command: ['sh', '-c', UNPACK_SCRIPT, CODE_CONTAINER, code.checksum].map(escapeExpansion),
     volumeMounts: [ARCHIVE_VOLUME, CODE_VOLUME].map((name) => ({ name, mountPath: `/${name}` })),
     terminationMessagePolicy: 'FallbackToLogsOnError',

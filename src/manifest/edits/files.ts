@@ -3,7 +3,7 @@ import type { Code } from '../code.ts';
 import type { DraftPod, Edit, Volume } from '../draft.ts';
 import type { Mount } from '../settings/files.ts';
 import type { JobSettings } from '../settings/settings.ts';
-import { addCode, codeFolder, removeCode } from './code.ts';
+import { addCode, codeFolder } from './code.ts';
 import { addUpload, uploadPath, type Upload } from './uploads.ts';
 import { addMount, checkMountable, freeVolumeName, unmount } from './volumes.ts';
 
@@ -15,10 +15,7 @@ export function editFiles(edit: Edit, settings: JobSettings, uploads: Upload[], 
   const { pod, container } = edit;
   const { mounts, shmSize } = settings;
   const codePath = code && codeFolder(edit, settings);
-  if (codePath) {
-    removeCode(edit);
-    container.workingDir = codePath;
-  }
+  if (codePath) container.workingDir = codePath;
   if (!container.workingDir && uploads.some(({ destination }) => destination === undefined)) {
     container.workingDir = UPLOAD_FOLDER;
     edit.notices.add(`uploads go to ${UPLOAD_FOLDER}, which is now the working directory`);

@@ -103,7 +103,11 @@ export class Backend {
   }
 
   #deleteDependents(owner: Json): void {
-    for (const [resource, dependent] of this.#dependentsOf(owner)) this.delete(resource, dependent);
+    for (const [resource, dependent] of this.#dependentsOf(owner)) {
+      const ownerReferences = dependent.metadata.ownerReferences.filter(({ uid }: Json) => uid !== owner.metadata.uid);
+      if (ownerReferences.length > 0) this.patch(resource, dependent, { metadata: { ownerReferences } });
+      else this.delete(resource, dependent);
+    }
     const isBlocked = ({ metadata }: Json): boolean =>
       this.#find(({ ownerReferences }) =>
         ownerReferences?.some(({ uid, blockOwnerDeletion }: Json) => uid === metadata.uid && blockOwnerDeletion),
