@@ -26,10 +26,9 @@ test('another user than the one who unpacked can run, follow and change the file
   await stage.shell(`ln -s ../${long} project/bin/link`).expect({ code: 0 });
   const users = {
     securityContext: { runAsUser: 1 },
-    containers: [],
     initContainers: [{ name: 'kjob-code', securityContext: { runAsUser: 2 } }],
   };
-  const overrides = JSON.stringify({ spec: { template: { spec: { ...users, containers: undefined } } } });
+  const overrides = JSON.stringify({ spec: { template: { spec: users } } });
   const flags = ['--restricted', `--overrides=${overrides}`, '--rm'];
   const script = 'bin/go && echo >>weights && touch bin/new && rm bin/go && find . -mtime +1';
   await run(stage, flags, script).expect({ code: 0, stdout: 'deep\n1500000\n' });

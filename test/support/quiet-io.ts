@@ -1,6 +1,8 @@
+import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
 import { setImmediate as nextIteration } from 'node:timers/promises';
+import { Gzip } from 'node:zlib';
 import { vi } from 'vitest';
 
 /** Node's HTTP/2 and streams put work off to the next iteration of the event loop, a few times in a row at most. */
@@ -16,6 +18,20 @@ for (const channel of ['net.client.socket', 'net.server.socket']) {
     sockets.add(socket.once('close', () => sockets.delete(socket)));
   });
 }
+
+const children = new Set<ChildProcess>();
+subscribe('child_process', (message) => {
+  const { process: child } = message as { process: ChildProcess };
+  children.add(child.once('close', () => children.delete(child)));
+});
+
+/** zlib works in other threads, and `getActiveResourcesInfo` does not list that. */
+let compressions = 0;
+const compress = Gzip.prototype._transform;
+Gzip.prototype._transform = function (chunk, encoding, done) {
+  compressions++;
+  compress.call(this, chunk, encoding, (error) => (compressions--, done(error)));
+};
 
 /**
  * Resolves once only a timer could make anything more happen: no module is loading, no file is being read, and every
@@ -37,6 +53,7 @@ export async function quietIo(): Promise<void> {
 /** The bytes that each socket has sent so far, or undefined while anything is in flight. */
 function trafficIfIdle(): string | undefined {
   if (process.getActiveResourcesInfo().some((name) => PENDING_REQUEST.test(name))) return undefined;
+  if (compressions > 0 || [...children].some(({ spawnfile }) => spawnfile === 'git')) return undefined;
   const all = [...sockets];
   if (all.some(({ connecting, destroyed }) => connecting || destroyed)) return undefined;
   const isReceived = ({ localPort, remotePort, bytesWritten }: Socket): boolean =>
