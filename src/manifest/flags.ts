@@ -25,7 +25,7 @@ export const SUBMIT_FLAGS = {
   request: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Request for any resource' },
   limit: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Limit on any resource' },
 
-  code: { kind: 'text', value: 'DIR', complete: LOCAL_PATH, inFiles: 'any', group: 'Files', describe: 'Send a project without its ignored files, up to 8 MiB compressed, and run in it' },
+  code: { kind: 'text', value: 'DIR', complete: LOCAL_PATH, keepsLinks: true, inFiles: 'any', group: 'Files', describe: 'Send a project without its ignored files, up to 8 MiB compressed, and run in it' },
   mount: { kind: 'list', value: 'KIND/NAME:/PATH', syntax: 'mount', inFiles: 'any', group: 'Files', describe: 'Mount pvc/NAME, secret/NAME or configmap/NAME; add :ro for read-only' },
   upload: { kind: 'list', value: 'LOCAL[:/PATH]', complete: LOCAL_PATH, syntax: 'upload', inFiles: 'any', group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
 

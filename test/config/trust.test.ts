@@ -109,3 +109,15 @@ test("the user's file may name any path and take local values", async ({ sandbox
   sandbox.write(USER_FILE, 'image: i\nenv: [A]\nenv-file: [~/vars, beside]');
   expect((await project.plan()).env).toMatchObject({ A: 'a', B: 'b', C: 'c' });
 });
+
+test('code: . is not refused for a link that --code leaves out, and is for one that it would send', async ({
+  sandbox,
+  project,
+}) => {
+  project.write('.kjob.yaml', 'image: i\ncode: .');
+  project.write('.venv/pyvenv.cfg', '');
+  symlinkSync(sandbox.write('python', ''), project.pathFor('.venv/python'));
+  expect((await project.plan()).container.workingDir).toBe('/workspace');
+  symlinkSync(sandbox.write('key', 'secret'), project.pathFor('key'));
+  expect(await project.refusal()).toContain('outside the folder');
+});
