@@ -68,12 +68,14 @@ async function expand(
     case 'commaSeparated':
       return completion.values.map((value) => prefix.slice(0, prefix.lastIndexOf(',') + 1) + value);
     case 'name': {
+      if (prefix.startsWith('@')) return completion.aliases ?? [];
       const [typed = '', type] = /^([a-z]+)[a-z0-9.]*\//.exec(prefix) ?? [];
       const resource =
         type === undefined ? completion.resource : new Map(Object.entries(completion.types ?? {})).get(type);
       return resource === undefined ? [] : (await listNames(resource)).map((name) => typed + name);
     }
     case 'typeAndName': {
+      if (prefix.startsWith('@')) return completion.aliases ?? [];
       const lists = Object.entries(completion.resources).map(async ([type, resource]) =>
         (await listNames(resource)).map((name) => `${type}/${name}`),
       );

@@ -40,7 +40,7 @@ export class App {
     this.host = host;
     this.#flags = flags;
     this.version = version;
-    this.console = new Console(host, flags);
+    this.console = new Console(host, flags, clusterArgsOf(flags));
     this.#trace = flags.verbose ? (line) => this.console.sayEvenIfQuiet(line, this.console.colors.dim) : undefined;
     this.#stopTracing = this.#trace && onIgnoredError(this.#trace);
   }
@@ -126,10 +126,7 @@ export class App {
 
   /** A command to paste, which reaches the same cluster and namespace. */
   commandLine(args: readonly string[], namespace: string): string {
-    const clusterArgs = CLUSTER_FLAGS.flatMap((name) =>
-      this.#flags[name] ? [`--${name}`, this.#flags[name].replace(/\/\/[^/]*@/, '//')] : [],
-    );
-    return ['kubectl', 'kjob', ...args, '-n', namespace, ...clusterArgs].map(shellQuote).join(' ');
+    return ['kubectl', 'kjob', ...args, '-n', namespace].map(shellQuote).join(' ') + clusterArgsOf(this.#flags);
   }
 
   /** Resolves once the output has been handed to stdout. */
@@ -138,4 +135,10 @@ export class App {
     this.#client?.close();
     return this.console.close();
   }
+}
+
+function clusterArgsOf(flags: GlobalFlags): string {
+  const argsOf = (name: string, value: string | undefined): string =>
+    value ? ` --${name} ${shellQuote(value.replace(/\/\/[^/]*@/, '//'))}` : '';
+  return CLUSTER_FLAGS.map((name) => argsOf(name, flags[name])).join('');
 }

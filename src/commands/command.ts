@@ -1,4 +1,5 @@
 import type { CommandArgs, CommandSpec, Positionals } from '../cli/program.ts';
+import { LATEST } from '../objects/job.ts';
 import type { FlagTable, FlagValues } from '../support/flags.ts';
 import type { App } from './app.ts';
 import type { GlobalFlags } from './global-flags.ts';
@@ -19,12 +20,12 @@ export const ONE_JOB: Positionals = {
   min: 1,
   max: 1,
   describe: 'the name of a Job',
-  complete: { kind: 'name', resource: 'jobs', types: { ...JOB_TYPES, ...CRON_JOB_TYPES } },
+  complete: { kind: 'name', resource: 'jobs', types: { ...JOB_TYPES, ...CRON_JOB_TYPES }, aliases: [LATEST] },
 };
 
 export const ANY_JOBS: Positionals = { ...ONE_JOB, min: 0, max: Infinity };
 
 export const JOBS_TO_CHANGE: Positionals = {
   ...ANY_JOBS,
-  complete: { kind: 'name', resource: 'jobs', types: JOB_TYPES },
+  complete: { kind: 'name', resource: 'jobs', types: JOB_TYPES, aliases: [LATEST] },
 };

@@ -40,7 +40,8 @@ async function printStatus(app: App, cluster: Cluster, target: Target, json: boo
     const { report, usage, unreadable } = await describeJob(cluster, jobs[0] ?? {}, signal);
     warnOfUnreadable(app, unreadable);
     if (json) return void console.write(toJson({ ...report, queue: report.queue && { ...report.queue, usage } }, 2));
-    return console.print(statusText(report, usage, cluster.now(), console.outColors));
+    const lines = statusText(report, usage, cluster.now(), console.outColors);
+    return console.print(lines.map((line) => console.withClusterArgs(line)));
   }
   const { trackedJobs, unreadable } = await readJobs(cluster, namespace, jobs, signal, { withPastEvents: true });
   const reports = trackedJobs.map(({ report }) => report);

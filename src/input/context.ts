@@ -17,6 +17,10 @@ export type PlanContext = {
   getObject(kind: ReadableKind, name: string): Promise<Manifest>;
   /** Undefined if it is absent or forbidden. */
   findObject(kind: ReadableKind, name: string): Promise<Manifest | undefined>;
+  /** Empty if it is absent or cannot be read, and in a client dry run. */
+  configMapKeys(name: string): Promise<string[]>;
+  /** The name that `@latest` stands for. */
+  latestName(): Promise<string>;
   /** The namespace's Jobs. Undefined if they may not be listed. */
   listJobs(): Promise<Job[] | undefined>;
   /** The Job's Kueue Workloads, untrimmed. Empty if they cannot be read. */

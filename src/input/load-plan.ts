@@ -10,6 +10,7 @@ import type { Variables } from '../manifest/settings/variables.ts';
 import { sourceFromDocuments } from '../manifest/sources/documents.ts';
 import { sourceFromEarlierJob } from '../manifest/sources/earlier-job.ts';
 import { draftFromImage } from '../manifest/sources/image.ts';
+import { LATEST } from '../objects/job.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { PlanContext } from './context.ts';
@@ -37,9 +38,18 @@ export async function loadPlan(request: RunRequest, context: PlanContext): Promi
   }
   const packed = settings.code ? await (await import('../code/read-code.ts')).readCode(settings.code, host) : undefined;
   notices.push(...(packed?.notices ?? []));
-  const { source, indexes } = await readSource(flags.filename, settings, context);
+  const { source, indexes, importedKeys } = await readSource(flags.filename, settings, context);
   const serverMinor = needsServerVersion(settings, source.drafts) ? await context.serverMinor() : undefined;
-  const inputs = { source, indexes, uploads, code: packed?.code, points: sweep.points, serverMinor, notices };
+  const inputs = {
+    source,
+    indexes,
+    importedKeys,
+    uploads,
+    code: packed?.code,
+    points: sweep.points,
+    serverMinor,
+    notices,
+  };
   const plan = buildPlan(settings, inputs);
   const leavesUserIds = mayHaveChosenUserId(settings, plan) && (await context.assignsUserIds());
   return leavesUserIds ? withoutChosenUserIds(plan, settings, inputs) : plan;
@@ -66,18 +76,23 @@ async function readSource(
   filename: readonly string[],
   settings: JobSettings,
   context: PlanContext,
-): Promise<Pick<PlanInputs, 'source' | 'indexes'>> {
+): Promise<Pick<PlanInputs, 'source' | 'indexes' | 'importedKeys'>> {
   const { from, name } = settings;
   const only = (draft: Draft): Pick<PlanInputs, 'source'> => ({
     source: { drafts: [draft], companions: [], notices: [] },
   });
   if (from?.kind === 'CronJob') return { source: await readCronJob(from.name, name, context) };
   if (from) {
-    const earlier = await readEarlierJob(from.name, context);
+    const earlier = await readEarlierJob(from.name === LATEST ? await context.latestName() : from.name, context);
     const indexes = settings.onlyFailed ? failedIndexes(earlier.job) : undefined;
     return { source: sourceFromEarlierJob(earlier, name), indexes };
   }
-  if (filename.length === 0) return only(draftFromImage(settings, context.namespace));
+  if (filename.length === 0) {
+    // kjob does not read a Secret that it was only asked to refer to.
+    const configMaps = settings.envFrom.filter(({ kind }) => kind === 'ConfigMap');
+    const keys = await Promise.all(configMaps.map((configMap) => context.configMapKeys(configMap.name)));
+    return { ...only(draftFromImage(settings, context.namespace)), importedKeys: keys.flat() };
+  }
 
   const { readManifests } = await import('./manifests.ts');
   const { namespace, namespaceIsExplicit } = context;

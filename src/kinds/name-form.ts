@@ -9,6 +9,8 @@ export type TargetName = { form: NameForm; name: string };
 /** Reads the objects of one namespace. */
 export type NamespaceReader = JobReader & {
   namespace: string;
+  /** The name that this user's submissions are marked with. */
+  currentUser(): Promise<string | undefined>;
   /** Every Job. Rejects where the user may not list them. */
   listAll(): Promise<Job[]>;
   /** Undefined where it does not exist, and null where the user may not get it. */

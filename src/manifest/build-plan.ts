@@ -5,6 +5,8 @@ import { applySettings } from './apply-settings.ts';
 import { withSharedCode, type Code } from './code.ts';
 import { companionDifference } from './companions.ts';
 import type { Draft, DraftPod, CoreObject } from './draft.ts';
+import { targetContainer } from './edits/container.ts';
+import { withImageDefaults, withProcessCount } from './edits/image-defaults.ts';
 import { withClusterDns } from './edits/ranks.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
@@ -26,6 +28,8 @@ export type PlanInputs = {
   points: Params[] | undefined;
   /** From `--only-failed`. */
   indexes?: number[];
+  /** Only for a Job made from `--image`: the keys that `--env-from` is known to bring. */
+  importedKeys?: string[];
   /** Undefined assumes the newest Kubernetes. */
   serverMinor: number | undefined;
   notices: string[];
@@ -66,12 +70,20 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
   for (const { job } of drafts) checkJobName(job);
   return {
     companions: withoutOwned(source.companions, drafts),
-    // The DNS policy is left out of the hashes, so that `--reattach` finds a Job that was submitted without it.
-    jobs: withSubmissionMarks(drafts).map(withClusterDns),
+    // Defaults are left out of the hashes, so that `--reattach` finds a Job that was submitted without them.
+    jobs: withSubmissionMarks(drafts).map((draft) => withDefaults(draft, settings, inputs)),
     sweep: template && nameOf(template.job),
     codeFiles: code?.files,
     notices: [...notices],
   };
+}
+
+function withDefaults(marked: Draft, settings: JobSettings, { source, importedKeys }: PlanInputs): Draft {
+  const draft = withClusterDns(marked);
+  const original = source.drafts[0]?.job;
+  if (!original) return draft;
+  if (importedKeys) return withImageDefaults(draft, targetContainer(original, undefined).name ?? '', importedKeys);
+  return settings.from?.kind === 'Job' ? withProcessCount(draft, original, settings) : draft;
 }
 
 function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft {

@@ -1,3 +1,4 @@
+import { LATEST } from '../objects/job.ts';
 import { LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValues } from '../support/flags.ts';
 
 /** The flags of `run` that decide what is submitted. */
@@ -5,7 +6,7 @@ import { LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValues } fr
 export const SUBMIT_FLAGS = {
   image: { kind: 'text', value: 'IMAGE', inFiles: 'any', group: 'Source', describe: 'Image to run; with -f or --from, it replaces the image' },
   filename: { kind: 'list', short: 'f', value: 'FILE', complete: LOCAL_PATH, group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
-  from: { kind: 'text', value: 'KIND/NAME', complete: { kind: 'typeAndName', resources: { cronjob: 'cronjobs', job: 'jobs' } }, group: 'Source', describe: 'Copy cronjob/NAME or job/NAME' },
+  from: { kind: 'text', value: 'KIND/NAME', complete: { kind: 'typeAndName', resources: { cronjob: 'cronjobs', job: 'jobs' }, aliases: [LATEST] }, group: 'Source', describe: 'Copy cronjob/NAME, job/NAME or @latest' },
   container: { kind: 'text', short: 'c', value: 'NAME', inFiles: 'any', group: 'Source', describe: 'Container that the flags and COMMAND apply to' },
 
   env: { kind: 'list', short: 'e', value: 'K[=V]', syntax: 'variable', inFiles: 'any', group: 'Container', describe: 'Environment variable; K alone copies your local value' },

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { codeMarkOf } from '../objects/job.ts';
+import type { KubeObject } from '../objects/kubernetes.ts';
 import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { noteIgnored } from '../support/debug.ts';
@@ -36,8 +37,10 @@ export function withMarkOf(marked: JobManifest | undefined, job: JobManifest): J
   return { ...job, metadata: { ...job.metadata, annotations } };
 }
 
+export const isSubmittedByKjob = (job: KubeObject): boolean => markOf(job) !== undefined;
+
 /** The names of the parts that differ. Empty means that `existing` is the same submission. */
-export function differences(planned: JobManifest, existing: JobManifest): string[] {
+export function differences(planned: KubeObject, existing: KubeObject): string[] {
   const ours = markOf(planned)?.parts ?? {};
   const theirs = markOf(existing);
   if (!theirs) return ['origin (kjob did not submit it)'];
@@ -105,7 +108,7 @@ function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
-function markOf(job: JobManifest): SubmissionMark | undefined {
+function markOf(job: KubeObject): SubmissionMark | undefined {
   const text = job.metadata?.annotations?.[MARK.submission];
   if (text === undefined) return undefined;
   try {

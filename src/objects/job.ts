@@ -4,6 +4,9 @@ import { DEFAULT_CONTAINER, MARK, type CodeMark, type PointMark, type ResultMark
 /** The most Jobs that one command submits. */
 export const MAX_JOBS = 10_000;
 
+/** On the command line, the newest Job or sweep that the user submitted. */
+export const LATEST = '@latest';
+
 const JOB_CONTROLLER = 'kubernetes.io/job-controller';
 
 /**

@@ -6,6 +6,8 @@ export const MARK = {
   submission: 'kubectl-kjob/submission',
   /** Annotation: the submitter's Kubernetes user name. */
   submittedBy: 'kubectl-kjob/submitted-by',
+  /** Annotation: when the run began, by the client's clock. It orders Jobs that were created within one second. */
+  submittedAt: 'kubectl-kjob/submitted-at',
   /** Label: the sweep's name. */
   sweep: 'kubectl-kjob/sweep',
   /** Annotation: a `PointMark` as JSON. */

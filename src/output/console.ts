@@ -11,6 +11,7 @@ const REDRAW_MS = 100;
 /** After Ctrl-C, the rest of a long line gets this long to be written. */
 const INTERRUPTED_FLUSH_MS = 2000;
 const ERASE_LINE = '\r\x1b[K';
+const SUGGESTED_COMMAND = /\bkubectl [a-z].*? -n [a-z0-9-]+/g;
 
 export type ColorChoice = 'auto' | 'always' | 'never';
 
@@ -33,12 +34,15 @@ export class Console {
   readonly #stdout: SpoolingWriter;
   #hasDroppedOutput = false;
   #isWatchingSignal = false;
+  readonly #clusterArgs: string;
   #isMidLine = false;
   #progress: (() => string) | undefined;
   #isProgressShown = false;
   #cancelRedraw: (() => void) | undefined;
 
-  constructor(host: Host, { quiet, color }: { quiet: boolean; color: ColorChoice }) {
+  /** `clusterArgs`: the flags that chose the cluster, quoted for a shell, each after a space. */
+  constructor(host: Host, { quiet, color }: { quiet: boolean; color: ColorChoice }, clusterArgs = '') {
+    this.#clusterArgs = clusterArgs;
     this.clock = host.clock;
     this.#host = host;
     this.#quiet = quiet;
@@ -95,11 +99,22 @@ export class Console {
   }
 
   sayEvenIfQuiet(text: string, paint: (text: string) => string = String): void {
-    this.#toStderr([`${this.colors.dim('kjob:')} ${paint(printable(text))}`]);
+    this.#toStderr([`${this.colors.dim('kjob:')} ${paint(printable(this.withClusterArgs(text)))}`]);
   }
 
   error(text: string): void {
-    this.#toStderr([`${this.colors.dim('kjob:')} ${this.colors.red('error:')} ${printable(text)}`]);
+    this.#toStderr([
+      `${this.colors.dim('kjob:')} ${this.colors.red('error:')} ${printable(this.withClusterArgs(text))}`,
+    ]);
+  }
+
+  /** Makes the commands that a message suggests reach this cluster. The code that wrote it knows only the namespace. */
+  withClusterArgs(text: string): string {
+    const args = this.#clusterArgs;
+    if (!args) return text;
+    return text.replace(SUGGESTED_COMMAND, (command, offset: number) =>
+      text.startsWith(args, offset + command.length) ? command : command + args,
+    );
   }
 
   /** Lines that are already printable, such as a table's. */

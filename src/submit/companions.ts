@@ -8,7 +8,8 @@ import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { UnknownOutcome } from '../wait/errors.ts';
 import { createOnce, dryRunCreate } from './create.ts';
-import { isSameSubmission, nameTaken } from './names.ts';
+import type { TakenNameOptions } from './existing.ts';
+import { isSameSubmission, jobNameTaken } from './names.ts';
 import { rollBack, ROLLBACK_TIMEOUT_MS } from './roll-back.ts';
 
 /** The ConfigMaps, Secrets and so on that came in the Jobs' manifests. No Job owns them, so they outlive it. */
@@ -34,15 +35,14 @@ export class Companions {
   }
 
   /** Creates those that are absent, once dry runs show that the server takes them all. */
-  async create(reattach: boolean, signal: AbortSignal): Promise<void> {
+  async create(names: TakenNameOptions, signal: AbortSignal): Promise<void> {
     const [cluster, { companions, jobs }] = [this.#cluster, this.#plan];
     const absent = [];
     for (const companion of companions)
       if (await needsCreating(cluster, companion, companions, signal)) absent.push(companion);
-    const onlyJob = jobs.length === 1 ? jobs[0]?.job : undefined;
-    if (absent.length > 0 && onlyJob && !(await dryRunCreate(cluster, onlyJob, signal)) && !reattach) {
-      throw nameTaken(onlyJob, { reattach });
-    }
+    const onlyJob = jobs.length === 1 ? jobs[0] : undefined;
+    const isTaken = absent.length > 0 && onlyJob && !(await dryRunCreate(cluster, onlyJob.job, signal));
+    if (isTaken && !names.reattach && !names.replace) throw await jobNameTaken(cluster, onlyJob, names, signal);
     for (const companion of absent) {
       const { kind, object } = await createOnce(cluster, companion, signal).catch((error: unknown) => {
         if (!(error instanceof UnknownOutcome)) throw error;

@@ -29,12 +29,14 @@ export class JobRunner {
   readonly #createSignal: AbortSignal;
   readonly #cleanUp: JobCleanUp;
   readonly #sharedCode: SharedCode;
+  readonly #startedAt: string;
 
   constructor(cluster: Cluster, group: WaitGroup, options: RunOptions) {
     this.#cluster = cluster;
     this.#group = group;
     this.#options = options;
     this.#sharedCode = new SharedCode(cluster, (message) => this.#emit({ type: 'notice', job: null, message }));
+    this.#startedAt = new Date(cluster.clock.now()).toISOString();
     this.#createSignal = withGracePeriod(cluster, group.signal);
     // `--timeout` and `--fail-fast` stop submissions, but not the clean-up.
     this.#cleanUp = new JobCleanUp(cluster, options, withGracePeriod(cluster, options.wait.signal));
@@ -70,8 +72,8 @@ export class JobRunner {
     const { signal } = this.#group;
     signal.throwIfAborted();
     const submitted = await submit(this.#cluster, planned, {
-      reattach: this.#options.reattach,
-      replaceFailed: this.#options.replaceFailed,
+      names: this.#options.names,
+      submittedAt: this.#startedAt,
       submittedBy: await this.#options.submittedBy,
       signal,
       graceSignal: this.#createSignal,

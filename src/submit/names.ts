@@ -1,102 +1,145 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
-import { parentOf } from '../kinds/kinds.ts';
+import { rethrowExplained } from '../cluster/errors.ts';
 import { sweepKind } from '../kinds/sweep.ts';
-import type { Plan } from '../manifest/plan.ts';
+import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { differences } from '../manifest/submission.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
-import type { JobManifest } from '../objects/manifest.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
+import { namespaceReader } from '../track/find.ts';
+import { decideReattach, isBeingDeleted, isReplaceable, paramsKey, type TakenNameOptions } from './existing.ts';
+import { jobAsHolder, nameTaken, notFinished, submissionDiffers, type NameHolder } from './name-errors.ts';
+import { withStates } from './read-existing.ts';
 
-const DIFFERS = 'It is another submission, so --reattach would refuse it. Use another name';
+/** `replaced` is what `--replace` must delete. */
+export type NameCheck = { replaced: NameHolder[]; notices: string[] };
 
 /** Jobs and sweeps share one set of names, since every command takes either. */
 export async function checkNames(
   cluster: Cluster,
-  { sweep, jobs }: Plan,
-  reattach: boolean,
+  plan: Plan,
+  options: TakenNameOptions,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<NameCheck> {
+  const { sweep, jobs } = plan;
   const [first, second] = jobs;
-  if (!first) return;
+  if (options.replace) return { replaced: await findReplaced(cluster, plan, signal), notices: [] };
+  if (!first) return { replaced: [], notices: [] };
   const namespace = namespaceOf(first.job);
-  // If this fails, so will the create, which then says why.
-  const get = (name: string): Promise<Job | undefined> =>
-    cluster.read({ resource: 'jobs', namespace, name }, signal, 'never').catch(ignoreError(`get job/${name}`, signal));
   if (sweep === undefined) {
     const name = nameOf(first.job);
-    const point = first.named && !second ? await get(`${name}-0`) : undefined;
-    if (point && sweepKind.nameFor(point) === name) throw sweepNameTaken(name, namespace, 'Use another name');
-    return;
+    const point = first.named && !second ? await tryGet(cluster, namespace, `${name}-0`, signal) : undefined;
+    if (point && sweepKind.nameFor(point) === name) {
+      throw nameTaken(await readSweep(cluster, namespace, name, signal), jobs, options);
+    }
+    return { replaced: [], notices: [] };
   }
-  const [jobOfSameName, points] = await Promise.all([get(sweep), listPoints(cluster, sweep, namespace, signal)]);
-  if (jobOfSameName) throw nameTaken(jobOfSameName, { reattach: true });
-  if (points.length > 0 && !reattach) {
-    const planned = new Map(jobs.map(({ job }) => [nameOf(job), job]));
-    const isSame = points.every((point) => isSameSubmission(planned.get(nameOf(point)) ?? {}, point));
-    throw sweepNameTaken(
-      sweep,
-      namespace,
-      isSame ? 'It is the same submission. Add --reattach to continue it' : DIFFERS,
-    );
+  const [jobOfSameName, holder] = await Promise.all([
+    tryGet(cluster, namespace, sweep, signal),
+    readSweep(cluster, namespace, sweep, signal),
+  ]);
+  if (jobOfSameName) {
+    throw nameTaken(jobAsHolder(jobOfSameName, await withStates(cluster, [jobOfSameName], signal)), jobs, options);
   }
-  // A point whose index has changed would run again under its new name, though it succeeded.
-  const existing = new Map(points.map((point) => [nameOf(point), point]));
-  for (const { job } of jobs) {
-    const point = existing.get(nameOf(job));
-    if (point && !point.metadata?.deletionTimestamp) checkSameSubmission(job, point);
-  }
+  if (holder.jobs.length > 0 && !options.reattach) throw nameTaken(holder, jobs, options);
+  return { replaced: [], notices: checkPoints(holder, jobs, options) };
 }
 
-export const isSameSubmission = (planned: JobManifest, existing: JobManifest): boolean =>
-  differences(planned, existing).length === 0;
+export const isSameSubmission = (planned: Job, existing: Job): boolean => differences(planned, existing).length === 0;
 
-export function checkSameSubmission(planned: JobManifest, existing: JobManifest): void {
-  const differing = differences(planned, existing);
-  if (differing.length === 0) return;
-  const name = nameOf(existing);
-  const parent = parentOf(existing);
-  const options = parent ? "Repeat the sweep's command with new points last, use another name," : 'Use another name,';
-  throw new UserError(`job/${name} exists, but is not the same submission; what differs: ${listed(differing)}`, {
-    nextStep: `${options} or delete it first: kubectl kjob delete ${parent?.name ?? name} -n ${namespaceOf(existing)}`,
-  });
-}
-
-/** Under another name, the same submission would do its work twice. */
-export function nameTaken(job: Job, { reattach, isSame }: { reattach: boolean; isSame?: boolean }): UserError {
-  const unlessSame = isSame === false ? DIFFERS : 'Use another name, add --reattach if it is the same submission';
-  const options = isSame
-    ? 'It is the same submission. Add --reattach to follow it'
-    : reattach
-      ? 'Use another name'
-      : unlessSame;
-  return new UserError(`job/${nameOf(job)} already exists in namespace ${namespaceOf(job)}`, {
-    nextStep: `${options}, or delete it first: kubectl kjob delete ${nameOf(job)} -n ${namespaceOf(job)}`,
-  });
-}
-
-/** Keeps only their metadata, to save memory. Empty where Jobs may not be listed. */
-async function listPoints(
+/** The error for a Job that the server says exists. It is read, unless `known`, to say what can be done about it. */
+export async function jobNameTaken(
   cluster: Cluster,
-  sweep: string,
-  namespace: string,
+  planned: PlannedJob,
+  options: TakenNameOptions,
   signal: AbortSignal,
-): Promise<JobManifest[]> {
-  const query = { resource: 'jobs', namespace, labelSelector: sweepKind.jobSelector(sweep) };
-  const metadataOf = (raw: unknown): JobManifest => ({
-    metadata: { ...(raw as JobManifest).metadata, managedFields: undefined },
-  });
-  const points = await cluster
-    .listAs(metadataOf, query, signal, 'persistently')
-    .catch(nullIfForbidden)
-    .catch(rethrowExplained({ ...query, verb: 'list' }));
-  return points?.items ?? [];
+  known?: Job,
+): Promise<UserError> {
+  const job = known ?? (await tryGet(cluster, namespaceOf(planned.job), nameOf(planned.job), signal));
+  return nameTaken(jobAsHolder(planned.job, job ? await withStates(cluster, [job], signal) : []), [planned], options);
 }
 
-function sweepNameTaken(sweep: string, namespace: string, options: string): UserError {
-  return new UserError(`the sweep "${sweep}" already exists in namespace ${namespace}`, {
-    nextStep: `${options}, or delete it first: kubectl kjob delete ${sweep} -n ${namespace}`,
-  });
+/** Rejects unless `--reattach` may follow this Job in place of the planned one. */
+export async function checkReattach(
+  cluster: Cluster,
+  planned: PlannedJob,
+  job: Job,
+  options: TakenNameOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  if (isSameSubmission(planned.job, job)) return;
+  const jobs = await withStates(cluster, [job], signal);
+  const refused = jobs.find((existing) => decideReattach(planned.job, existing, options.replaceFailed) !== 'keep');
+  if (refused) throw submissionDiffers(refused, jobAsHolder(job, jobs), [planned], options);
+}
+
+/** Refuses the whole sweep before any point changes. Returns notices. */
+function checkPoints(holder: NameHolder, jobs: readonly PlannedJob[], options: TakenNameOptions): string[] {
+  const planned = new Map(jobs.map(({ job }) => [nameOf(job), job]));
+  const points = holder.jobs.filter(({ job }) => !isBeingDeleted(job));
+  const kept = [];
+  const toRun = new Map(planned);
+  for (const point of points) {
+    const name = nameOf(point.job);
+    const ours = planned.get(name);
+    const action = ours && decideReattach(ours, point, options.replaceFailed);
+    if (action === 'refuse') throw submissionDiffers(point, holder, jobs, options);
+    if (action === 'keep') kept.push({ name, differing: differences(ours ?? {}, point.job) });
+    if (action !== 'replace') toRun.delete(name);
+  }
+  if (!options.replaceFailed) return [];
+
+  const paramsToRun = new Set([...toRun.values()].map(paramsKey));
+  const dropped = points.filter(({ job }) => !planned.has(nameOf(job)));
+  const moved = dropped.find(({ job, state }) => state !== 'failed' && paramsToRun.has(paramsKey(job)));
+  if (moved) {
+    throw new UserError(`the point of job/${nameOf(moved.job)} has moved up, and would run a second time`, {
+      nextStep: 'A point is known by its position, so leave the earlier ones in.',
+    });
+  }
+  const keptNames = listed(
+    kept.map(({ name }) => `job/${name}`),
+    4,
+  );
+  const differing = listed([...new Set(kept.flatMap((each) => each.differing))]);
+  const droppedNames = listed(
+    dropped.map(({ job }) => `job/${nameOf(job)}`),
+    4,
+  );
+  return [
+    ...(keptNames ? [`keeping ${keptNames}, which succeeded with other settings; what differs: ${differing}`] : []),
+    ...(droppedNames ? [`the sweep still has ${droppedNames}, which this command does not run`] : []),
+  ];
+}
+
+/** The Jobs and sweeps that have the plan's names. Rejects unless they have all finished. */
+async function findReplaced(cluster: Cluster, { sweep, jobs }: Plan, signal: AbortSignal): Promise<NameHolder[]> {
+  const holders = [];
+  for (const { job: planned } of sweep === undefined ? jobs : jobs.slice(0, 1)) {
+    const [namespace, name] = [namespaceOf(planned), sweep ?? nameOf(planned)];
+    const [job, asSweep] = await Promise.all([
+      namespaceReader(cluster, namespace, signal).get(name),
+      readSweep(cluster, namespace, name, signal),
+    ]);
+    if (job) holders.push(jobAsHolder(job, await withStates(cluster, [job], signal)));
+    if (asSweep.jobs.length > 0) holders.push(asSweep);
+  }
+  const unfinished = holders.find((holder) => !holder.jobs.every(isReplaceable));
+  if (unfinished) throw notFinished(unfinished);
+  return holders;
+}
+
+async function readSweep(cluster: Cluster, namespace: string, name: string, signal: AbortSignal): Promise<NameHolder> {
+  const points = await sweepKind
+    .findJobs(name, namespaceReader(cluster, namespace, signal))
+    .catch(rethrowExplained({ verb: 'list', resource: 'jobs', namespace }));
+  return { name, namespace, isSweep: true, jobs: await withStates(cluster, points, signal) };
+}
+
+/** If this fails, so will the create, which then says why. */
+function tryGet(cluster: Cluster, namespace: string, name: string, signal: AbortSignal): Promise<Job | undefined> {
+  return cluster
+    .read({ resource: 'jobs', namespace, name }, signal, 'never')
+    .catch(ignoreError(`get job/${name}`, signal));
 }

@@ -4,6 +4,7 @@ import { Interruption } from '../support/host.ts';
 import type { Tracker } from '../track/tracker.ts';
 import type { WaitOptions } from '../wait/options.ts';
 import type { CleanUpPolicy } from './clean-up.ts';
+import type { TakenNameOptions } from './existing.ts';
 
 /** The outputs that must be complete before a Job that ran is deleted. */
 export type RunDelivery = {
@@ -21,8 +22,7 @@ export class LeaveRunning extends Interruption {}
 export type RunOptions = {
   wait: WaitOptions;
   cleanUp: CleanUpPolicy;
-  reattach: boolean;
-  replaceFailed: boolean;
+  names: TakenNameOptions;
   detach: boolean;
   noRerun: boolean;
   maxActive: number;

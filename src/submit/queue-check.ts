@@ -3,11 +3,14 @@ import { listPriorityClasses } from '../cluster/kueue.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
+import type { JobManifest } from '../objects/manifest.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
 import { ignoreError, noteIgnored } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 
+/** Such as `nvidia.com/gpu`, `amd.com/gpu`, `nvidia.com/mig-1g.10gb` and `gpu.intel.com/i915`. */
+const GPU_RESOURCE = /\/gpu\b|^nvidia\.com\/mig-|^gpu\./;
 const DEFAULT_QUEUE_WARNING =
   'warning: Kueue puts this Job in the LocalQueue "default", where a preemption runs it again despite --no-rerun';
 
@@ -18,20 +21,38 @@ export async function checkQueues(
   noRerun: boolean,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const jobs = plan.jobs.map(({ job }) => job).filter((job) => noRerun || queueNameOf(job));
-  const onePerQueue = new Map(jobs.map((job) => [`${namespaceOf(job)}/${queueNameOf(job)}`, job])).values();
+  const jobs = plan.jobs.map(({ job }) => job).filter((job) => noRerun || queueNameOf(job) || asksForGpus(job));
+  const keyOf = (job: JobManifest): string => `${namespaceOf(job)}/${queueNameOf(job) ?? `/${asksForGpus(job)}`}`;
+  const onePerQueue = new Map(jobs.map((job) => [keyOf(job), job])).values();
   const notices = [];
   for (const job of onePerQueue) {
     const localQueues = await cluster
       .list({ resource: 'localqueues', namespace: namespaceOf(job) }, signal, 'briefly')
       .catch(ignoreError('list localqueues', signal));
     const names = localQueues?.items.map(nameOf);
-    if (noRerun) notices.push(...(names?.includes('default') ? [DEFAULT_QUEUE_WARNING] : []));
+    if (!queueNameOf(job)) notices.push(...unqueuedNotices(job, names ?? [], noRerun));
     else if (names) checkQueueExists(job, names);
     else if (await lacksKueue(cluster, signal)) notices.push(noKueueNotice(job));
   }
   await checkPriorityClasses(cluster, jobs, signal);
   return notices;
+}
+
+/** Kueue puts a Job that names no queue in the one called `default`, where there is one. */
+function unqueuedNotices(job: JobManifest, queues: readonly string[], noRerun: boolean): string[] {
+  if (queues.includes('default')) return noRerun ? [DEFAULT_QUEUE_WARNING] : [];
+  if (queues.length === 0 || !asksForGpus(job)) return [];
+  const notice = `this Job asks for GPUs, and runs outside the queues of namespace ${namespaceOf(job)} (${listed(queues)})`;
+  return [noRerun ? notice : `${notice}; to wait for quota, add --queue`];
+}
+
+function asksForGpus(job: JobManifest): boolean {
+  const { containers = [], initContainers } = job.spec?.template?.spec ?? {};
+  return [...containers, ...(initContainers ?? [])].some(({ resources }) =>
+    Object.entries({ ...resources?.requests, ...resources?.limits }).some(
+      ([name, amount]) => GPU_RESOURCE.test(name) && Number(amount) !== 0,
+    ),
+  );
 }
 
 async function checkPriorityClasses(cluster: Cluster, jobs: readonly Job[], signal: AbortSignal): Promise<void> {

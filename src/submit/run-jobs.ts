@@ -3,7 +3,7 @@ import { isRbacDenial } from '../cluster/errors.ts';
 import type { EndEvent } from '../events/events.ts';
 import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import type { Job } from '../objects/kubernetes.ts';
 import { AbortScope, untilAborted } from '../support/abort.ts';
 import { explain, UserError } from '../support/errors.ts';
 import { maybeSubmitted } from '../wait/endings.ts';
@@ -13,18 +13,20 @@ import { Companions } from './companions.ts';
 import { dryRunCreate } from './create.ts';
 import { JobRunner, type JobRun } from './job-runner.ts';
 import { leftoversText, withLeftovers } from './leftovers.ts';
+import type { NameHolder } from './name-errors.ts';
 import { checkNames } from './names.ts';
 import type { RunOptions } from './options.ts';
 import { checkQueues } from './queue-check.ts';
+import { deleteReplaced, keyOf } from './replace.ts';
 import { checkSharedCode } from './shared-code.ts';
 import { runInSlots } from './slots.ts';
 
 /** Submits the plan's Jobs, follows each to its end, and cleans up. Resolves to their ends, in the plan's order. */
 export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions): Promise<EndEvent[]> {
-  const { reattach, sharedTracker } = options;
+  const { names, sharedTracker } = options;
   const jobs = plan.jobs.map(({ job }) => job);
   const group = new WaitGroup(cluster, jobs, options.wait, {
-    areNew: !reattach,
+    areNew: !names.reattach,
     maxActive: options.maxActive,
     mayDelete: true,
     sharedTracker,
@@ -33,8 +35,13 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
   const companions = new Companions(cluster, plan);
   try {
     await preflight(cluster, plan, group, options)
-      .then(() => companions.create(reattach, group.signal))
-      .catch((error: unknown) => abandon(error, companions, options));
+      .then(async (replaced) => {
+        const { signal } = group;
+        const onNotice = (message: string): void => void options.wait.sink({ type: 'notice', job: null, message });
+        await companions.create(names, signal);
+        await deleteReplaced(cluster, replaced, plan.jobs, { names, signal, onNotice });
+      })
+      .catch((error: unknown) => abandon(error, companions, group, options));
     const runs = new Map<PlannedJob, JobRun>();
     const tasks = activeFirst(plan.jobs, group.existingJobs).map((planned) => runner.taskFor(planned));
     await runInSlots(tasks, options.maxActive, async (run) => {
@@ -58,8 +65,12 @@ export async function runJobs(cluster: Cluster, plan: Plan, options: RunOptions)
 }
 
 /** Handles a failure that came before the first Job. After `--timeout` the run goes on, so that each Job gets its end. */
-async function abandon(error: unknown, companions: Companions, { wait }: RunOptions): Promise<void> {
-  if (error instanceof WaitStopped) return;
+async function abandon(error: unknown, companions: Companions, group: WaitGroup, { wait }: RunOptions): Promise<void> {
+  if (error instanceof WaitStopped) {
+    // The ends will not say what the run was waiting for.
+    if (error !== group.stopWaiting.reason) void wait.sink({ type: 'error', job: null, message: error.message });
+    return;
+  }
   await companions.rollBack();
   const leftovers = leftoversText([], companions);
   if (leftovers === undefined) throw error;
@@ -68,8 +79,8 @@ async function abandon(error: unknown, companions: Companions, { wait }: RunOpti
   throw isInterrupted ? error : new UnknownOutcome(leftovers, { cause: error });
 }
 
-/** Starts the watches, and meanwhile checks what can be checked before anything is created. */
-async function preflight(cluster: Cluster, plan: Plan, group: WaitGroup, options: RunOptions): Promise<void> {
+/** Starts the watches, and meanwhile checks what can be checked before anything is created. Resolves to what `--replace` must delete. */
+async function preflight(cluster: Cluster, plan: Plan, group: WaitGroup, options: RunOptions): Promise<NameHolder[]> {
   const { sink } = options.wait;
   const { signal } = group;
   const startWatches = (): Promise<void> =>
@@ -81,18 +92,18 @@ async function preflight(cluster: Cluster, plan: Plan, group: WaitGroup, options
     });
   const checks = Promise.all([
     checkQueues(cluster, plan, options.noRerun, signal),
+    checkNames(cluster, plan, options.names, signal),
     options.detach || startWatches(),
-    checkNames(cluster, plan, options.reattach, signal),
     checkSharedCode(cluster, plan, signal),
     options.submittedBy,
   ]);
-  const [notices] = await untilAborted(checks, new AbortScope(options.wait.signal, group.stopWaiting).signal);
-  for (const message of notices) void sink({ type: 'notice', job: null, message });
+  const [notices, names] = await untilAborted(checks, new AbortScope(options.wait.signal, group.stopWaiting).signal);
+  for (const message of [...notices, ...names.notices]) void sink({ type: 'notice', job: null, message });
+  return names.replaced;
 }
 
 /** With `--reattach`, the Jobs that are still active must take their slots before any new one is submitted. */
 function activeFirst(jobs: readonly PlannedJob[], existing: readonly Job[]): PlannedJob[] {
-  const keyOf = (job: Job): string => `${namespaceOf(job)}/${nameOf(job)}`;
   const active = new Set(existing.filter((job) => !verdictOf(job)).map(keyOf));
   const rank = ({ job }: PlannedJob): number => (active.has(keyOf(job)) ? 0 : 1);
   return jobs.toSorted((a, b) => rank(a) - rank(b));

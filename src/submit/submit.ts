@@ -1,17 +1,15 @@
-import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
+import { deleteJob } from '../actions/delete.ts';
 import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
 import { rethrowExplained } from '../cluster/errors.ts';
-import { withoutChunkData } from '../manifest/code.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
-import { namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
+import { uidOf, type Job } from '../objects/kubernetes.ts';
 import type { JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { trim } from '../objects/trim.ts';
-import { readJobs } from '../track/read-once.ts';
-import { WaitStopped } from '../wait/errors.ts';
-import { createOnce, dryRunCreate, unknownOutcome, withAnnotations } from './create.ts';
-import { checkSameSubmission, isSameSubmission, nameTaken } from './names.ts';
+import { createOnce, unknownOutcome, withAnnotations } from './create.ts';
+import { decideReattach, isBeingDeleted, type TakenNameOptions } from './existing.ts';
+import { checkReattach, jobNameTaken } from './names.ts';
 import {
   createMissingOwned,
   createOwnedOrRollBack,
@@ -19,15 +17,18 @@ import {
   ownedNameTaken,
   type OwnedOptions,
 } from './owned.ts';
+import { withStates } from './read-existing.ts';
+import { checkAccepted, waitUntilGone } from './replace.ts';
 
 /** The garbage collector takes a moment to delete what an earlier Job of this name owned. */
 const GARBAGE_COLLECTION_TIMEOUT_MS = 30_000;
 const POLL_MS = 500;
 
 export type SubmitOptions = OwnedOptions & {
-  reattach: boolean;
-  replaceFailed: boolean;
+  names: TakenNameOptions;
   submittedBy: string | undefined;
+  /** When the run began. */
+  submittedAt: string;
   /** Stops a submission that has created nothing yet. */
   signal: AbortSignal;
   /** Aborts a while after `signal`, so that a submission in progress is not left half done. */
@@ -38,12 +39,14 @@ export type SubmitResult = { job: Job; action: 'created' | 'reattached' | 'repla
 
 /** Creates the Job and what it owns, or finds the same submission under its name. */
 export async function submit(cluster: Cluster, planned: PlannedJob, options: SubmitOptions): Promise<SubmitResult> {
-  const { signal, graceSignal, reattach } = options;
+  const { signal, graceSignal, names } = options;
+  const { reattach } = names;
   let existing = reattach || planned.owned.length > 0 ? await getJob(cluster, planned, signal) : undefined;
   // Only the Job found now can be replaced. One that appears later is another run's try at the same work.
-  const isReplacement = existing !== undefined && (await deleteIfFailed(cluster, planned, existing, options));
+  const isReplacement =
+    existing !== undefined && (await deleteIfFailed(cluster, planned, trim('jobs', existing), options));
   if (existing && isReplacement) {
-    await waitUntilGone(cluster, existing, options);
+    await waitUntilGone(cluster, trim('jobs', existing), options);
     existing = undefined;
   }
   for (; ; existing = undefined) {
@@ -52,14 +55,14 @@ export async function submit(cluster: Cluster, planned: PlannedJob, options: Sub
       if (kind === 'created') return { job: trim('jobs', job), action: isReplacement ? 'replaced' : 'created' };
       existing = job;
     }
-    if (!reattach) throw nameTaken(existing, { reattach, isSame: isSameSubmission(planned.job, existing) });
-    if (!existing.metadata?.deletionTimestamp) {
-      checkSameSubmission(planned.job, existing);
-      const job = trim('jobs', existing);
+    const job = trim('jobs', existing);
+    if (!reattach) throw await jobNameTaken(cluster, planned, names, signal, job);
+    if (!isBeingDeleted(job)) {
+      await checkReattach(cluster, planned, job, names, signal);
       if (!verdictOf(job)) await createMissingOwned(cluster, planned, existing, options, graceSignal);
       return { job, action: 'reattached' };
     }
-    await waitUntilGone(cluster, existing, options);
+    await waitUntilGone(cluster, job, options);
   }
 }
 
@@ -68,13 +71,16 @@ async function createUnlessTaken(
   planned: PlannedJob,
   options: SubmitOptions,
 ): Promise<{ kind: 'created' | 'taken'; job: JobManifest }> {
-  const { signal, graceSignal, submittedBy } = options;
+  const { signal, graceSignal, submittedBy, submittedAt } = options;
   const rival = await waitUntilOwnedNamesAreFree(cluster, planned, signal);
   if (rival) return { kind: 'taken', job: rival };
   signal.throwIfAborted();
-  const marked = withAnnotations(planned.job, submittedBy === undefined ? {} : { [MARK.submittedBy]: submittedBy });
+  const marked = withAnnotations(planned.job, {
+    [MARK.submittedAt]: submittedAt,
+    ...(submittedBy !== undefined && { [MARK.submittedBy]: submittedBy }),
+  });
   const { kind, object: job } = await createOnce(cluster, marked, graceSignal);
-  if (!job) throw nameTaken(planned.job, options);
+  if (!job) throw await jobNameTaken(cluster, planned, options.names, signal);
   if (!uidOf(job)) throw unknownOutcome(job, new Error('the reply was lost, and you may not get jobs'));
   // The Job comes first, so that whenever kjob is killed, deleting the Job deletes all that was created.
   if (kind === 'created') await createOwnedOrRollBack(cluster, planned, job, options, graceSignal);
@@ -106,37 +112,14 @@ function getJob(cluster: Cluster, { job }: PlannedJob, signal: AbortSignal): Pro
 async function deleteIfFailed(
   cluster: Cluster,
   planned: PlannedJob,
-  existing: JobManifest,
-  { replaceFailed, signal }: SubmitOptions,
+  job: Job,
+  { names, signal }: SubmitOptions,
 ): Promise<boolean> {
-  if (!replaceFailed || existing.metadata?.deletionTimestamp) return false;
-  checkSameSubmission(planned.job, existing);
-  const job = trim('jobs', existing);
-  if (!(await hasFailed(cluster, job, signal))) return false;
-  // The server checks permissions and admission before the name. If it would refuse the new Job, the old one stays.
-  for (const object of [planned.job, ...planned.owned.map(withoutChunkData)])
-    await dryRunCreate(cluster, object, signal);
+  if (!names.replaceFailed || isBeingDeleted(job)) return false;
+  const [existing] = await withStates(cluster, [job], signal);
+  if (!existing || decideReattach(planned.job, existing, true) !== 'replace') return false;
+  await checkAccepted(cluster, planned, signal);
   // In the foreground, so that none of its pods runs beside those of the new Job.
   await deleteJob(cluster, job, signal, { foreground: true });
   return true;
-}
-
-/** A Job that Kueue gave up on has failed too, though it has no verdict. */
-async function hasFailed(cluster: Cluster, job: Job, signal: AbortSignal): Promise<boolean> {
-  const verdict = verdictOf(job);
-  if (verdict || !job.spec?.suspend) return verdict?.type === 'Failed';
-  const { trackedJobs } = await readJobs(cluster, namespaceOf(job), [job], signal);
-  return trackedJobs[0]?.report.state === 'failed';
-}
-
-/** `--quiet` hides the notices, so the error of a `--timeout` repeats the last. */
-async function waitUntilGone(cluster: Cluster, job: JobManifest, { signal, onNotice }: SubmitOptions): Promise<void> {
-  let lastNotice: string | undefined;
-  await waitUntilDeleted(cluster, trim('jobs', job), signal, (message) => {
-    lastNotice = message;
-    onNotice?.(message);
-  }).catch((error: unknown) => {
-    if (!(error instanceof WaitStopped) || lastNotice === undefined) throw error;
-    throw new WaitStopped({ ...error.giveUp, message: `${error.message} while ${lastNotice}` });
-  });
 }

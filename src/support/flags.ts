@@ -53,9 +53,17 @@ export type ShellCompletion =
   | { readonly kind: 'path' }
   | { readonly kind: 'commaSeparated'; readonly values: readonly string[] }
   /** The name of an object in the cluster. `types` has the resource to list after each `TYPE/` that may be typed. */
-  | { readonly kind: 'name'; readonly resource: string; readonly types?: Readonly<Record<string, string>> }
+  | {
+      readonly kind: 'name';
+      readonly resource: string;
+      readonly types?: Readonly<Record<string, string>>;
+      readonly aliases?: Aliases;
+    }
   /** `TYPE/NAME`, with the resource to list for each type. */
-  | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>> };
+  | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>>; readonly aliases?: Aliases };
+
+/** Words such as `@latest` that stand for a name. They are offered once the `@` has been typed. */
+type Aliases = readonly string[];
 
 export const LOCAL_PATH: ShellCompletion = { kind: 'path' };
 export const isLocalPath = ({ complete }: Flag): boolean => complete?.kind === 'path';

@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
+import { whoAmI } from '../cluster/identity.ts';
 import type { Target } from '../kinds/kind.ts';
 import type { NamespaceReader, TargetName } from '../kinds/name-form.ts';
 import { pointIndexOf, sweepKind } from '../kinds/sweep.ts';
@@ -17,13 +18,13 @@ export async function findTargets(
   namespace: string,
   names: readonly TargetName[],
   signal: AbortSignal,
-  { ignoreNotFound = false } = {},
+  { ignoreNotFound = false, kubeconfigUser }: { ignoreNotFound?: boolean; kubeconfigUser?: string } = {},
 ): Promise<(Target | undefined)[]> {
   const all =
     names.length >= MIN_NAMES_FOR_LIST
       ? await cluster.list({ resource: 'jobs', namespace }, signal).catch(nullIfForbidden)
       : null;
-  const reader = namespaceReader(cluster, namespace, signal, all?.items);
+  const reader = namespaceReader(cluster, namespace, signal, { known: all?.items, kubeconfigUser });
   const find = async ({ form, name }: TargetName): Promise<Target | undefined> => {
     const target = await form.find(name, reader);
     if (target || ignoreNotFound) return target;
@@ -55,13 +56,15 @@ export function namespaceReader(
   cluster: Cluster,
   namespace: string,
   signal: AbortSignal,
-  known?: Job[],
+  { known, kubeconfigUser }: { known?: Job[]; kubeconfigUser?: string } = {},
 ): NamespaceReader {
   let all = known && Promise.resolve(known);
+  let user: Promise<string | undefined> | undefined;
   const byName = new Map(known?.map((job) => [nameOf(job), job]));
   const gets = new Semaphore(MAX_PARALLEL_GETS);
   return {
     namespace,
+    currentUser: () => (user ??= whoAmI(cluster, signal).then((name) => name ?? kubeconfigUser)),
     listAll: () => (all ??= listJobs(cluster, namespace, undefined, signal)),
     getObject: (resource, name) => cluster.get<Manifest>({ resource, namespace, name }, signal).catch(nullIfForbidden),
     get: async (name) =>

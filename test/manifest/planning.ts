@@ -46,6 +46,7 @@ export function sharedPlan(
       serverMinor: async () => minor,
       assignsUserIds: async () => false,
       findObject,
+      configMapKeys: async (name) => Object.keys((await findObject('ConfigMap', name))?.data ?? {}),
       getObject: async (kind, name) =>
         (await findObject(kind, name)) ?? Promise.reject(new UserError(`no ${kind} ${name}`)),
       workloadsOf: async () => workloads,

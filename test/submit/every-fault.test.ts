@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { afterAll, describe, expect } from 'vitest';
 import { afterEffect, delayRequest, failWith, hang, reset } from '../support/api-server/faults.ts';
+import { withJobDefaults } from '../support/api-server/writes.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 import { shellJob } from '../support/jobs.ts';
@@ -25,7 +26,35 @@ const SUBMISSIONS = {
     ownedPerJob: 1,
     sharedCount: 2,
   },
+  'a sweep that replaces a larger one': {
+    command: `${RUN} --matrix N=1,2 --replace`,
+    jobCount: 2,
+    ownedPerJob: 1,
+    sharedCount: 0,
+    earlier: [0, 1, 2].map((index) => endedPoint(index, 'Complete')),
+  },
+  'a sweep after a fix': {
+    command: `${RUN} --matrix N=1,2 --reattach --replace-failed`,
+    jobCount: 2,
+    ownedPerJob: 1,
+    sharedCount: 0,
+    earlier: [0, 1].map((index) => endedPoint(index, 'Failed')),
+  },
 };
+
+function endedPoint(index, type) {
+  const annotations = {
+    'kubectl-kjob/point': JSON.stringify({ version: 1, index, size: 3, params: { N: String(index + 1) } }),
+    'kubectl-kjob/submission': '{"version":1,"parts":{}}',
+  };
+  const metadata = {
+    name: `train-${index}`,
+    uid: `earlier-${index}`,
+    labels: { 'kubectl-kjob/sweep': 'train' },
+    annotations,
+  };
+  return withJobDefaults({ ...shellJob('old'), metadata, status: { conditions: [{ type, status: 'True' }] } });
+}
 
 const refuse = failWith(422, 'Invalid', 'the policy says no');
 const always = (interceptor) => ({ times: Infinity, interceptor: () => interceptor });
@@ -65,8 +94,9 @@ const keyOf = ({ verb, resource, name, path, isDryRun }) =>
 const isWrite = ({ verb, resource, isDryRun }) => verb === 'create' && !isDryRun && RESOURCES.includes(resource);
 
 /** Runs the submission again and again on an emptied server, and checks after each run what it has left. */
-function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob, sharedCount }) {
-  const objects = () => RESOURCES.flatMap((resource) => server.store(resource).all());
+function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob, sharedCount, earlier = [] }) {
+  const isNew = ({ metadata }) => !metadata.uid.startsWith('earlier-');
+  const objects = () => RESOURCES.flatMap((resource) => server.store(resource).all()).filter(isNew);
   const ownedBy = (owner) =>
     objects()
       .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid))
@@ -83,6 +113,7 @@ function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob,
 
   async function attempt(title, codes, setUp = () => []) {
     for (const resource of RESOURCES) for (const one of server.store(resource).all()) server.delete(resource, one);
+    for (const job of earlier) server.put('jobs', job);
     server.requests.length = 0;
     const run = kjob(command, { input });
     const undo = setUp(run);
@@ -94,7 +125,8 @@ function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob,
 
     const left = objects().map(({ kind, metadata }) => `${kind.toLowerCase()}/${metadata.name}`);
     const context = `${title}: exit ${run.code}, left [${left}], stderr:\n${run.stderr}`;
-    const jobsLeft = server.store('jobs').all();
+    const jobsLeft = server.store('jobs').all().filter(isNew);
+    if (run.code === 0) expect(server.names('jobs'), context).toHaveLength(jobCount);
     expect(codes, context).toContain(run.code);
     expect(run.stderr, context).not.toContain(SECRET_VALUE);
     if (run.code === 125) expect(left, context).toEqual([]);

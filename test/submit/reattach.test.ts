@@ -21,11 +21,10 @@ test('two runs at once share one Job', async ({ jobs, kjob }) => {
   expect(created[0].uid).toBe(created[1].uid);
 });
 
-test('a submission that differs is refused, even with --replace-failed', async ({ jobs, kjob, server }) => {
+test('a submission that differs is refused without --replace-failed', async ({ jobs, kjob, server }) => {
   await kjob(`${RUN} -d -- one`).expect({ code: 0 });
   jobs.finish('train', { exitCode: 1 });
   await kjob(`${RUN} -- two`).expect({ code: 125, stderr: /command/ });
-  await kjob(`${RUN} --replace-failed -- two`).expect({ code: 125, stderr: /command/ });
   expect(server.writes).toEqual(['create jobs train']);
 });
 

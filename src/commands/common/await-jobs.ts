@@ -1,4 +1,5 @@
 import { parseTargetNames } from '../../kinds/name-forms.ts';
+import { LATEST } from '../../objects/job.ts';
 import type { Job } from '../../objects/kubernetes.ts';
 import { AbortScope, untilAborted } from '../../support/abort.ts';
 import { ignoreError } from '../../support/debug.ts';
@@ -33,6 +34,14 @@ export function awaitedJobsOf(
     throw new UserError(`--${flags.next ? 'next' : 'await'} needs a Job to wait for`, {
       nextStep: 'Give a name, or -l SELECTOR.',
     });
+  }
+  if (args.includes(LATEST)) {
+    throw new UserError(
+      `${LATEST} is a Job that exists already, so it cannot go with --${flags.next ? 'next' : 'await'}`,
+      {
+        nextStep: 'Leave the flag out, or give the name of the Job that is to come.',
+      },
+    );
   }
   const names = parseTargetNames(args);
   const startedAt = cluster.clock.now();

@@ -76,7 +76,7 @@ async function follow(
   };
   const ending = awaiting ? waitForAll(awaiting, options) : waitForTargets(cluster, targets, options);
   const ends = await ending.finally(() => printer.close());
-  return summarize(app, ends, summaryFile, { paths: { logDir: logs?.logDir } });
+  return summarize(app, ends, summaryFile, { followsLogs: logs !== undefined, paths: { logDir: logs?.logDir } });
 }
 
 async function waitForAll(awaiting: Awaiting, options: WaitOptions): Promise<EndEvent[]> {

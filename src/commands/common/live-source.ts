@@ -47,8 +47,8 @@ export function liveSource(app: App, connected: Connected, live: LiveJobs): Live
       const context = planContext(app, { ...connected, namespace: ref.namespace });
       const [planned] = (await loadPlan({ name: undefined, command: [], flags }, context)).jobs;
       const { job } = await submit(cluster, planned ?? throwGone(ref), {
-        reattach: false,
-        replaceFailed: false,
+        names: { reattach: false, replaceFailed: false, replace: false, deletesJobs: false },
+        submittedAt: new Date(cluster.clock.now()).toISOString(),
         submittedBy: await currentUser(connected, signal),
         signal,
         graceSignal: signal,

@@ -3,19 +3,19 @@ import { hasCode, rethrowExplained } from '../../cluster/errors.ts';
 import { workloadSelector } from '../../cluster/kueue.ts';
 import { isOpenShift } from '../../cluster/openshift.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
+import type { CoreObject } from '../../manifest/draft.ts';
+import { LATEST } from '../../objects/job.ts';
 import { uidOf } from '../../objects/kubernetes.ts';
 import type { Manifest } from '../../objects/manifest.ts';
-import { noteIgnored } from '../../support/debug.ts';
+import { ignoreError, noteIgnored } from '../../support/debug.ts';
 import { UserError } from '../../support/errors.ts';
 import type { App, Connected } from '../app.ts';
+import { resolveName } from './targets.ts';
 
 /** The reads that planning needs. With `offline`, the server is not asked what it is. */
-export function planContext(
-  app: App,
-  { cluster, namespace, namespaceIsExplicit }: Connected,
-  { offline = false } = {},
-): PlanContext {
+export function planContext(app: App, connected: Connected, { offline = false } = {}): PlanContext {
   const { host, signal } = app;
+  const { cluster, namespace, namespaceIsExplicit } = connected;
   const get = (kind: string, name: string): Promise<Manifest | undefined> =>
     cluster.get({ resource: resourceOf(kind), namespace, name }, signal);
   return {
@@ -39,6 +39,14 @@ export function planContext(
       });
     },
     findObject: (kind, name) => get(kind, name).catch(undefinedIfUnreadable),
+    async configMapKeys(name) {
+      if (offline) return [];
+      const configMap = await cluster
+        .get<CoreObject>({ resource: 'configmaps', namespace, name }, signal, 'briefly')
+        .catch(ignoreError(`get configmap/${name}`, signal));
+      return Object.keys(configMap?.data ?? {});
+    },
+    latestName: async () => (await resolveName(app, connected, LATEST)).name,
     listJobs: async () =>
       (await cluster.list({ resource: 'jobs', namespace }, signal).catch(undefinedIfUnreadable))?.items,
     workloadsOf: async (job) =>

@@ -2,6 +2,7 @@ import { withUndelivered } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
 import { summaryTable } from '../../output/ending-text.ts';
 import { endLine } from '../../output/json-events.ts';
+import type { TakenNameOptions } from '../../submit/existing.ts';
 import { explain, withNextStep } from '../../support/errors.ts';
 import { counted } from '../../support/text.ts';
 import { exitCodeOf } from '../../wait/endings.ts';
@@ -9,7 +10,14 @@ import type { App } from '../app.ts';
 import type { OutputFile } from './output-file.ts';
 import { undeliveredLines, type OutputPaths } from './undelivered.ts';
 
-export type SummaryOptions = { isDetached?: boolean; paths?: OutputPaths };
+export type SummaryOptions = {
+  isDetached?: boolean;
+  /** The command showed logs, so the one that it offers must too. */
+  followsLogs?: boolean;
+  /** Only for `run`. */
+  names?: TakenNameOptions;
+  paths?: OutputPaths;
+};
 
 /**
  * Ends a command that followed Jobs: prints the summary, what is left running and what was not delivered.
@@ -19,7 +27,7 @@ export function summarize(
   app: App,
   ends: readonly EndEvent[],
   summaryFile: OutputFile | undefined,
-  { isDetached = false, paths }: SummaryOptions = {},
+  { isDetached = false, followsLogs = false, names, paths }: SummaryOptions = {},
 ): number {
   const { console } = app;
   const isMany = ends.length > 1;
@@ -27,12 +35,13 @@ export function summarize(
   if (isMany && !isDetached) console.sayLines(summaryTable(ends, console.colors));
   if (isMany && stopped) console.sayEvenIfQuiet(withNextStep(stopped.message, stopped.nextStep), console.colors.red);
   const left = ends.filter(({ ending }) => ending.disposition === 'leftInCluster');
-  if (left.length > 0) console.sayEvenIfQuiet(leftRunningText(app, left));
+  if (left.length > 0) console.sayEvenIfQuiet(leftRunningText(app, left, followsLogs ? 'watch' : 'wait'));
   const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
   if (isMany && unsubmitted > 0) {
-    console.sayEvenIfQuiet(
-      `${counted(unsubmitted, 'Job')} not submitted. To continue, repeat the run with --reattach.`,
-    );
+    const flags = names?.replace ? '--reattach instead of --replace' : '--reattach';
+    // --reattach is refused beside --rm, since a Job that was removed would run again.
+    const nextStep = names?.deletesJobs ? '' : ` To continue, repeat the run with ${flags}.`;
+    console.sayEvenIfQuiet(`${counted(unsubmitted, 'Job')} not submitted.${nextStep}`);
   }
   let finalEnds = ends;
   try {
@@ -51,12 +60,12 @@ export function writeSummaryFile({ console }: App, file: OutputFile, ends: reado
   file.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
 }
 
-function leftRunningText(app: App, left: readonly EndEvent[]): string {
+function leftRunningText(app: App, left: readonly EndEvent[], verb: 'watch' | 'wait'): string {
   const names = new Set(left.map(({ job, ending }) => (left.length > 1 && ending.report?.sweep?.name) || job.name));
   const [{ job }] = left as [EndEvent];
   const subject =
     left.length === 1
       ? `job/${job.name} is left running or waiting. Pick it`
       : `${counted(left.length, 'Job')} are left running or waiting. Pick them`;
-  return `${subject} up again with: ${app.commandLine(['wait', ...names], job.namespace)}`;
+  return `${subject} up again with: ${app.commandLine([verb, ...names], job.namespace)}`;
 }

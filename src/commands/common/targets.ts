@@ -1,4 +1,5 @@
 import type { OptionalSource } from '../../events/events.ts';
+import { jobKind } from '../../kinds/job.ts';
 import type { Target } from '../../kinds/kind.ts';
 import { jobAsTarget } from '../../kinds/kinds.ts';
 import { labelOf, type TargetName } from '../../kinds/name-form.ts';
@@ -31,19 +32,21 @@ export function checkChangeable(args: readonly string[], verb: string): void {
 /** What the arguments stand for, in order. Prints the name of each Job that was chosen for the user. */
 export async function resolveNames(
   app: App,
-  { cluster, namespace }: Connected,
+  { cluster, namespace, user }: Connected,
   args: readonly string[],
   { ignoreNotFound = false } = {},
 ): Promise<Target[]> {
   const names = parseTargetNames(args);
-  const targets = await findTargets(cluster, namespace, names, app.signal, { ignoreNotFound });
+  const targets = await findTargets(cluster, namespace, names, app.signal, { ignoreNotFound, kubeconfigUser: user });
   for (const [index, name] of names.entries()) noteChoice(app, name, targets[index]);
   return targets.filter((target) => target !== undefined);
 }
 
 export function noteChoice(app: App, { form, name }: TargetName, target: Target | undefined): void {
   const choice = form.describeChoice?.(name);
-  if (target && choice) app.report({ type: 'notice', job: null, message: `${choice} is job/${target.name}` });
+  if (!target || !choice) return;
+  const chosen = target.kind === jobKind ? `job/${target.name}` : `the ${target.kind.noun} ${target.name}`;
+  app.report({ type: 'notice', job: null, message: `${choice} is ${chosen}` });
 }
 
 export async function resolveName(app: App, connected: Connected, argument: string): Promise<Target> {

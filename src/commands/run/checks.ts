@@ -2,6 +2,7 @@ import type { Plan } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
+import type { TakenNameOptions } from '../../submit/existing.ts';
 import { UserError } from '../../support/errors.ts';
 import { FlagConflict } from '../../support/flags.ts';
 import type { Invocation } from '../command.ts';
@@ -19,6 +20,8 @@ export function checkRunFlags(flags: RunFlags): void {
   checkExclusiveFlags(flags, [
     ['reattach', 'rm', WOULD_RUN_AGAIN],
     ['reattach', 'rm-on', WOULD_RUN_AGAIN],
+    ['replace', 'replace-failed', 'one deletes what succeeded, and the other keeps it'],
+    ['replace', 'reattach', 'one deletes the Job that the other follows'],
     ['rm', 'keep', 'one deletes what the other keeps'],
     ['rm', 'rm-on', '--rm deletes the Job however it ends'],
     ['watch', 'output', 'the live view takes the terminal'],
@@ -38,13 +41,20 @@ export function checkRunFlags(flags: RunFlags): void {
   }
 }
 
+export const nameOptionsOf = (flags: RunFlags): TakenNameOptions => ({
+  reattach: flags.reattach,
+  replaceFailed: flags['replace-failed'],
+  replace: flags.replace,
+  deletesJobs: flags.rm || flags['rm-on'] !== undefined,
+});
+
 export const hasResults = ({ jobs }: Plan): boolean => jobs.some(({ job }) => resultMarkOf(job));
 
 /** Returns notices. */
 export function checkPlan(plan: Plan, flags: RunFlags): string[] {
   const { jobs } = plan;
-  if (flags.reattach && jobs.some(({ named }) => !named)) {
-    throw new UserError('--reattach needs a name to find the Job by', {
+  if ((flags.reattach || flags.replace) && jobs.some(({ named }) => !named)) {
+    throw new UserError(`--${flags.replace ? 'replace' : 'reattach'} needs a name to find the Job by`, {
       nextStep: 'Give one: kubectl kjob run NAME ...',
     });
   }

@@ -28,5 +28,6 @@ export function withRunDefaults(invocation: RunInvocation, app: App): Promise<Ru
 function checkNeeds(flags: RunFlags, name: string | undefined): void {
   if (flags.filename.length > 0 || flags.from !== undefined) return;
   if (flags.reattach && name === undefined) throw new FlagConflict(['reattach'], '--reattach needs a name');
+  if (flags.replace && name === undefined) throw new FlagConflict(['replace'], '--replace needs a name');
   if (flags['result-file'] && !flags.result) throw new FlagConflict(['result-file'], '--result-file needs --result');
 }

@@ -1,21 +1,25 @@
 import { setImmediate } from 'node:timers/promises';
 import { resourceRefOf, type Cluster } from '../../cluster/cluster.ts';
 import { nullIfForbidden } from '../../cluster/errors.ts';
-import type { Plan } from '../../manifest/plan.ts';
+import type { Plan, PlannedJob } from '../../manifest/plan.ts';
 import { redacted } from '../../manifest/redact.ts';
 import { nameOf } from '../../objects/kubernetes.ts';
-import type { JobManifest, Manifest } from '../../objects/manifest.ts';
+import type { Manifest } from '../../objects/manifest.ts';
 import { needsCreating } from '../../submit/companions.ts';
 import { dryRunCreate } from '../../submit/create.ts';
-import { checkNames, checkSameSubmission, nameTaken } from '../../submit/names.ts';
+import { decideReattach, type TakenNameOptions } from '../../submit/existing.ts';
+import { holderText } from '../../submit/name-errors.ts';
+import { checkNames, checkReattach, jobNameTaken } from '../../submit/names.ts';
 import { checkQueues } from '../../submit/queue-check.ts';
+import { withStates } from '../../submit/read-existing.ts';
+import { jobsOfHolders, keyOf } from '../../submit/replace.ts';
 import { checkSharedCode } from '../../submit/shared-code.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { toJson } from '../../support/json.ts';
 import { counted, printable } from '../../support/text.ts';
 import { toYaml } from '../../yaml/write.ts';
 import type { App } from '../app.ts';
-import type { RunFlags } from './checks.ts';
+import { nameOptionsOf, type RunFlags } from './checks.ts';
 
 /** Output is written in pieces of this length, so a smaller dry run that the server refuses prints nothing. */
 const BATCH_LENGTH = 4 * 2 ** 20;
@@ -52,24 +56,43 @@ async function* storedObjects(
   flags: RunFlags,
 ): AsyncGenerator<Manifest> {
   for (const notice of await checkQueues(cluster, plan, flags['no-rerun'], signal)) console.say(notice);
-  await checkNames(cluster, plan, flags.reattach, signal);
+  const names = nameOptionsOf(flags);
+  const { replaced, notices } = await checkNames(cluster, plan, names, signal);
+  for (const notice of [...notices, ...replaced.map((each) => `${holderText(each)} would be replaced`)])
+    console.say(notice);
+  const freed = new Set(jobsOfHolders(replaced).map(keyOf));
   await checkSharedCode(cluster, plan, signal);
   for (const companion of plan.companions) {
     if (await needsCreating(cluster, companion, plan.companions, signal)) yield companion;
   }
-  for (const { job, owned } of plan.jobs) {
-    const stored = await dryRunCreate(cluster, job, signal);
-    if (!stored && !flags.reattach) throw nameTaken(job, { reattach: false });
+  for (const planned of plan.jobs) {
+    const { job, owned } = planned;
+    const stored = (await dryRunCreate(cluster, job, signal)) ?? (freed.has(keyOf(job)) ? job : undefined);
+    if (!stored && !names.reattach) throw await jobNameTaken(cluster, planned, names, signal);
     if (!stored) {
-      const existing = await cluster.get<JobManifest>(resourceRefOf('jobs', job), signal).catch(nullIfForbidden);
-      if (existing) checkSameSubmission(job, existing);
-      console.say(`job/${nameOf(job)} exists, and would be followed${flags['replace-failed'] ? ' or replaced' : ''}`);
+      console.say(`job/${nameOf(job)} exists, and would be ${await reattachOutcome(cluster, planned, names, signal)}`);
       continue;
     }
     yield { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
     for (const object of owned) yield (await dryRunCreate(cluster, object, signal)) ?? object;
   }
   yield* plan.jobs[0]?.shared ?? [];
+}
+
+async function reattachOutcome(
+  cluster: Cluster,
+  planned: PlannedJob,
+  names: TakenNameOptions,
+  signal: AbortSignal,
+): Promise<string> {
+  const job = await cluster
+    .read({ ...resourceRefOf('jobs', planned.job), resource: 'jobs' }, signal)
+    .catch(nullIfForbidden);
+  if (!job) return names.replaceFailed ? 'followed or replaced' : 'followed';
+  const [existing] = await withStates(cluster, [job], signal);
+  if (existing && decideReattach(planned.job, existing, names.replaceFailed) === 'replace') return 'replaced';
+  await checkReattach(cluster, planned, job, names, signal);
+  return 'followed';
 }
 
 async function* asText(objects: ObjectStream, flags: RunFlags): AsyncGenerator<string> {

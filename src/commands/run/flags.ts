@@ -18,7 +18,8 @@ export const RUN_FLAGS = {
   'rm-on': { kind: 'text', choices: ['succeeded', 'failed'], dangerous: true, inFiles: 'any', group: 'Clean-up and reruns', describe: 'Delete the Job if it ends this way' },
   keep: { kind: 'switch', inFiles: 'any', group: 'Clean-up and reruns', describe: 'When giving up, keep even a Job that never started' },
   reattach: { kind: 'switch', group: 'Clean-up and reruns', describe: 'If an identical Job already has this name, follow it' },
-  'replace-failed': { kind: 'switch', dangerous: true, group: 'Clean-up and reruns', describe: 'With --reattach, replace a Job that failed' },
+  replace: { kind: 'switch', dangerous: true, group: 'Clean-up and reruns', describe: 'If a finished Job or sweep has this name, delete it first' },
+  'replace-failed': { kind: 'switch', dangerous: true, group: 'Clean-up and reruns', describe: 'With --reattach, replace the Jobs that failed, also after a fix' },
 
   'dry-run': { kind: 'text', choices: ['client', 'server', 'none'], bare: 'client', inFiles: 'none', group: 'Output', describe: 'Create nothing; with -o, print the objects' },
   output: { kind: 'text', short: 'o', choices: ['json', 'yaml'], group: 'Output', describe: 'Print events as JSON lines, or the objects of a dry run' },

@@ -15,7 +15,7 @@ import { parseInteger, reconnectTimeoutOf, waitLimitsOf } from '../common/flags.
 import { planContext } from '../common/plan-context.ts';
 import { openPrinter, startJsonEvents } from '../common/printer.ts';
 import { summarize } from '../common/summary.ts';
-import { checkPlan, checkRunFlags, hasResults, isDryRun, type RunFlags } from './checks.ts';
+import { checkPlan, checkRunFlags, hasResults, isDryRun, nameOptionsOf, type RunFlags } from './checks.ts';
 import type { RUN_FLAGS } from './flags.ts';
 import { inputFiles, RunOutputs } from './outputs.ts';
 
@@ -91,8 +91,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
       signal: app.signal,
     },
     cleanUp: { rm: flags.rm, rmOn: flags['rm-on'], keep: flags.keep },
-    reattach: flags.reattach,
-    replaceFailed: flags['replace-failed'],
+    names: nameOptionsOf(flags),
     detach: flags.detach,
     noRerun: flags['no-rerun'],
     maxActive,
@@ -107,7 +106,12 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   const deletedLater = ends.filter(({ job, ending }) => ending.disposition === 'deleted' && !announced.has(job.uid));
   if (deletedLater.length > 0) app.console.say(`deleted ${listed(deletedLater.map(({ job }) => `job/${job.name}`))}`);
   const paths = { logDir, summaryFile: flags['summary-file'] };
-  const exitCode = summarize(app, ends, undefined, { isDetached: flags.detach, paths });
+  const exitCode = summarize(app, ends, undefined, {
+    isDetached: flags.detach,
+    followsLogs: true,
+    names: options.names,
+    paths,
+  });
   const lacksResultFile = ends.some(({ ending }) => ending.undelivered?.includes('result-file'));
   return exitCode || (lacksResultFile ? EXIT.refused : EXIT.success);
 }

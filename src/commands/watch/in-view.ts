@@ -61,7 +61,7 @@ function printEnds(app: App, { namespace }: Connected, ends: EndEvent[], summary
   const printer = openPrinter(app, { json: false, namespace, jobCount: ends.length, printEndings: true });
   for (const end of ends) void printer.sink(end);
   printer.close();
-  return summarize(app, ends, summaryFile);
+  return summarize(app, ends, summaryFile, { followsLogs: true });
 }
 
 function endOnQuit(report: JobReport, signal: AbortSignal): EndEvent {

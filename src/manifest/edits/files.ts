@@ -7,7 +7,7 @@ import { addCode, codeFolder } from './code.ts';
 import { addUpload, uploadPath, type Upload } from './uploads.ts';
 import { addMount, checkMountable, freeVolumeName, unmount } from './volumes.ts';
 
-const SHARED_MEMORY = '/dev/shm';
+export const SHARED_MEMORY = '/dev/shm';
 const UPLOAD_FOLDER = '/upload';
 
 /** `--code`, `--mount`, `--shm-size` and `--upload`. Each replaces what the Job had at its path. */

@@ -1,3 +1,4 @@
+import { LATEST } from '../../objects/job.ts';
 import { parseQuantity, parseSize } from '../../objects/quantity.ts';
 import { UserError } from '../../support/errors.ts';
 import type { SubmitFlags } from '../flags.ts';
@@ -77,7 +78,9 @@ export function parseSettings(
   checkFlagCombination(flags);
   const settings: JobSettings = {
     name: name?.replace(/^jobs?(\.batch)?\//, ''),
-    from: ifGiven(flags.from, (text) => parseReference(text, 'from', ['CronJob', 'Job'])),
+    from: ifGiven(flags.from, (text) =>
+      text === LATEST ? { kind: 'Job', name: text } : parseReference(text, 'from', ['CronJob', 'Job']),
+    ),
     image: flags.image,
     container: ifGiven(flags.container, (text) => parseObjectName(text, 'container')),
     command,
