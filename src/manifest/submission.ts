@@ -7,6 +7,7 @@ import { noteIgnored } from '../support/debug.ts';
 import { isCodeChunk } from './code.ts';
 import { allContainers, type Draft } from './draft.ts';
 import { withoutUnpacking } from './edits/code.ts';
+import { withoutImageDefaults } from './edits/image-defaults.ts';
 import { withoutResult } from './edits/result.ts';
 import { isObject, mapValues } from './json.ts';
 
@@ -53,7 +54,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
   const { template, suspend: _suspend, ...jobSpec } = job.spec;
   const { completions, parallelism, completionMode, backoffLimit, backoffLimitPerIndex, podFailurePolicy, ...jobRest } =
     jobSpec;
-  const pod = withoutUnpacking(withoutResult(template.spec));
+  const pod = withoutImageDefaults(withoutUnpacking(withoutResult(template.spec)));
   const { containers: _containers, initContainers, volumes, nodeSelector, tolerations, affinity, ...podRest } = pod;
   const containers = allContainers(pod).map(containerParts);
   const each = (part: keyof (typeof containers)[number]): unknown[] => containers.map((parts) => parts[part]);

@@ -25,7 +25,7 @@ test('@latest is my newest Job, even within one second', async ({ kjob, jobs, se
   expect(await latest(kjob)).toBe('a');
 });
 
-test('every command that takes a name takes it, and says which Job it is', async ({ kjob, jobs, server }) => {
+test('every command that takes a name takes it, and says which Job it is', async ({ kjob, jobs, server, clock }) => {
   await submit(kjob, 'train --result /out/r');
   const stderr = /@latest is job\/train\n/;
   for (const verb of ['suspend', 'resume']) await kjob(`${verb} @latest`).expect({ code: 0, stderr });
@@ -35,6 +35,7 @@ test('every command that takes a name takes it, and says which Job it is', async
   await kjob('result @latest').expect({ code: 0, stdout: '7', stderr });
   await kjob('wait @latest').expect({ code: 0, stderr });
   await kjob('wait @latest --next').expect({ code: 125, stderr: /cannot go with --next/ });
+  clock.jump(SECOND);
   await kjob('run copy --from @latest -d').expect({ code: 0, stderr });
   await kjob('delete @latest').expect({ code: 0, stderr: /@latest is job\/copy\n/ });
   expect(server.names('jobs')).toEqual(['train']);

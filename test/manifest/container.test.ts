@@ -112,6 +112,10 @@ test('the plain container flags', async () => {
         image: 'x',
         workingDir: '/app',
         imagePullPolicy: 'Never',
+        env: [
+          { name: 'PYTHONUNBUFFERED', value: '1' },
+          { name: 'KJOB_NAME', valueFrom: expect.anything() },
+        ],
         envFrom: [{ secretRef: { name: 's' } }, { configMapRef: { name: 'c' } }],
       },
     ],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aJob, planned, refusal } from './planning.ts';
+import { aJob, DEFAULT_ENV, planned, refusal } from './planning.ts';
 
 const setDisruptionRule = (action) => ({ action, onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] });
 const IGNORE = { podFailurePolicy: { rules: [setDisruptionRule('Ignore')] } };
@@ -64,7 +64,7 @@ test('--nodes gives every rank the address of the first, for torchrun too', asyn
   const rank = { fieldRef: { fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']" } };
   const plain = { NODE_RANK: rank, NNODES: '4', MASTER_ADDR: 'ddp-0.ddp', MASTER_PORT: '1234' };
   const torch = Object.fromEntries(Object.entries(plain).map(([name, value]) => [`PET_${name}`, value]));
-  expect(env).toEqual({ ...plain, ...torch, PET_NPROC_PER_NODE: '8' });
+  expect(env).toEqual({ ...DEFAULT_ENV, ...plain, ...torch, PET_NPROC_PER_NODE: '8' });
   expect([pod.subdomain, pod.terminationGracePeriodSeconds, job.metadata.annotations['kubectl-kjob/nodes']]).toEqual([
     'ddp',
     5,

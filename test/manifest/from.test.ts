@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aJob, asCreated, asStored, folderWith, partsOf, plan, planned, refusal } from './planning.ts';
+import { aJob, DEFAULT_ENV, asCreated, asStored, folderWith, partsOf, plan, planned, refusal } from './planning.ts';
 
 const QUEUED = { 'kueue.x-k8s.io/queue-name': 'gpu' };
 const FAILED = [{ type: 'Failed', status: 'True' }];
@@ -106,7 +106,7 @@ test('a copy of a suspended sweep Job is not suspended and not in the sweep', as
     undefined,
     undefined,
     ['kubectl-kjob/submission'],
-    { A: '1' },
+    { ...DEFAULT_ENV, A: '1' },
   ]);
 });
 

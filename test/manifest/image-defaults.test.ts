@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { differences } from '../../src/manifest/submission.ts';
 import { aJob, asCreated, folderWith, partsOf, plan, planned } from './planning.ts';
 
 const OWN_NAME = { fieldRef: { fieldPath: "metadata.labels['job-name']" } };
@@ -73,3 +74,11 @@ test.each([
   expect([env.PET_NPROC_PER_NODE, env.KJOB_NAME]).toEqual([count, OWN_NAME]);
   expect(spec.template.metadata.labels?.['job-name']).toBeUndefined();
 });
+
+test.each(['--gpu=2', '--gpu=2 -e PYTHONUNBUFFERED=1 -e PET_NPROC_PER_NODE=2 --shm-size=1Gi'])(
+  'a saved dry run of "%s" is the same submission',
+  async (flags) => {
+    const { job } = await planned(`job --image=x ${flags}`);
+    expect(differences((await planned('', { manifest: job })).job, job)).toEqual([]);
+  },
+);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aJob, planned, refusal } from './planning.ts';
+import { aJob, DEFAULT_ENV, planned, refusal } from './planning.ts';
 
 const QUEUE = 'kueue.x-k8s.io/queue-name';
 
@@ -52,7 +52,7 @@ test('--overrides comes last, merges containers by name, and deletes with null',
   const containers = [{ name: 'main', tty: true, command: ['$(A)'], env: [{ name: 'B', value: '2' }] }];
   const overrides = { spec: { backoffLimit: 9, podFailurePolicy: null, template: { spec: { containers } } } };
   const { spec, container, env } = await planned(`--image=x -e A=1 --overrides=${JSON.stringify(overrides)} -- a b`);
-  expect([spec.backoffLimit, spec.podFailurePolicy, env]).toEqual([9, undefined, { A: '1', B: '2' }]);
+  expect([spec.backoffLimit, spec.podFailurePolicy, env]).toEqual([9, undefined, { ...DEFAULT_ENV, A: '1', B: '2' }]);
   expect(container).toMatchObject({ image: 'x', tty: true, command: ['$(A)'] });
 });
 

@@ -61,6 +61,12 @@ export async function planned(line, options) {
   return { ...partsOf(jobs[0]), notices };
 }
 
+/** The variables that every Job made from `--image` gets. */
+export const DEFAULT_ENV = {
+  PYTHONUNBUFFERED: '1',
+  KJOB_NAME: { fieldRef: { fieldPath: "metadata.labels['job-name']" } },
+};
+
 export function partsOf({ job, owned, named }) {
   const pod = job.spec.template.spec;
   const [container] = pod.containers;

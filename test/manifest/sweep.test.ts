@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aJob, folderWith, partsOf, plan, refusal, sharedPlan } from './planning.ts';
+import { aJob, DEFAULT_ENV, folderWith, partsOf, plan, refusal, sharedPlan } from './planning.ts';
 
 test('a matrix makes one marked Job a combination, the last varying fastest', async () => {
   const { jobs, sweep } = await plan('s --image=x --matrix=LR=0.10,1e-4 --matrix=BS=007,a\\,b');
@@ -17,7 +17,12 @@ test('a matrix makes one marked Job a combination, the last varying fastest', as
 
 test('rows and a matrix multiply', async () => {
   const { jobs } = await plan('--image=x --params=- --matrix=SEED=1,2', { stdin: 'M\na\nb\n' });
-  expect(jobs.map((job) => Object.values(partsOf(job).env).join(''))).toEqual(['a1', 'a2', 'b1', 'b2']);
+  expect(jobs.map((job) => Object.values(partsOf(job).env).slice(Object.keys(DEFAULT_ENV).length).join(''))).toEqual([
+    'a1',
+    'a2',
+    'b1',
+    'b2',
+  ]);
   expect(await refusal('--image=x --params=- --matrix=M=1', { stdin: 'M\na\n' })).toMatch(/"M" is also a column/);
 });
 

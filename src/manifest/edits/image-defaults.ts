@@ -1,5 +1,5 @@
 import type { ContainerSpec } from '../../objects/manifest.ts';
-import type { Draft, DraftJob, EnvVar } from '../draft.ts';
+import type { Draft, DraftJob, DraftPod, EnvVar, Volume } from '../draft.ts';
 import { GPU, type JobSettings } from '../settings/settings.ts';
 import { mapContainers } from '../sweep.ts';
 import { targetContainer } from './container.ts';
@@ -10,11 +10,13 @@ import { freeVolumeName, isInside, pathOf } from './volumes.ts';
 /** torchrun's default for `--nproc-per-node`. */
 const PROCESSES_PER_NODE = 'PET_NPROC_PER_NODE';
 
+const JOB_NAME_PATH = "metadata.labels['job-name']";
+
 const UNBUFFERED: EnvVar = { name: 'PYTHONUNBUFFERED', value: '1' };
 /** Taken from the pod's label, so that it stays right in a copy of the Job. Before 1.27 there is no prefixed one. */
 const NAME_FROM_LABEL: EnvVar = {
   name: 'KJOB_NAME',
-  valueFrom: { fieldRef: { fieldPath: "metadata.labels['job-name']" } },
+  valueFrom: { fieldRef: { fieldPath: JOB_NAME_PATH } },
 };
 
 /**
@@ -30,7 +32,7 @@ export function withImageDefaults(draft: Draft, containerName: string, importedK
     : NAME_FROM_LABEL;
   const isUnset = ({ name = '' }: EnvVar): boolean =>
     !importedKeys.includes(name) && !target.env?.some((variable) => variable.name === name);
-  const defaults = [UNBUFFERED, jobName, ...(gpus > 0 ? [{ name: PROCESSES_PER_NODE, value: String(gpus) }] : [])];
+  const defaults = [...plainDefaults(gpus), jobName];
   const job = withFields(draft.job, target, { env: withVariables(target.env, defaults.filter(isUnset)) });
   return { ...draft, job: gpus > 0 ? withSharedMemory(job, containerName) : job };
 }
@@ -47,6 +49,42 @@ export function withProcessCount(draft: Draft, original: DraftJob, settings: Job
   const env = target.env?.flatMap((each) => (each === variable ? updated : [each]));
   return { ...draft, job: withFields(draft.job, target, { env }) };
 }
+
+/**
+ * For hashing a copy or a saved dry run like the Job that it came from. The default variables are known from the user's
+ * equal ones by their position, before `KJOB_NAME`.
+ */
+export function withoutImageDefaults(pod: DraftPod): DraftPod {
+  const sharedMemory = pod.volumes?.find(isDefaultSharedMemory);
+  const containers = pod.containers.map((container) => {
+    const { env = [], volumeMounts } = container;
+    const nameAt = env.findIndex(
+      ({ name, valueFrom }) => name === NAME_FROM_LABEL.name && valueFrom?.fieldRef?.fieldPath === JOB_NAME_PATH,
+    );
+    const defaults = plainDefaults(gpusOf(container));
+    const isDefault = ({ name, value }: EnvVar, index: number): boolean =>
+      index === nameAt || (index < nameAt && defaults.some((each) => each.name === name && each.value === value));
+    return {
+      ...container,
+      env: nameAt < 0 ? container.env : env.filter((variable, index) => !isDefault(variable, index)),
+      volumeMounts: sharedMemory ? volumeMounts?.filter(({ name }) => name !== sharedMemory.name) : volumeMounts,
+    };
+  });
+  return {
+    ...pod,
+    containers,
+    volumes: sharedMemory ? pod.volumes?.filter((one) => one !== sharedMemory) : pod.volumes,
+  };
+}
+
+/** `--shm-size` always sets a limit. */
+const isDefaultSharedMemory = ({ name, emptyDir }: Volume): boolean =>
+  Boolean(name?.startsWith('kjob-shm-') && emptyDir && !emptyDir.sizeLimit);
+
+const plainDefaults = (gpus: number): EnvVar[] => [
+  UNBUFFERED,
+  ...(gpus > 0 ? [{ name: PROCESSES_PER_NODE, value: String(gpus) }] : []),
+];
 
 const gpusOf = ({ resources }: ContainerSpec): number => Number(resources?.limits?.[GPU] ?? 0);
 
