@@ -1,7 +1,8 @@
 import type { LogOrigin } from '../events/events.ts';
 import { untilAborted } from '../support/abort.ts';
 import type { LogLines } from '../support/log-lines.ts';
-import { Cursor, type Anchor } from './lines/cursor.ts';
+import type { Anchor } from './lines/anchor.ts';
+import { Cursor } from './lines/cursor.ts';
 import { pathsOf } from './log-dir.ts';
 import { ContainerLog } from './read/container-log.ts';
 import type { LogOutput } from './read/log-output.ts';

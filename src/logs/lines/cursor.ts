@@ -1,35 +1,18 @@
 import { crc32 } from 'node:zlib';
 import { NEWLINE } from '../../support/log-lines.ts';
 import { isKubeletErrorText } from '../kubelet-error.ts';
+import { AnchorSearch, isLineNumber, type Anchor, type LineRange } from './anchor.ts';
 import { ResentFileDetector } from './resent-files.ts';
 import { afterTimestamp, TimestampReader } from './timestamps.ts';
 
 /** `sinceTime` has whole seconds, and timestamps can go backwards between stdout and stderr. */
 const REWIND_MS = 2000;
-/** Lines are held only in case the file was rotated, and then few of them are as old as the anchor. */
-const MAX_HELD_BYTES = 1024 * 1024;
 /** Equal timestamps come in runs, and a timestamp recurs only within a few runs of its first. */
 const RUNS = 128;
 const NOTHING = Buffer.alloc(0);
 
-/** The last line delivered: its timestamp, its ordinal among lines with that timestamp, and its checksum. A stored format. */
-export type Anchor = { baseSeconds: number; stamp: number; ordinal: number; checksum: number; newest: number };
-
-/** In a log without timestamps, line numbers stand in for them, as nanoseconds since 1970. */
-export const isLineNumber = (anchor: Anchor): boolean => anchor.baseSeconds === 0;
-
 /** `overlap`: this log was already delivered as that of the previous instance, whose own is therefore missing. */
 export type GapCause = 'rotation' | 'overlap';
-
-type LineRange = { lines: Buffer; start: number; end: number };
-type AnchorSearch = {
-  anchor: Anchor;
-  equalStamps: number;
-  held: LineRange[];
-  heldBytes: number;
-  lines: number;
-  hasSeenIdenticalLine: boolean;
-};
 
 export type CursorOptions = {
   /** Where an earlier process stopped. */
@@ -117,15 +100,11 @@ export class Cursor {
     const parts: Buffer[] = [];
     let from = 0;
     let lastStamped = -1;
-    const rememberTimestamp = (): void => {
-      if (lastStamped >= 0)
-        this.#lastTimestamp = lines.toString('latin1', lastStamped, afterTimestamp(lines, lastStamped));
-    };
     for (let start = 0, end; start < lines.length; start = end) {
       end = lines.indexOf(NEWLINE, start) + 1 || lines.length;
       const stamp = this.#timestamps.read(lines, start);
       if (Number.isNaN(stamp)) {
-        rememberTimestamp();
+        this.#rememberTimestamp(lines, lastStamped);
         parts.push(this.#delivered(lines.subarray(from, start)), this.#acceptUnstamped(lines.subarray(start, end)));
         from = end;
         continue;
@@ -140,7 +119,7 @@ export class Cursor {
       this.#count(stamp);
       if (this.#search) this.#skipLine(this.#search, stamp, { lines, start, end: (from = end) });
     }
-    rememberTimestamp();
+    this.#rememberTimestamp(lines, lastStamped);
     return this.#delivered(parts.length === 0 ? lines.subarray(from) : Buffer.concat([...parts, lines.subarray(from)]));
   }
 
@@ -161,7 +140,7 @@ export class Cursor {
     this.#lastTimestamp = head.toString('latin1', 0, afterTimestamp(head));
     this.#gap = undefined;
     this.#count(stamp);
-    if (this.#search) this.#matchAnchor(this.#search, stamp, () => checksum);
+    if (this.#search) this.#skipLine(this.#search, stamp, checksum);
     else this.#checksum = checksum;
     return before;
   }
@@ -179,7 +158,7 @@ export class Cursor {
 
   /** Gives up on finding the anchor, and returns the lines that were held back. */
   abandonAnchor(): Buffer {
-    const held = Buffer.concat((this.#search?.held ?? []).map(bytesOf));
+    const held = this.#search?.heldLines ?? NOTHING;
     const isExplained =
       this.#isPreviousInstanceAnchor || (this.#options.startsAtTail && this.#search?.hasSeenIdenticalLine);
     if (this.#search && !isExplained) this.#gap = 'rotation';
@@ -208,34 +187,22 @@ export class Cursor {
   }
 
   #searchFor(anchor: Anchor): void {
-    this.#search = { anchor, equalStamps: 0, held: [], heldBytes: 0, lines: 0, hasSeenIdenticalLine: false };
+    this.#search = new AnchorSearch(anchor);
     this.#newest = anchor.newest;
     this.#checksum = anchor.checksum;
     this.#runLengths.fill(0);
   }
 
-  #skipLine(search: AnchorSearch, stamp: number, line: LineRange): void {
-    if (this.#matchAnchor(search, stamp, () => crc32(bytesOf(line)))) return;
-    const last = search.held.at(-1);
-    if ((search.heldBytes += line.end - line.start) > MAX_HELD_BYTES) search.held = [line];
-    else if (last?.lines === line.lines && last.end === line.start) last.end = line.end;
-    else search.held.push(line);
-  }
-
-  #matchAnchor(search: AnchorSearch, stamp: number, checksum: () => number): boolean {
-    const { anchor } = search;
-    search.lines++;
-    if (stamp !== anchor.stamp) return false;
-    search.equalStamps++;
-    if (checksum() !== anchor.checksum) return false;
-    // With another ordinal it may still be the anchor, if a rotation has split the lines of one timestamp.
-    if (search.equalStamps === anchor.ordinal) this.#search = undefined;
+  #skipLine(search: AnchorSearch, stamp: number, line: LineRange | number): void {
+    const match = search.take(stamp, line);
+    if (!match) return;
+    if (match === 'anchor') this.#search = undefined;
     if (this.#isPreviousInstanceAnchor) this.#gap = 'overlap';
     this.#isPreviousInstanceAnchor = false;
-    search.hasSeenIdenticalLine = true;
-    search.held = [];
-    search.heldBytes = 0;
-    return true;
+  }
+
+  #rememberTimestamp(lines: Buffer, start: number): void {
+    if (start >= 0) this.#lastTimestamp = lines.toString('latin1', start, afterTimestamp(lines, start));
   }
 
   #count(stamp: number): void {
@@ -253,5 +220,3 @@ export class Cursor {
     return lines;
   }
 }
-
-const bytesOf = ({ lines, start, end }: LineRange): Buffer => lines.subarray(start, end);

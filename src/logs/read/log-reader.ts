@@ -78,7 +78,9 @@ export class LogReader {
     try {
       const range = this.#range(false, 1);
       const parser = new ResponseParser(cursor, joiner, DISCARD);
-      const chunks = timestamps.fix(await source.open(range, scope.signal), range, scope.signal, { isDiscarded: true });
+      const chunks = await timestamps.fix(await source.open(range, scope.signal), range, scope.signal, {
+        isDiscarded: true,
+      });
       for await (const chunk of chunks) await parser.push(chunk);
       this.#tailLines = (await parser.end({ isCut: false })).unfinishedBytes > 0 ? 1 : undefined;
     } finally {
@@ -135,7 +137,7 @@ export class LogReader {
       await output.ready;
       cursor.skipPreviousInstance();
       const startedAt = clock.now();
-      await this.#consume(timestamps.fix(chunks, range, scope.signal), parser, requestedAt, signal);
+      await this.#consume(await timestamps.fix(chunks, range, scope.signal), parser, requestedAt, signal);
       return { ...(await parser.end({ isCut: false })), durationMs: clock.now() - startedAt };
     } catch (error) {
       if (openedAt !== undefined) await parser.end({ isCut: true });

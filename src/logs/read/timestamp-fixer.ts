@@ -40,13 +40,13 @@ export class TimestampFixer {
   }
 
   /** `isDiscarded`: the lines are only read to find the end of the log. */
-  fix(chunks: Chunks, range: LogRange, signal: AbortSignal, { isDiscarded = false } = {}): Chunks {
+  async fix(chunks: Chunks, range: LogRange, signal: AbortSignal, { isDiscarded = false } = {}): Promise<Chunks> {
     if (this.usesLineNumbers) return withLineNumbers(chunks, this.#linesBeforeTail);
     const isResumed = range.sinceTime !== this.#options.sinceTime;
     return isResumed ? chunks : this.#fixStart(chunks, range, signal, isDiscarded);
   }
 
-  async *#fixStart(chunks: Chunks, range: LogRange, signal: AbortSignal, isDiscarded: boolean): Chunks {
+  async #fixStart(chunks: Chunks, range: LogRange, signal: AbortSignal, isDiscarded: boolean): Promise<Chunks> {
     const { head, all } = await peek(chunks);
     if (timeOfLine(head) !== undefined) {
       this.#format = 'timestamps';
@@ -55,14 +55,15 @@ export class TimestampFixer {
     } else if (head.length > 0 && !isKubeletErrorText(head) && !CUT_TIMESTAMP.test(head.toString('latin1'))) {
       this.#format ??=
         range.sinceTime !== undefined && (await this.#hasTimestamps(signal)) ? 'timestamps' : 'lineNumbers';
-      if (this.usesLineNumbers) return yield* await this.#numbered(all, range, signal);
+      if (this.usesLineNumbers) return this.#numbered(all, range, signal);
       if (range.sinceTime !== undefined) {
         if (!this.#hasCheckedStart && !isDiscarded) this.#options.warn(MID_LINE);
         this.#hasCheckedStart ||= !isDiscarded;
-        yield Buffer.from(`${new Date(range.sinceTime).toISOString().slice(0, 19)}Z `);
+        const timestamp = Buffer.from(`${new Date(range.sinceTime).toISOString().slice(0, 19)}Z `);
+        return prepend(timestamp, all[Symbol.asyncIterator]());
       }
     }
-    yield* all;
+    return all;
   }
 
   /** The kubelet always gives the first record of a file a timestamp. */
@@ -101,19 +102,23 @@ export class TimestampFixer {
 async function peek(chunks: Chunks): Promise<{ head: Buffer; all: Chunks }> {
   const iterator = chunks[Symbol.asyncIterator]();
   let head: Buffer = Buffer.alloc(0);
-  let unread: Buffer | undefined;
   while (head.length < MAX_TIMESTAMP_BYTES + 64 && !head.includes(NEWLINE) && timeOfLine(head) === undefined) {
     const next = await iterator.next();
     if (next.done) break;
-    unread = head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+    head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
   }
-  const rest: AsyncIterator<Buffer> = {
+  return { head: Buffer.from(head.subarray(0, 256)), all: prepend(head, iterator) };
+}
+
+/** Not a generator, which would add several promises to every chunk. */
+function prepend(first: Buffer, rest: AsyncIterator<Buffer>): Chunks {
+  const unread = first.length > 0 ? [first] : [];
+  const all: AsyncIterator<Buffer> = {
     next() {
-      const value = unread;
-      unread = undefined;
-      return value ? Promise.resolve({ value }) : iterator.next();
+      const value = unread.pop();
+      return value ? Promise.resolve({ value }) : rest.next();
     },
-    return: iterator.return?.bind(iterator),
+    return: rest.return?.bind(rest),
   };
-  return { head: Buffer.from(head.subarray(0, 256)), all: { [Symbol.asyncIterator]: () => rest } };
+  return { [Symbol.asyncIterator]: () => all };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { noteIgnored } from '../../support/debug.ts';
-import type { Anchor } from '../lines/cursor.ts';
+import type { Anchor } from '../lines/anchor.ts';
 
 /** A warning that was given when the log was `bytes` long. */
 export type SavedGap = { bytes: number; message: string };
