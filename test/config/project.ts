@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { partsOf } from '../manifest/planning.ts';
 import { test as inProcessTest } from '../support/in-process.ts';
+import { until } from '../support/until.ts';
 
 export const USER_FILE = '.config/kjob/config.yaml';
 
@@ -13,7 +14,12 @@ export const test = inProcessTest.extend({
       mkdirSync(join(dir, folder), { recursive: true });
       process.chdir(join(dir, folder));
     };
-    const run = (line) => kjob(['run', '--dry-run=client', '-ojson', ...line.split(' ').filter(Boolean)]);
+    const run = async (line, expected) => {
+      const command = kjob(['run', '--dry-run=client', '-ojson', ...line.split(' ').filter(Boolean)]);
+      // A dry run needs no clock, and the fake one would not wait for git.
+      await until(() => command.code !== undefined);
+      return command.expect(expected);
+    };
     mkdirSync(join(dir, '.git'), { recursive: true });
     enter('.');
     await use({
@@ -23,12 +29,12 @@ export const test = inProcessTest.extend({
       pathFor: (name) => (mkdirSync(dirname(join(dir, name)), { recursive: true }), join(dir, name)),
       /** The first Job of a dry run. */
       async plan(line = '') {
-        const { json, stderr } = await run(line).expect({ code: 0 });
+        const { json, stderr } = await run(line, { code: 0 });
         const objects = json.items ?? [json];
         const jobs = objects.filter(({ kind }) => kind === 'Job');
         return { ...partsOf({ job: jobs[0], owned: objects.filter(({ kind }) => kind !== 'Job') }), jobs, stderr };
       },
-      refusal: async (line = '') => (await run(line).expect({ code: 125, stdout: '' })).stderr,
+      refusal: async (line = '') => (await run(line, { code: 125, stdout: '' })).stderr,
     });
     process.chdir(before);
   },

@@ -87,6 +87,19 @@ test.for([
   expect(await project.refusal()).toContain(message);
 });
 
+test('code may hold an ignored link to the outside, as a virtual environment does, but sends none', async ({
+  sandbox,
+  project,
+}) => {
+  const python = sandbox.write('python', '');
+  project.write('.kjob.yaml', 'image: i\ncode: .');
+  project.write('.venv/pyvenv.cfg', '');
+  symlinkSync(python, project.pathFor('.venv/bin/python'));
+  expect((await project.plan()).container.workingDir).toBe('/workspace');
+  symlinkSync(python, project.pathFor('link'));
+  expect(await project.refusal()).toMatch(/cannot send .*link.*outside the folder/);
+});
+
 test("a colon in the folder's name cannot make an upload name another path", async ({ sandbox, project }) => {
   symlinkSync(sandbox.write('key', 'secret'), project.pathFor('a'));
   project.write('a:/.kjob.yaml', 'image: i\nupload: file');
