@@ -61,6 +61,8 @@ test.for([
   ['array: 4\nparallelism: 2', '--nodes=2', 'array is left out because of --nodes; parallelism is left out'],
   ['retries: 2', '--no-rerun', 'retries is left out because of --no-rerun'],
   ['reattach: true', '', 'reattach does not apply to this run'],
+  ['replace: true', '', 'replace does not apply to this run'],
+  ['replace: true', 'job --reattach', 'replace is left out because of --reattach'],
   ['result-via: sidecar', '', 'result-via does not apply to this run'],
 ])('%j gives way to "%s"', async ([text, line, note], { sandbox, project }) => {
   sandbox.write(USER_FILE, `image: i\n${text}`);

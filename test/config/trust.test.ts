@@ -30,6 +30,7 @@ test.for([
   ['dry-run: client', 'no file may set dry-run'],
   ['result-file: README.md', "a project's file may not set result-file"],
   ['summary-file: README.md', "a project's file may not set summary-file"],
+  ['replace: true', "a project's file may not set replace"],
   ['replace-failed: true', "a project's file may not set replace-failed"],
   ['filename: job.yaml', "a project's file may not set filename"],
   ['from: job/yours', "a project's file may not set from"],
