@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { expect } from 'vitest';
 import { shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
