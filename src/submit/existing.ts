@@ -11,6 +11,12 @@ export type TakenNameOptions = {
   deletesJobs: boolean;
 };
 
+/** How to carry on with a run that was cut short. Undefined where `--reattach` would be refused. */
+export function flagsToContinue({ replace, deletesJobs }: TakenNameOptions): string | undefined {
+  if (deletesJobs) return undefined;
+  return replace ? '--reattach instead of --replace' : '--reattach';
+}
+
 /** A Job in the cluster. One that Kueue gave up on has failed, though it has no verdict. */
 export type ExistingJob = { job: Job; state: 'succeeded' | 'failed' | 'unfinished' };
 

@@ -10,6 +10,7 @@ import { UserError } from '../support/errors.ts';
 import { UnknownOutcome } from '../wait/errors.ts';
 import { ownerReferenceTo } from './add-owner.ts';
 import { createOnce, dryRunCreate } from './create.ts';
+import { flagsToContinue, type TakenNameOptions } from './existing.ts';
 import { rollBack } from './roll-back.ts';
 import type { SharedCode } from './shared-code.ts';
 import { sendWithProgress } from './upload-progress.ts';
@@ -20,6 +21,7 @@ export type TakenName = { object: Manifest; mayBeFreed: boolean };
 type Dependents = Pick<PlannedJob, 'owned' | 'shared'>;
 
 export type OwnedOptions = {
+  names: TakenNameOptions;
   /** Needed for the points of a sweep. */
   sharedCode?: SharedCode;
   /** Gets what the submission waits for, where that takes a while. */
@@ -53,7 +55,7 @@ export async function createOwnedOrRollBack(
     // What the Job owns goes with it, so it no longer matters whether that was created.
     const cause = error instanceof UnknownOutcome ? error.cause : error;
     const isDeleted = !(cause instanceof ContactLost) && (await rollBack(cluster, 'jobs', job));
-    throw isDeleted ? cause : incomplete(job, error);
+    throw isDeleted ? cause : incomplete(job, error, options);
   }
 }
 
@@ -66,7 +68,7 @@ export async function createMissingOwned(
   signal: AbortSignal,
 ): Promise<void> {
   await createOwned(cluster, dependents, job, options, signal).catch((error: unknown) => {
-    throw incomplete(job, error);
+    throw incomplete(job, error, options);
   });
 }
 
@@ -98,11 +100,13 @@ async function createOwned(
   await sharedCode?.addOwner(shared.filter(isNeeded), job, signal);
 }
 
-function incomplete(job: Job, cause: unknown): UnknownOutcome {
+function incomplete(job: Job, cause: unknown, { names }: OwnedOptions): UnknownOutcome {
+  const flags = flagsToContinue(names);
+  const rerun = flags ? `Run the same command with ${flags}, or delete it` : 'Delete it';
   const name = nameOf(job);
   const why = cause instanceof Error ? cause.message : String(cause);
   return new UnknownOutcome(`job/${name} is left in the cluster, and may lack some of what it needs: ${why}`, {
-    nextStep: `Run the same command with --reattach, or delete it: kubectl kjob delete ${name} -n ${namespaceOf(job)}`,
+    nextStep: `${rerun}: kubectl kjob delete ${name} -n ${namespaceOf(job)}`,
     cause,
   });
 }

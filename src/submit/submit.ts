@@ -8,7 +8,7 @@ import type { JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
 import { trim } from '../objects/trim.ts';
 import { createOnce, unknownOutcome, withAnnotations } from './create.ts';
-import { decideReattach, isBeingDeleted, type TakenNameOptions } from './existing.ts';
+import { decideReattach, isBeingDeleted } from './existing.ts';
 import { checkReattach, jobNameTaken } from './names.ts';
 import {
   createMissingOwned,
@@ -25,7 +25,6 @@ const GARBAGE_COLLECTION_TIMEOUT_MS = 30_000;
 const POLL_MS = 500;
 
 export type SubmitOptions = OwnedOptions & {
-  names: TakenNameOptions;
   submittedBy: string | undefined;
   /** When the run began. */
   submittedAt: string;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { failWith } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 
@@ -42,6 +43,12 @@ test.for([
   await clock.advance(2 * SECOND);
   run.interrupt();
   await run.expect({ code: 130, stderr });
+});
+
+test('a Job that was left incomplete under --rm is not said to take --reattach', async ({ kjob, server }) => {
+  server.deny('delete jobs');
+  server.intercept(({ verb, resource, isDryRun }) => verb === 'create' && resource === 'secrets' && !isDryRun, failWith(422));
+  await kjob(`${RUN} --secret-env A=1 --rm`).expect({ code: 123, stderr: /\. Delete it: kubectl kjob delete train/ });
 });
 
 test('suggested commands name the same kubeconfig, once', async ({ kjob, jobs, sandbox }) => {

@@ -2,7 +2,7 @@ import { withUndelivered } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
 import { summaryTable } from '../../output/ending-text.ts';
 import { endLine } from '../../output/json-events.ts';
-import type { TakenNameOptions } from '../../submit/existing.ts';
+import { flagsToContinue, type TakenNameOptions } from '../../submit/existing.ts';
 import { explain, withNextStep } from '../../support/errors.ts';
 import { counted } from '../../support/text.ts';
 import { exitCodeOf } from '../../wait/endings.ts';
@@ -38,9 +38,8 @@ export function summarize(
   if (left.length > 0) console.sayEvenIfQuiet(leftRunningText(app, left, followsLogs ? 'watch' : 'wait'));
   const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
   if (isMany && unsubmitted > 0) {
-    const flags = names?.replace ? '--reattach instead of --replace' : '--reattach';
-    // --reattach is refused beside --rm, since a Job that was removed would run again.
-    const nextStep = names?.deletesJobs ? '' : ` To continue, repeat the run with ${flags}.`;
+    const flags = names ? flagsToContinue(names) : '--reattach';
+    const nextStep = flags ? ` To continue, repeat the run with ${flags}.` : '';
     console.sayEvenIfQuiet(`${counted(unsubmitted, 'Job')} not submitted.${nextStep}`);
   }
   let finalEnds = ends;
