@@ -96,15 +96,15 @@ export const BUGS: Bug[] = [
   {
     name: '--reattach follows a different submission',
     file: 'src/submit/submit.ts',
-    find: 'deletionTimestamp) {\n      checkSameSubmission(planned.job, existing);',
-    replace: 'deletionTimestamp) {',
+    find: 'await checkReattach(cluster, planned, job, names, signal);',
+    replace: '',
     tests: 'test/submit/reattach.test.ts',
   },
   {
     name: '--replace-failed replaces a Job that succeeded',
-    file: 'src/submit/submit.ts',
-    find: "return verdict?.type === 'Failed';",
-    replace: 'return verdict !== undefined;',
+    file: 'src/submit/existing.ts',
+    find: "replaceFailed && state === 'failed'",
+    replace: "replaceFailed && state !== 'unfinished'",
     tests: 'test/submit/reattach.test.ts',
   },
   {

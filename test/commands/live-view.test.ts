@@ -18,7 +18,7 @@ test('quitting run --watch early gives 130, and leaves the Job running', async (
   const run = kjob(RUN, { tty: true });
   await clock.advance(5 * SECOND);
   run.stdin.write('q');
-  await run.expect({ code: 130, stderr: /kubectl kjob wait train/ });
+  await run.expect({ code: 130, stderr: /kubectl kjob watch train/ });
   expect(server.writes).toEqual(['create jobs train']);
 });
 

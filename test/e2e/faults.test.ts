@@ -141,7 +141,7 @@ test('after --reconnect-timeout the code is 123, and even --rm leaves the Job', 
   const run = stage.follow(stage.job(ENDLESS), { flags: ['--reconnect-timeout=3s', '--rm'] });
   await run.printed(/begun/);
   await outage(stage, () => run.ended);
-  await run.expect({ code: 123, stderr: /no contact with[^]*kubectl kjob wait job/ });
+  await run.expect({ code: 123, stderr: /no contact with[^]*kubectl kjob watch job/ });
   expect(await stage.list('jobs')).toHaveLength(1);
 });
 

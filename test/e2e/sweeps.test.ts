@@ -78,7 +78,7 @@ test('a sweep whose points have moved is refused whole, and one that grew at its
   await detached(stage, 's --matrix=A=1,2').expect({ code: 0 });
   await detached(stage, 's --matrix=A=1,9,2 --reattach').expect({
     code: 125,
-    stderr: /job\/s-1 .* differs: env.*delete s -n/,
+    stderr: /job\/s-1 .* differs: parameters and env.*delete s -n/,
   });
   expect(await jobNames(stage)).toEqual(['s-0', 's-1']);
   await detached(stage, 's --matrix=A=1,2,9 --reattach').expect({ code: 0, lines: ['s-0', 's-1', 's-2'] });

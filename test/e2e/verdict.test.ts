@@ -252,7 +252,7 @@ test('Ctrl-C leaves the Job, and SIGTERM with --rm deletes it with its pods', as
   const [otherPod] = await names(stage, 'pods?labelSelector=job-name=other');
   left.kill('SIGINT');
   removed.kill('SIGTERM');
-  await left.expect({ code: 130, stderr: new RegExp(`kubectl kjob wait job -n ${stage.namespace}\n`) });
+  await left.expect({ code: 130, stderr: new RegExp(`kubectl kjob watch job -n ${stage.namespace}\n`) });
   await removed.expect({ code: 143, stderr: /deleted job\/other/ });
   expect(await names(stage, 'jobs')).toEqual(['job']);
   await stage.gone(`pods/${otherPod}`);
@@ -261,7 +261,7 @@ test('Ctrl-C leaves the Job, and SIGTERM with --rm deletes it with its pods', as
 test('refusals give 125 with the cause and the next step, and create nothing', async ({ stage }) => {
   await stage.create('jobs', stage.job('true', { name: 'taken', spec: { suspend: true } }));
   const refusals = [
-    [['run', 'taken', '--image', IMAGE], /already exists.*Use another name/],
+    [['run', 'taken', '--image', IMAGE], /already exists.*[Uu]se another name/],
     [['run', '--image', IMAGE, '-n', 'default'], /may not create jobs in namespace default/],
     [
       ['run', '-f', stage.write('bad.json', stage.job('true', { spec: { parallelism: -1 } }))],

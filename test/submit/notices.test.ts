@@ -47,7 +47,10 @@ test.for([
 
 test('a Job that was left incomplete under --rm is not said to take --reattach', async ({ kjob, server }) => {
   server.deny('delete jobs');
-  server.intercept(({ verb, resource, isDryRun }) => verb === 'create' && resource === 'secrets' && !isDryRun, failWith(422));
+  server.intercept(
+    ({ verb, resource, isDryRun }) => verb === 'create' && resource === 'secrets' && !isDryRun,
+    failWith(422),
+  );
   await kjob(`${RUN} --secret-env A=1 --rm`).expect({ code: 123, stderr: /\. Delete it: kubectl kjob delete train/ });
 });
 
