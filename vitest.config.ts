@@ -13,7 +13,7 @@ const LAYERS = [
   {
     name: 'unit',
     include: ['test/**/*.test.{ts,tsx}'],
-    exclude: ['test/{binary,e2e,release,soak}/**'],
+    exclude: ['test/{binary,e2e,release}/**'],
     testTimeout: 60_000,
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },

@@ -10,6 +10,8 @@ export class Relay {
   port = 0;
   /** While true, new connections are reset. */
   refusing = false;
+  /** The rate of each connection, towards the client. */
+  bytesPerSecond = Infinity;
   #upstream: Upstream;
   #target: { host: string; port: number };
   #links = new Set<Link>();
@@ -68,6 +70,11 @@ export class Relay {
     const link: Link = { near, far };
     this.#links.add(link);
     near.pipe(far).pipe(near);
+    far.on('data', ({ length }) => {
+      if (this.bytesPerSecond === Infinity) return;
+      far.pause();
+      setTimeout(() => far.resume(), (length / this.bytesPerSecond) * 1000);
+    });
     near.on('close', () => this.#links.delete(link) && far.destroy());
     far.on('error', () => link.stalled || near.destroy());
   }
