@@ -1,7 +1,7 @@
 import pkg from '../package.json' with { type: 'json' };
 import { Clock } from './support/clock.ts';
 import { EXIT } from './support/exit-codes.ts';
-import { Interruption, type Host } from './support/host.ts';
+import { Interruption, ReaderLeft, type Host } from './support/host.ts';
 
 /** After Ctrl-C, how long to wait for a stalled reader of stdout or stderr before exiting. */
 const INTERRUPTED_DRAIN_MS = 1000;
@@ -36,10 +36,8 @@ function makeHost(): Host {
   // Exit without clean-up: losing the terminal must not delete the Job, even with --rm.
   process.on('SIGHUP', () => (stdout.isTTY || stderr.isTTY) && process.exit(SIGHUP_EXIT_CODE));
   stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-    interrupt(
-      code === 'EPIPE' || code === 'ECONNRESET' ? 'the reader of stdout left' : `cannot write to stdout: ${message}`,
-      EXIT.brokenPipe,
-    );
+    if (code === 'EPIPE' || code === 'ECONNRESET') interruption.abort(new ReaderLeft());
+    else interrupt(`cannot write to stdout: ${message}`, EXIT.brokenPipe);
   });
   // There is nowhere left to report this.
   stderr.on('error', () => {});

@@ -5,7 +5,7 @@ import { nameOf, type Job } from '../objects/kubernetes.ts';
 import { onAbort } from '../support/abort.ts';
 import { explain } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
-import { Interruption } from '../support/host.ts';
+import { Interruption, ReaderLeft } from '../support/host.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import type { FollowResult } from '../wait/follow-job.ts';
 import { decideCleanUp, type CleanUpDecision } from './clean-up.ts';
@@ -70,9 +70,11 @@ export class JobCleanUp {
     await Promise.race([this.#options.delivery.flushStdout(), interrupted]).finally(unsubscribe);
   }
 
-  #lostOnStdout({ results }: Ending): Deliverable[] {
+  #lostOnStdout({ results, disposition }: Ending): Deliverable[] {
     const reason: unknown = this.#options.wait.signal.reason;
     if (!(reason instanceof Interruption) || reason.exitCode !== EXIT.brokenPipe) return [];
+    // `run --rm | head` ends a running Job, as it would a local program.
+    if (reason instanceof ReaderLeft && disposition === 'leftInCluster') return [];
     return results ? ['stdout', 'result'] : ['stdout'];
   }
 

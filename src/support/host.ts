@@ -1,4 +1,5 @@
 import type { Clock } from './clock.ts';
+import { EXIT } from './exit-codes.ts';
 
 /** The parts of `process` that `main` passes down. No other module uses `process`. */
 export type Host = {
@@ -25,5 +26,12 @@ export class Interruption extends Error {
   constructor(what: string, exitCode: number) {
     super(what);
     this.exitCode = exitCode;
+  }
+}
+
+/** Unlike a write that failed, this means that nobody wants the rest of the output. */
+export class ReaderLeft extends Interruption {
+  constructor() {
+    super('the reader of stdout left', EXIT.brokenPipe);
   }
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { Interruption } from '../../src/support/host.ts';
 import { failWith } from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
@@ -85,10 +86,16 @@ test("--rm keeps a Job whose result's sidecar cannot be read", async ({ jobs, kj
   expect(server.names('jobs')).toEqual(['train']);
 });
 
-test('--rm keeps a running Job when the reader of stdout leaves', async ({ jobs, kjob, server }) => {
+test('--rm deletes a running Job when the reader of stdout leaves', async ({ jobs, kjob, server }) => {
+  jobs.onCreate((name) => jobs.start(name, 'begun'));
+  await kjob(`${RUN} --rm`).failStdoutAt(/begun/).expect({ code: 141 });
+  expect(server.names('jobs')).toEqual([]);
+});
+
+test('--rm keeps a running Job when the disk of stdout is full', async ({ jobs, kjob, server }) => {
   jobs.onCreate((name) => jobs.start(name, 'begun'));
   await kjob(`${RUN} --rm`)
-    .failStdoutAt(/begun/)
+    .failStdoutAt(/begun/, new Interruption('cannot write to stdout: ENOSPC', 141))
     .expect({ code: 141, stderr: /kubectl kjob logs train/ });
   expect(server.names('jobs')).toEqual(['train']);
 });

@@ -1,7 +1,7 @@
 import { PassThrough, Writable } from 'node:stream';
 import { expect, vi } from 'vitest';
 import { runCommandLine } from '../../src/commands/command-line.ts';
-import { Interruption, type Host } from '../../src/support/host.ts';
+import { Interruption, ReaderLeft, type Host } from '../../src/support/host.ts';
 import { ApiServer } from './api-server/api-server.ts';
 import { JobController } from './api-server/job-controller.ts';
 import { FakeClock } from './fake-clock.ts';
@@ -29,15 +29,16 @@ export class InProcessRun {
   readonly stdin = new PassThrough();
   readonly #clock: FakeClock;
   readonly #interruption = new AbortController();
-  #stdoutFailure: RegExp | undefined;
+  #stdoutFailure: { text: RegExp; reason: Interruption } | undefined;
 
   constructor(args: string[], env: Host['env'], clock: FakeClock, { input, tty = false }: InProcessOptions) {
     this.#clock = clock;
     const terminal = tty ? { isTTY: true, columns: 120, rows: 40, setRawMode: () => this.stdin } : {};
     const output = (name: 'stdout' | 'stderr'): NodeJS.WriteStream => {
       const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
-        if (name === 'stdout' && this.#stdoutFailure?.test(chunk.toString())) {
-          setImmediate(() => this.#interruption.abort(new Interruption('the reader of stdout left', 141)));
+        const failure = this.#stdoutFailure;
+        if (name === 'stdout' && failure?.text.test(chunk.toString())) {
+          setImmediate(() => this.#interruption.abort(failure.reason));
         } else if (this.code === undefined) this[name] += chunk.toString();
         done();
       };
@@ -78,9 +79,9 @@ export class InProcessRun {
     this.#interruption.abort(new Interruption(exitCode === 130 ? 'interrupted' : 'terminated', exitCode));
   }
 
-  /** Makes the write of a matching text fail, as it does once the reader has left. */
-  failStdoutAt(text: RegExp): this {
-    this.#stdoutFailure = text;
+  /** Makes the write of a matching text fail, by default because the reader has left. */
+  failStdoutAt(text: RegExp, reason: Interruption = new ReaderLeft()): this {
+    this.#stdoutFailure = { text, reason };
     return this;
   }
 
