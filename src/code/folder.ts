@@ -1,4 +1,5 @@
-import { resolve, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
 import type { Host } from '../support/host.ts';
 import { explainFileError } from '../support/read-file.ts';
 
@@ -36,6 +37,12 @@ export class Folder {
   /** The path for messages. */
   display(path: RawPath): string {
     return this.name === '.' && path ? textOf(path) : `${this.name.replace(/[\\/]$/, '')}/${textOf(path)}`;
+  }
+
+  /** The way from here to a local path, if that exists. */
+  pathTo(local: string): RawPath | undefined {
+    if (!existsSync(local)) return undefined;
+    return rawPathOf(relative(this.realPath, realpathSync.native(local)).replaceAll(sep, '/'));
   }
 
   subfolder(path: RawPath): Folder {

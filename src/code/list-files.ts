@@ -31,12 +31,13 @@ type Repository = { prefix: RawPath; rules: GitRules; unlisted: RawPath[] };
 type Selection = 'git' | 'all' | 'none';
 
 /** Walks the disk, and so never finds what was deleted or is outside a sparse checkout. It enters no ignored folder. */
-export function listFiles(folder: Folder, host: CodeHost): Promise<FileList> {
-  return new FileWalk(folder, host).run();
+export function listFiles(folder: Folder, outputs: readonly RawPath[], host: CodeHost): Promise<FileList> {
+  return new FileWalk(folder, outputs, host).run();
 }
 
 class FileWalk {
   readonly #folder: Folder;
+  readonly #outputs: readonly RawPath[];
   readonly #host: CodeHost;
   readonly #kjobignore: Kjobignore;
   readonly #paths: RawPath[] = [];
@@ -45,8 +46,9 @@ class FileWalk {
   #hasUntracked = false;
   #folderCount = 0;
 
-  constructor(folder: Folder, host: CodeHost) {
+  constructor(folder: Folder, outputs: readonly RawPath[], host: CodeHost) {
     this.#folder = folder;
+    this.#outputs = outputs;
     this.#host = host;
     this.#kjobignore = new Kjobignore(folder);
   }
@@ -104,6 +106,7 @@ class FileWalk {
   }
 
   #addFile(path: RawPath, isTracked: boolean): void {
+    if (!isTracked && this.#outputs.some((output) => path === output || path.startsWith(`${output}/`))) return;
     this.#paths.push(path);
     this.#hasUntracked ||= !isTracked;
     this.#checkCount();

@@ -11,10 +11,18 @@ import { listFiles, type FileList } from './list-files.ts';
 
 const KEEP_OUT = 'List such files in .gitignore or .kjobignore, and pass secrets with --secret-env.';
 
-/** Lists and packs the folder of `--code`. */
-export async function readCode(name: string, host: CodeHost): Promise<{ code: Code; notices: string[] }> {
+/** Lists and packs the folder of `--code`. The run's own `outputs` are left out, or no two runs would have the same code. */
+export async function readCode(
+  name: string,
+  host: CodeHost,
+  outputs: readonly string[] = [],
+): Promise<{ code: Code; notices: string[] }> {
   const folder = openFolder(name);
-  const list = await listFiles(folder, host);
+  const list = await listFiles(
+    folder,
+    outputs.flatMap((path) => folder.pathTo(path) ?? []),
+    host,
+  );
   if (list.entries.length === 0) {
     throw new UserError(`--code "${name}" holds no file that is not ignored`, {
       nextStep: 'Check the path. A line such as !*.py in its .kjobignore adds back what git ignores.',

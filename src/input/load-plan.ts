@@ -23,7 +23,11 @@ import { readUpload } from './uploads.ts';
 export type { PlanContext };
 
 /** Reads all input and creates nothing. It checks the flags, then reads files, and only then contacts the cluster. */
-export async function loadPlan(request: RunRequest, context: PlanContext): Promise<Plan> {
+export async function loadPlan(
+  request: RunRequest,
+  context: PlanContext,
+  outputPaths: readonly string[] = [],
+): Promise<Plan> {
   const { flags } = request;
   const { host } = context;
   const parsed = parseSettings(request, host);
@@ -36,7 +40,9 @@ export async function loadPlan(request: RunRequest, context: PlanContext): Promi
     uploads.push(read.upload);
     notices.push(...read.notices);
   }
-  const packed = settings.code ? await (await import('../code/read-code.ts')).readCode(settings.code, host) : undefined;
+  const packed = settings.code
+    ? await (await import('../code/read-code.ts')).readCode(settings.code, host, outputPaths)
+    : undefined;
   notices.push(...(packed?.notices ?? []));
   const { source, indexes, importedKeys } = await readSource(flags.filename, settings, context);
   const serverMinor = needsServerVersion(settings, source.drafts) ? await context.serverMinor() : undefined;

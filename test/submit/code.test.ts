@@ -42,6 +42,16 @@ test('--dry-run lists the files, and prints the chunks only with -o', async ({ r
   expect(server.writes).toEqual([]);
 });
 
+test("the run's own output files are not part of its code", async ({ run, project }) => {
+  project.write(['logs/job/pod/main.0.log', 'logs.py', 'ends.json']);
+  const outputs = `--log-dir=${project.dir}/logs --summary-file=${project.dir}/ends.json`;
+  await run(`--dry-run=client ${outputs}`).expect({
+    code: 0,
+    stdout: /3 files:\n {2}a.py\n {2}logs.py\n {2}weights\n/,
+  });
+  await run(`--dry-run=client --log-dir=${project.dir}`).expect({ code: 0, stdout: /5 files/ });
+});
+
 test('status shows the commit', async ({ run, kjob, project }) => {
   const id = project.commit().write({ 'a.py': 'edited' }).shell('git rev-parse HEAD').trim();
   await run('-d').expect({ code: 0 });

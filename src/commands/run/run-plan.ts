@@ -38,7 +38,12 @@ export async function planAndRun(
   const connected = await (offline
     ? app.connectIfPossible({ stdinTaken })
     : app.connect({ reconnectTimeoutMs, stdinTaken, isFollowing: true }));
-  const plan = await loadPlan({ name: names[0], command, flags }, planContext(app, connected, { offline }));
+  const outputPaths = [flags['log-dir'], flags['summary-file'], flags['result-file']].flatMap((path) => path ?? []);
+  const plan = await loadPlan(
+    { name: names[0], command, flags },
+    planContext(app, connected, { offline }),
+    outputPaths,
+  );
   for (const message of [...plan.notices, ...checkPlan(plan, flags)])
     app.report({ type: 'notice', job: null, message });
   if (isDryRun(flags)) return (await import('./dry-run.ts')).dryRun(app, connected.cluster, plan, flags);
