@@ -17,7 +17,8 @@ export type ApiOperation = {
 export function explainApiError(error: unknown, operation: ApiOperation): unknown {
   const { verb, resource, namespace, name, apiVersion } = operation;
   if (!(error instanceof ApiError)) return error;
-  const where = namespace === undefined ? 'across all namespaces' : `in namespace ${namespace}`;
+  const scope = verb === 'list' || verb === 'watch' ? ' across all namespaces' : '';
+  const where = namespace === undefined ? scope : ` in namespace ${namespace}`;
   const userError = (problem: string, nextStep: string): UserError =>
     new UserError(problem, { nextStep, cause: error });
   if (error.code === 401) {
@@ -31,7 +32,7 @@ export function explainApiError(error: unknown, operation: ApiOperation): unknow
     const added = /(?:in the namespace "[^"]*"|at the cluster scope)(: .+)/.exec(error.message)?.[1] ?? '';
     const detail = /cannot impersonate/.test(error.message) ? `: ${error.message}` : added;
     return userError(
-      `you may not ${verb} ${resource} ${where}${detail}`,
+      `you may not ${verb} ${resource}${where}${detail}`,
       'Check the namespace and --context, or ask for the permission; kubectl kjob doctor lists what is missing.',
     );
   }
