@@ -1,6 +1,5 @@
 import type { LogOrigin } from '../events/events.ts';
 import { untilAborted } from '../support/abort.ts';
-import type { LogLines } from '../support/log-lines.ts';
 import type { Anchor } from './lines/anchor.ts';
 import { Cursor } from './lines/cursor.ts';
 import { pathsOf } from './log-dir.ts';

@@ -69,7 +69,9 @@ test.for([
       log.write(progressBar(second * 64, 64));
       await clock.advance(SECOND);
       if (second % 10 === 9) log.rotate();
-      if (second === 22 && isBroken) [server.goDown(), server.comeBack()];
+      if (second !== 22 || !isBroken) continue;
+      server.goDown();
+      server.comeBack();
     }
     log.write(end);
     await clock.advance(10 * SECOND);
@@ -79,7 +81,7 @@ test.for([
 );
 
 test.for([
-  ['one repeated byte', (second) => 'x'.repeat(65_536), 25],
+  ['one repeated byte', () => 'x'.repeat(65_536), 25],
   ['a bar that trickles in', (second) => progressBar(second * 4, 4), 95],
 ])('a line of %s that spans rotations gives no warning', async ([, textAt, seconds], { follow, log, clock, jobs }) => {
   const run = await follow();
