@@ -214,14 +214,17 @@ test('a file that is sent again is not repeated, though the rotation split its f
   await run.expect({ code: 0, stdout: / \nfirst half, second half\na\nb\nc\n$/ });
 });
 
-test.for([0.5, 4])(
+test.for([0.5, 2])(
   'a file that began %d s ago, after the one that the follow skipped to, is not repeated',
   async (seconds, { follow, log, counter, clock, jobs }) => {
     const run = await follow('-o json');
     await counter.flood(35, (ms) => clock.jump(ms));
     log.bytesPerSecond = 400_000;
     // Once the follow has finished its old file and is in the newest, that is replaced in turn.
-    await clock.advance(3.5 * SECOND);
+    for (let step = 0; step < 7; step++) {
+      counter.print(64);
+      await clock.advance(0.5 * SECOND);
+    }
     log.rotate();
     counter.print(64);
     clock.jump(seconds * SECOND);
