@@ -36,7 +36,7 @@ export async function deleteReplaced(
     if (!isFree && !freed.has(keyOf(each.job))) throw await jobNameTaken(cluster, each, options.names, until);
   });
   for (const holder of replaced) onNotice?.(`replacing ${holderText(holder)}`);
-  await forEachInParallel(old, signal, (job, until) => deleteJob(cluster, job, until, { foreground: true }));
+  for (const job of old) await deleteJob(cluster, job, signal, { foreground: true });
   for (const job of old) await waitUntilGone(cluster, job, options);
 }
 
