@@ -11,7 +11,7 @@ export type Resources = { [Name in keyof typeof SHAPES]: TypeOf<(typeof SHAPES)[
  * memory, and callers need only handle absence: never a null, or a number instead of a list.
  */
 export function trim<Name extends keyof Resources>(resource: Name, raw: unknown): Resources[Name] {
-  return (SHAPES[resource](raw) ?? {}) as Resources[Name];
+  return SHAPES[resource](raw) ?? {};
 }
 
 const identity = texts('name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp');
@@ -165,8 +165,8 @@ type UnknownFields<Kept, Whole> = Kept extends (infer Item)[]
 type None<Fields extends never> = Fields;
 
 /** Fails to compile where a shape misspells a field of the Kubernetes API, which would then always read as absent. */
-export type MisspeltFields = None<
-  | UnknownFields<TypeOf<typeof SHAPES.jobs>, Json<V1Job>>
-  | UnknownFields<TypeOf<typeof SHAPES.pods>, Json<V1Pod>>
-  | UnknownFields<TypeOf<typeof SHAPES.events>, Json<CoreV1Event>>
->;
+export type MisspeltFields = [
+  None<UnknownFields<TypeOf<typeof SHAPES.jobs>, Json<V1Job>>>,
+  None<UnknownFields<TypeOf<typeof SHAPES.pods>, Json<V1Pod>>>,
+  None<UnknownFields<TypeOf<typeof SHAPES.events>, Json<CoreV1Event>>>,
+];
