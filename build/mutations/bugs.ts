@@ -131,7 +131,7 @@ export const BUGS: Bug[] = [
   {
     name: 'giving up deletes a Job that an earlier run created',
     file: 'src/submit/clean-up.ts',
-    find: '|| !submittedNow ',
+    find: '!submittedNow || ',
     replace: '',
     tests: 'test/submit/reattach.test.ts',
   },
@@ -144,17 +144,17 @@ export const BUGS: Bug[] = [
   },
   {
     name: '--rm deletes a Job whose logs were not read',
-    file: 'src/wait/follow-job.ts',
-    find: "&& !undelivered.includes('logs') ",
+    file: 'src/submit/clean-up.ts',
+    find: ' && undelivered.length === 0',
     replace: '',
-    tests: 'test/submit/clean-up.test.ts',
+    tests: 'test/submit/undelivered.test.ts',
   },
   {
     name: '--rm deletes a Job before its result is saved',
     file: 'src/submit/job-runner.ts',
-    find: 'if (beforeCleanUp && ',
-    replace: 'if (false && ',
-    tests: 'test/submit/clean-up.test.ts',
+    find: 'if (this.#cleanUp.mustWait(followed))',
+    replace: 'if (false)',
+    tests: 'test/submit/undelivered.test.ts',
   },
   {
     name: 'the end does not wait for the last lines',
