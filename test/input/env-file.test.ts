@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseEnvFile } from '../../src/input/env-file.ts';
 import { withUnixNewlines } from '../../src/support/newlines.ts';
-import { folderWith, planned } from '../manifest/planning.ts';
+import { DEFAULT_ENV, folderWith, planned } from '../manifest/planning.ts';
 
 const parse = (text) =>
   Object.fromEntries(parseEnvFile({ name: '.env', text: withUnixNewlines(text) }, { MINE: 'own' }));
@@ -55,5 +55,5 @@ test('any text is read or refused by line', async () => {
 test('later files win, flags win over files, and UTF-16 reads the same', async () => {
   const folder = folderWith({ one: 'A=1\nB=1\nC=1\nS=1', two: Buffer.from('\ufeffB=Zoë\r\nC=2\r\n', 'utf16le') });
   const { env } = await planned(`--image=x -e C=3 --secret-env=S=2 --env-file=${folder}/one --env-file=${folder}/two`);
-  expect(env).toEqual({ A: '1', B: 'Zoë', C: '3', S: { secretKeyRef: expect.anything() } });
+  expect(env).toEqual({ ...DEFAULT_ENV, A: '1', B: 'Zoë', C: '3', S: { secretKeyRef: expect.anything() } });
 });
