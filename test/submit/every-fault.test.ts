@@ -166,14 +166,18 @@ function trials({ server, jobs, kjob, clock }, { command, jobCount, ownedPerJob,
   return { attempt, record };
 }
 
+/** Every combination takes minutes, so `npm test` takes a share, which starts elsewhere for each fault. */
+const STRIDE = process.env.KJOB_TEST_EVERY_FAULT ? 1 : 5;
+const shareOf = (items, offset) => [...items].filter((_, index) => (index + offset) % STRIDE === 0);
+
 const matching = (key) => (request) => keyOf(request) === key;
 
 describe.for(Object.entries(SUBMISSIONS))('%s', { timeout: 180_000 }, ([, submission]) => {
   test.for(Object.entries(FAULTS))(
     'at each request, what is left is named where %s',
-    async ([, { interceptor, times, codes }], { server, jobs, kjob, clock }) => {
+    async ([title, { interceptor, times, codes }], { server, jobs, kjob, clock }) => {
       const { attempt, record } = trials({ server, jobs, kjob, clock }, submission);
-      for (const key of new Set((await record()).map(keyOf))) {
+      for (const key of shareOf(new Set((await record()).map(keyOf)), Object.keys(FAULTS).indexOf(title))) {
         await attempt(key, codes, (run) => [server.intercept(matching(key), interceptor(run, server), { times })]);
       }
     },
@@ -194,13 +198,13 @@ describe.for(Object.entries(SUBMISSIONS))('%s', { timeout: 180_000 }, ([, submis
     'where a create is %s (%#), what cannot be taken back for lack of a permission is named',
     async ([, fault, verb, codes], { server, jobs, kjob, clock }) => {
       const { attempt, record } = trials({ server, jobs, kjob, clock }, submission);
-      for (const key of (await record()).filter(isWrite).map(keyOf)) {
-        for (const resource of RESOURCES) {
-          await attempt(`${key}, may not ${verb} ${resource}`, codes, () => [
-            server.deny(`${verb} ${resource}`),
-            server.intercept(matching(key), fault, { times: 1 }),
-          ]);
-        }
+      const keys = (await record()).filter(isWrite).map(keyOf);
+      const pairs = keys.flatMap((key) => RESOURCES.map((resource) => [key, resource]));
+      for (const [key, resource] of shareOf(pairs, 0)) {
+        await attempt(`${key}, may not ${verb} ${resource}`, codes, () => [
+          server.deny(`${verb} ${resource}`),
+          server.intercept(matching(key), fault, { times: 1 }),
+        ]);
       }
     },
   );
