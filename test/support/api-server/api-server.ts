@@ -18,6 +18,7 @@ export class ApiServer extends Backend {
   readonly #interceptions = new Set<Interception>();
   readonly #denials = new Set<{ pattern: RequestPattern }>();
   readonly #sockets = new Set<Socket>();
+  readonly #tlsSockets = new Set<Socket>();
   #isDown = false;
   #bytesOfClosed = 0;
 
@@ -39,6 +40,9 @@ export class ApiServer extends Backend {
       server.#sockets.add(socket.setNoDelay().on('close', () => server.#sockets.delete(socket)));
       socket.on('close', () => (server.#bytesOfClosed += socket.bytesWritten));
       if (server.#isDown) socket.destroy();
+    });
+    listener.on('secureConnection', (socket: Socket) => {
+      server.#tlsSockets.add(socket.on('close', () => server.#tlsSockets.delete(socket)));
     });
     server.port = await listen(listener);
     sandbox.onClose(() => {
@@ -92,7 +96,8 @@ export class ApiServer extends Backend {
   /** Closes every connection, and each new one until `comeBack`. */
   goDown(): void {
     this.#isDown = true;
-    for (const socket of this.#sockets) socket.destroy();
+    // Node can crash if the TCP socket under an HTTP/2 session is destroyed first (nodejs/node#49307).
+    for (const socket of [...this.#tlsSockets, ...this.#sockets]) socket.destroy();
   }
 
   comeBack(): void {
