@@ -1,11 +1,11 @@
 import type { Json } from '../support/resources.ts';
 
-const STALL_SECONDS = 60;
+const STALL_SECONDS = 30;
 
 const secondsBetween = (from: string, to: string | undefined): number =>
   ((to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1000;
 
-/** Names each step from the Job's start to its containers' that took over a minute, and so the component to look at. */
+/** Names each step from the Job's start to its containers' that took over 30 s, and so the component to look at. */
 export function stallsOf(job: Json, pods: Json[]): string[] {
   const { creationTimestamp } = job.metadata;
   const firstPodAt = pods.map(({ metadata }) => metadata.creationTimestamp).sort()[0];
