@@ -42,7 +42,7 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
     ...needs('batch', 'jobs', {
       get: 'no Job can be followed',
       create: 'run is refused',
-      list: 'no list and no selectors, and kjob must poll',
+      list: 'no list, selectors or @latest, and kjob must poll',
       watch: POLLS,
       delete: 'no delete or --rm, and a Job that cannot start is left behind',
     }),
