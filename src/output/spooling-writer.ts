@@ -50,7 +50,8 @@ export class SpoolingWriter {
     if (isChunk(data) && !this.hasBacklog && !this.#isReaderSlow) this.#send(data);
     else this.#queue.push({ chunks: (isChunk(data) ? [data] : data)[Symbol.iterator]() });
     this.#pump();
-    if (this.#hasRoom && this.#blockedWriters.length === 0) return undefined;
+    if (this.#hasRoom && !this.#isReaderSlow && this.#blockedWriters.length === 0) return undefined;
+    if (this.#hasRoom) this.#resumeSoon();
     return new Promise((resolve) => this.#blockedWriters.push(resolve));
   }
 
@@ -146,7 +147,11 @@ export class SpoolingWriter {
     if (!this.#hasRoom) return;
     for (const resume of [...this.#blockedWriters.splice(0, 1), ...this.#blockedWriters.splice(-MAX_RESUMED_WRITERS)])
       resume();
-    if (this.#blockedWriters.length === 0 || this.#isResumeScheduled) return;
+    if (this.#blockedWriters.length > 0) this.#resumeSoon();
+  }
+
+  #resumeSoon(): void {
+    if (this.#isResumeScheduled) return;
     this.#isResumeScheduled = true;
     setImmediate(() => {
       this.#isResumeScheduled = false;

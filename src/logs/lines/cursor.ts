@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { NEWLINE } from '../../support/log-lines.ts';
 import { isKubeletErrorText } from '../kubelet-error.ts';
 import { AnchorSearch, isLineNumber, type Anchor, type LineRange } from './anchor.ts';
-import { ResentFileDetector } from './resent-files.ts';
+import { ResentFileDetector, type ResendRisk } from './resent-files.ts';
 import { afterTimestamp, TimestampReader } from './timestamps.ts';
 
 /** `sinceTime` has whole seconds, and timestamps can go backwards between stdout and stderr. */
@@ -91,8 +91,8 @@ export class Cursor {
     this.#searchFor(other);
   }
 
-  expectResentFiles(isLikely: boolean): void {
-    this.#resentFiles.expect(isLikely);
+  expectResentFiles(risk: ResendRisk): void {
+    this.#resentFiles.expect(risk);
   }
 
   /** Takes whole lines, and returns those that are new. */

@@ -27,7 +27,7 @@ export class LineJoiner {
   readonly #sink: LineSink;
   #partial: PartialLine | undefined;
   /** The last whole line, in case a rotation has split it and a later read brings its end again. */
-  #previous: PartialLine | { line: Buffer; receivedAt: number } | undefined;
+  #previous: PartialLine | { line: string; receivedAt: number } | undefined;
   /** Of the line that is being read. */
   #bytesToSkip = 0;
   #isRepeatOfPrevious = false;
@@ -47,8 +47,8 @@ export class LineJoiner {
         this.addLines(lines.subarray(firstEnd), false),
       );
     }
-    // A copy, since a view would keep the whole chunk alive.
-    const line = Buffer.from(lines.subarray(lines.lastIndexOf(NEWLINE, lines.length - 2) + 1));
+    // As Latin-1 text, since a view keeps its whole chunk alive, and a small copy 64 KiB of Node's pool.
+    const line = lines.toString('latin1', lines.lastIndexOf(NEWLINE, lines.length - 2) + 1);
     this.#setPrevious({ line, receivedAt: this.#sink.now() });
     return this.#sink.lines(lines);
   }
@@ -113,12 +113,13 @@ export class LineJoiner {
     if (this.#sink.isBehind && ('line' in previous ? previous.line : previous).length < PIECE_BYTES) return undefined;
     if (!('line' in previous)) return previous;
     const line = new PartialLine();
-    line.append(previous.line.subarray(afterTimestamp(previous.line)), previous.receivedAt);
+    const bytes = Buffer.from(previous.line, 'latin1');
+    line.append(bytes.subarray(afterTimestamp(bytes)), previous.receivedAt);
     this.#setPrevious(line);
     return line;
   }
 
-  #setPrevious(previous: PartialLine | { line: Buffer; receivedAt: number } | undefined): void {
+  #setPrevious(previous: PartialLine | { line: string; receivedAt: number } | undefined): void {
     if (this.#previous instanceof PartialLine) this.#previous.buffer.release();
     this.#previous = previous;
   }

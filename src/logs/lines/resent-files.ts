@@ -5,7 +5,11 @@ const MIN_FILE_SPAN_NS = 2.5e9;
 /** Between stdout and stderr, timestamps go back by less than this. */
 const MAX_DISORDER_NS = 1e9;
 const MAX_REMEMBERED_JUMPS = 64;
-const MAX_RECENT_LINES = 100_000;
+/** A thousand small logs can be behind at once, and the node rotates those only if it is set to. */
+const MAX_RECENT_LINES = { large: 100_000, small: 200 };
+
+/** Whether the follow has been far behind, and if so, whether its log is large enough to have been rotated. */
+export type ResendRisk = keyof typeof MAX_RECENT_LINES | undefined;
 
 /**
  * When a follow falls several rotations behind, the kubelet later opens the newest file once for each, and sends it
@@ -16,12 +20,12 @@ export class ResentFileDetector {
   readonly #afterJumps = new Map<number, number>();
   /** The timestamps of the last second or two, kept only while a file is likely to be sent again. */
   #recent: { since: number; current: Set<number>; earlier: Set<number> } | undefined;
+  #maxRecentLines = 0;
 
-  /** Says whether the follow has been far behind. If not, a step back in time is more likely the node's clock. */
-  expect(isLikely: boolean): void {
-    this.#recent = isLikely
-      ? (this.#recent ?? { since: -Infinity, current: new Set(), earlier: new Set() })
-      : undefined;
+  /** Without a risk, a step back in time is more likely the node's clock. */
+  expect(risk: ResendRisk): void {
+    if (risk) this.#maxRecentLines = MAX_RECENT_LINES[risk];
+    this.#recent = risk ? (this.#recent ?? { since: -Infinity, current: new Set(), earlier: new Set() }) : undefined;
   }
 
   /** `newest` is the newest timestamp before this line. */
@@ -50,7 +54,7 @@ export class ResentFileDetector {
   #remember(stamp: number): false {
     let recent = this.#recent;
     if (!recent) return false;
-    if (stamp - recent.since > MAX_DISORDER_NS || recent.current.size >= MAX_RECENT_LINES)
+    if (stamp - recent.since > MAX_DISORDER_NS || recent.current.size >= this.#maxRecentLines)
       recent = this.#recent = { since: stamp, current: new Set(), earlier: recent.current };
     recent.current.add(stamp);
     return false;

@@ -160,7 +160,7 @@ export class LogReader {
     const { timestamps, cursor, skips, output } = this.#pipeline;
     for await (const chunk of chunks) {
       this.#firstLineReadAt ??= requestedAt;
-      cursor.expectResentFiles(skips.wasFarBehind);
+      cursor.expectResentFiles(skips.resendRisk);
       const written = parser.push(chunk);
       if (!timestamps.usesLineNumbers) skips.noteChunk(chunk.length, parser.unfinishedBytes >= PIECE_BYTES);
       await written;

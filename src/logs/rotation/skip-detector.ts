@@ -1,4 +1,5 @@
 import type { LineBuffer } from '../lines/line-buffer.ts';
+import type { ResendRisk } from '../lines/resent-files.ts';
 import type { LogSource } from '../read/log-source.ts';
 import { FileHistory, type SkipVerdict } from './file-history.ts';
 import { FileProber } from './file-prober.ts';
@@ -61,9 +62,10 @@ export class SkipDetector {
     return this.#backlogBytes >= MIN_BACKLOG_BYTES;
   }
 
-  /** Whether this follow may have been behind by two rotations. */
-  get wasFarBehind(): boolean {
-    return this.#isFollowing && this.#wasFarBehind;
+  /** Undefined unless this follow may have been behind by two rotations. */
+  get resendRisk(): ResendRisk {
+    if (!this.#isFollowing || !this.#wasFarBehind) return undefined;
+    return this.#fileBytes >= ROTATABLE_BYTES ? 'large' : 'small';
   }
 
   /** Whether a follow ended cleanly after the container had, and so reached the end of its file. */
