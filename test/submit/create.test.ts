@@ -1,5 +1,14 @@
 import { expect } from 'vitest';
-import { afterEffect, delayReply, failWith, hang, precededBy, reset, throttle } from '../support/api-server/faults.ts';
+import {
+  afterEffect,
+  delayReply,
+  delayRequest,
+  failWith,
+  hang,
+  precededBy,
+  reset,
+  throttle,
+} from '../support/api-server/faults.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 
@@ -122,6 +131,15 @@ test('Ctrl-C during the create waits for its reply, so that --rm can delete the 
   run.interrupt();
   await run.expect({ code: 130 });
   expect(server.names('jobs')).toEqual([]);
+});
+
+test('Ctrl-C waits for a create that has not taken effect yet', async ({ kjob, server, clock }) => {
+  server.intercept('create jobs', delayRequest(8 * SECOND));
+  const run = kjob(`${RUN} --rm`);
+  await clock.until(() => server.writes.length);
+  run.interrupt();
+  await run.expect({ code: 130 });
+  expect(server.writes).toEqual(['create jobs train', 'delete jobs train']);
 });
 
 test('Ctrl-C during a create that is never answered gives 123 within seconds', async ({ kjob, server, clock }) => {
