@@ -8,8 +8,8 @@ import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { UnknownOutcome } from '../wait/errors.ts';
 import { createOnce, dryRunCreate } from './create.ts';
-import type { TakenNameOptions } from './existing.ts';
-import { isSameSubmission, jobNameTaken } from './names.ts';
+import { isBeingDeleted, isSameSubmission, type TakenNameOptions } from './existing.ts';
+import { jobNameTaken } from './names.ts';
 import { rollBack, ROLLBACK_TIMEOUT_MS } from './roll-back.ts';
 
 /** The ConfigMaps, Secrets and so on that came in the Jobs' manifests. No Job owns them, so they outlive it. */
@@ -73,7 +73,7 @@ export class Companions {
     const existing = await this.#cluster
       .get<JobManifest>(resourceRefOf('jobs', first), this.#cluster.clock.timeout(ROLLBACK_TIMEOUT_MS), 'briefly')
       .catch(ignoreError(`get job/${nameOf(first)}`));
-    return existing !== undefined && !existing.metadata?.deletionTimestamp && isSameSubmission(first, existing);
+    return existing !== undefined && !isBeingDeleted(existing) && isSameSubmission(first, existing);
   }
 }
 

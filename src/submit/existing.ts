@@ -23,9 +23,11 @@ export type ExistingJob = { job: Job; state: 'succeeded' | 'failed' | 'unfinishe
 /** `keep`: a point that succeeded with other settings, and is followed like the same submission. */
 export type ReattachAction = 'follow' | 'keep' | 'replace' | 'refuse';
 
+export const isSameSubmission = (planned: Job, existing: Job): boolean => differences(planned, existing).length === 0;
+
 /** The one rule for what `--reattach` does with the Job that has the planned one's name. */
 export function decideReattach(planned: Job, { job, state }: ExistingJob, replaceFailed: boolean): ReattachAction {
-  const isSame = differences(planned, job).length === 0;
+  const isSame = isSameSubmission(planned, job);
   const isSameKind = Boolean(pointOf(planned)) === Boolean(pointOf(job));
   if (replaceFailed && state === 'failed' && (isSame || (isSameKind && isSubmittedByKjob(job)))) return 'replace';
   if (isSame) return 'follow';

@@ -8,7 +8,14 @@ import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { namespaceReader } from '../track/find.ts';
-import { decideReattach, isBeingDeleted, isReplaceable, paramsKey, type TakenNameOptions } from './existing.ts';
+import {
+  decideReattach,
+  isBeingDeleted,
+  isReplaceable,
+  isSameSubmission,
+  paramsKey,
+  type TakenNameOptions,
+} from './existing.ts';
 import { jobAsHolder, nameTaken, notFinished, submissionDiffers, type NameHolder } from './name-errors.ts';
 import { withStates } from './read-existing.ts';
 
@@ -45,8 +52,6 @@ export async function checkNames(
   if (holder.jobs.length > 0 && !options.reattach) throw nameTaken(holder, jobs, options);
   return { replaced: [], notices: checkPoints(holder, jobs, options) };
 }
-
-export const isSameSubmission = (planned: Job, existing: Job): boolean => differences(planned, existing).length === 0;
 
 /** The error for a Job that the server says exists. It is read, unless `known`, to say what can be done about it. */
 export async function jobNameTaken(
