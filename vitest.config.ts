@@ -13,12 +13,19 @@ const LAYERS = [
   {
     name: 'unit',
     include: ['test/**/*.test.{ts,tsx}'],
-    exclude: ['test/{binary,e2e,release}/**'],
+    exclude: ['test/{addons,binary,e2e,release}/**'],
     testTimeout: 60_000,
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
   { name: 'e2e', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
   { name: 'alone', include: [ALONE], globalSetup: CLUSTER, maxWorkers: 1 },
+  {
+    name: 'addons',
+    include: ['test/addons/**/*.test.ts'],
+    globalSetup: CLUSTER,
+    maxWorkers: 1,
+    testTimeout: 600_000,
+  },
   {
     name: 'release',
     include: ['test/release/**/*.test.ts'],

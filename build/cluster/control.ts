@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { ADDONS } from '../../test/support/addons.ts';
 import type { ClusterAddress } from '../../test/support/cluster.ts';
 import { isInstalled } from '../../test/support/require-program.ts';
 
@@ -20,7 +21,7 @@ export async function provideCluster(settings: Record<string, string> = {}): Pro
 }
 
 export async function startCluster(settings: Record<string, string>): Promise<ClusterHandle> {
-  const kubeconfig = (await control(settings, 'kubeconfig')).trim();
+  const kubeconfig = await kubeconfigOf(settings);
   const wasUp = existsSync(kubeconfig);
   const release = async (): Promise<void> => {
     if (!wasUp) await control(settings, 'down');
@@ -34,6 +35,22 @@ export async function startCluster(settings: Record<string, string>): Promise<Cl
   });
   return { kubeconfig, control: settings, release };
 }
+
+/**
+ * As `provideCluster`, on a port of its own and with every add-on, unless CLUSTER_PORT or CLUSTER_ADDONS say otherwise.
+ * A cluster that is already running is taken with the add-ons that it has.
+ */
+export async function provideAddonCluster(): Promise<ClusterHandle> {
+  const { CLUSTER_PORT = '17460', CLUSTER_ADDONS = Object.keys(ADDONS).join(' '), KJOB_TEST_KUBECONFIG } = process.env;
+  if (KJOB_TEST_KUBECONFIG || existsSync(await kubeconfigOf({ CLUSTER_PORT }))) {
+    return provideCluster({ CLUSTER_PORT, CLUSTER_ADDONS: '' });
+  }
+  console.error(`Add-ons: ${CLUSTER_ADDONS}. Each takes about 5 minutes to build, once.`);
+  return startCluster({ CLUSTER_PORT, CLUSTER_ADDONS });
+}
+
+const kubeconfigOf = async (settings: Record<string, string>): Promise<string> =>
+  (await control(settings, 'kubeconfig')).trim();
 
 /** Runs the `cluster` script beside this file, and resolves to what it printed. */
 export async function control(settings: Record<string, string>, ...args: string[]): Promise<string> {

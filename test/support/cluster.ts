@@ -4,6 +4,7 @@ import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { type Addon, addonsOf } from './addons.ts';
 import { TEST_PATH } from './require-program.ts';
 import { type Json, KUEUE } from './resources.ts';
 
@@ -18,6 +19,7 @@ export class Cluster {
   minor = 0;
   hasKueue = false;
   nodes = 0;
+  addons: Addon[] = [];
   #agent: https.Agent;
   #token: string | undefined;
   #auditLog: string;
@@ -26,7 +28,9 @@ export class Cluster {
     const cluster = new Cluster(address);
     cluster.minor = parseInt((await cluster.api('GET', '/version')).minor, 10);
     cluster.hasKueue = await cluster.api('GET', KUEUE).then(Boolean, () => false);
-    cluster.nodes = (await cluster.api('GET', '/api/v1/nodes')).items.length;
+    const { items: nodes } = await cluster.api('GET', '/api/v1/nodes');
+    cluster.nodes = nodes.length;
+    cluster.addons = addonsOf((await cluster.api('GET', '/apis')).groups, nodes);
     return cluster;
   }
 

@@ -14,6 +14,11 @@ const GROUP_OF: Record<string, string> = {
   workloads: KUEUE,
   localqueues: KUEUE,
   endpointslices: '/apis/discovery.k8s.io/v1',
+  jobsets: '/apis/jobset.x-k8s.io/v1alpha2',
+  trainjobs: '/apis/trainer.kubeflow.org/v1alpha1',
+  trainingruntimes: '/apis/trainer.kubeflow.org/v1alpha1',
+  rayjobs: '/apis/ray.io/v1',
+  rayclusters: '/apis/ray.io/v1',
 };
 
 /** `what` is a resource and what follows it: `jobs`, `jobs/train/status`, `pods?labelSelector=a`. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { control } from '../../build/cluster/control.ts';
+import { type Addon, isAddon } from './addons.ts';
 import { markerRule, untilAllowed } from './authorization.ts';
 import type { Cluster } from './cluster.ts';
 import { GATES_PATH, GATES_VOLUME } from './gates.ts';
@@ -16,7 +17,7 @@ import { Sandbox } from './sandbox.ts';
 import { sleep, until } from './until.ts';
 
 /** A number is the minimum minor version of Kubernetes. */
-export type Need = 'kueue' | 'audit' | 'scratch' | 'restarts' | number;
+export type Need = 'kueue' | 'audit' | 'scratch' | 'restarts' | Addon | number;
 
 /** A sandbox with a namespace of its own, reached as a least-privilege user through a relay. */
 export class Stage extends Sandbox {
@@ -52,7 +53,7 @@ export class Stage extends Sandbox {
 
   /** Skips the test unless the cluster has all of these. The methods that depend on one ask for it themselves. */
   needs(...needs: Need[]): void {
-    const { minor, hasKueue, nodes, address } = this.cluster;
+    const { minor, hasKueue, nodes, addons, address } = this.cluster;
     const lacks = {
       kueue: !hasKueue && 'needs Kueue',
       audit: this.#auditOffset === undefined && 'needs the audit log of a cluster from build/cluster',
@@ -60,8 +61,11 @@ export class Stage extends Sandbox {
       restarts: !address.control && 'restarts components, which is not done to the cluster of KJOB_TEST_KUBECONFIG',
     };
     for (const need of needs) {
-      const reason = typeof need === 'number' ? minor < need && `needs Kubernetes 1.${need}` : lacks[need];
-      if (reason) this.skip(reason);
+      if (typeof need === 'number') {
+        if (minor < need) this.skip(`needs Kubernetes 1.${need}`);
+      } else if (isAddon(need)) {
+        if (!addons.includes(need)) this.skip(`needs add-on ${need}`);
+      } else if (lacks[need]) this.skip(lacks[need]);
     }
   }
 

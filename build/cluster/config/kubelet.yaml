@@ -13,7 +13,8 @@ oomScoreAdj: 0
 makeIPTablesUtilChains: false
 hairpinMode: none
 resolvConf: ''
-clusterDNS: [198.19.0.10] # no DNS server runs there, but without an address every pod gets a warning event
+clusterDNS: [198.19.0.10]
+clusterDomain: cluster.local
 imageGCHighThresholdPercent: 100
 evictionHard: { memory.available: 50Mi, nodefs.available: 50Mi }
 maxPods: 250

@@ -4,6 +4,8 @@ set -euo pipefail
 
 source "$(dirname "$0")/common.sh"
 source "$(dirname "$0")/kueue.sh"
+source "$(dirname "$0")/addons.sh"
+source "$(dirname "$0")/images.sh"
 readonly pki=$CLUSTER_STATE/pki
 export KUBECONFIG=$CLUSTER_STATE/kubeconfig-inside
 
@@ -39,6 +41,7 @@ isolate() {
   ip link add cni0 type bridge
   ip address add "$NODE_IP/16" dev cni0
   ip address add "$API_SERVICE_IP/32" dev cni0
+  ip address add "$DNS_IP/32" dev cni0
   ip link set cni0 up
 }
 
@@ -91,21 +94,13 @@ start_kubelet() {
 }
 
 # One image made from Debian's busybox serves both as busybox:1.35 and as the pod sandbox.
-import_images() (
-  mkdir -p /run/image/root/{bin,etc,tmp} && cd /run/image
-  chmod 1777 root/tmp
-  cp "$CLUSTER_TOOLS/debian/bin/busybox" root/bin/
-  for applet in $(root/bin/busybox --list | grep -vx busybox); do ln -s busybox "root/bin/$applet"; done
-  tar -C root -cf layer.tar .
-  cat >config.json <<JSON
-{"os": "linux", "architecture": "$(dpkg --print-architecture)",
- "config": {"Env": ["PATH=/bin"], "Cmd": ["sh", "-c", "trap exit TERM; sleep 2147483647 & wait"]},
- "rootfs": {"type": "layers", "diff_ids": ["sha256:$(sha256sum layer.tar | cut -c-64)"]}}
-JSON
-  echo '[{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": ["busybox:1.35", "sandbox:1"]}]' >manifest.json
-  tar -c manifest.json config.json layer.tar | ctr --namespace k8s.io images import -
+import_images() {
+  make_busybox_root /run/image/root
+  pack_image /run/image '{"Env": ["PATH=/bin"], "Cmd": ["sh", "-c", "trap exit TERM; sleep 2147483647 & wait"]}' \
+    '["busybox:1.35", "sandbox:1"]'
+  tar -C /run/image -c manifest.json config.json layer.tar | ctr --namespace k8s.io images import -
   touch "$CLUSTER_STATE/images-ready"
-)
+}
 
 if [[ $$ != 1 ]]; then
   enter_own_cgroups
@@ -114,5 +109,6 @@ fi
 isolate
 start_control_plane
 start_kubelet
+start_addons
 if [[ $KUEUE_VERSION != none ]]; then start_kueue; fi
 wait
