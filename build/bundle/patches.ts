@@ -45,12 +45,36 @@ export const PATCHES: Patch[] = [
     replace: 'const shim = undefined;',
   },
   {
+    file: 'string-width/index.js',
+    why: 'Every table loads it and few have wide characters, so ICU starts on first use.',
+    find: 'const segmenter = new Intl.Segmenter();',
+    replace: 'let icu; const segmenter = { segment: (text) => (icu ??= new Intl.Segmenter()).segment(text) };',
+  },
+  lazyPattern(String.raw`^\p{RGI_Emoji}$`),
+  lazyPattern(
+    String.raw`[^\p{Default_Ignorable_Code_Point}\p{Control}\p{Format}\p{Nonspacing_Mark}\p{Enclosing_Mark}\p{Surrogate}]`,
+  ),
+  lazyPattern(String.raw`\p{Spacing_Mark}`),
+  {
     file: 'yargs-parser/build/lib/index.js',
     why: 'Only config files, which kjob does not have, need a `require` for the disk.',
     find: 'createRequire ? createRequire(import.meta.url) : undefined',
     replace: 'undefined',
   },
 ];
+
+function lazyPattern(source: string): Patch {
+  return {
+    file: 'string-width/index.js',
+    why: "V8 loads a literal's Unicode properties as it parses the file, which for the emoji takes tens of milliseconds.",
+    find: `/${source}/v`,
+    replace: `{
+      get regex() { return (this.built ??= new RegExp(${JSON.stringify(source)}, 'v')); },
+      test(text) { return this.regex.test(text); },
+      [Symbol.search](text) { return text.search(this.regex); },
+    }`,
+  };
+}
 
 export function applyPatches(file: string, source: string): string {
   return PATCHES.filter((patch) => patch.file === file).reduce((text, { find, replace, why }) => {

@@ -1,6 +1,6 @@
 import { applySgr } from '../../src/tui/scrollback/sgr.ts';
 import { type Color, COLOR_NAMES, PLAIN, type Style } from '../../src/tui/text/style.ts';
-import { textWidth } from '../../src/tui/text/width.ts';
+import { textWidth } from '../../src/support/width.ts';
 
 export type Theme = { background: string; foreground: string; colors: string[] };
 

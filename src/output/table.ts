@@ -1,6 +1,8 @@
 import { printable } from '../support/text.ts';
+import { textWidth, truncate } from '../support/width.ts';
 
 const GAP = '   ';
+const MIN_LAST_WIDTH = 20;
 
 export type Cell = string | { text: string; paint: (text: string) => string };
 
@@ -24,18 +26,21 @@ export function table(rows: readonly Record<string, Cell>[], options: TableOptio
   const texts = all.map((row) =>
     names.map((name, column) => textOf(row[name]) || (column < names.length - 1 && options.blank) || ''),
   );
-  const widths = names.map((_, column) => texts.reduce((max, row) => Math.max(max, row[column]?.length ?? 0), 0));
-  const used = widths.slice(0, -1).reduce((sum, width) => sum + width + GAP.length, 0);
-  const lastColumnWidth = Math.max(20, (options.width ?? Infinity) - used);
+  const last = names.length - 1;
+  // Nothing follows the last column, so its cells need no measuring.
+  const cellWidths = texts.map((row) => row.slice(0, last).map(textWidth));
+  const widths = names
+    .slice(0, last)
+    .map((_, column) => cellWidths.reduce((max, row) => Math.max(max, row[column] ?? 0), 0));
+  const used = widths.reduce((sum, width) => sum + width + GAP.length, 0);
+  const fit = (text: string): string =>
+    options.width ? truncate(text, Math.max(MIN_LAST_WIDTH, options.width - used)) : text;
   return texts.map((row, rowIndex) => {
     const cells = row.map((text, column) => {
       const cell = all[rowIndex]?.[names[column] ?? ''];
-      const isLast = column === names.length - 1;
-      const shown = isLast && text.length > lastColumnWidth ? `${text.slice(0, lastColumnWidth - 1)}…` : text;
-      return (
-        (typeof cell === 'object' ? cell.paint(shown) : shown) +
-        ' '.repeat(isLast ? 0 : (widths[column] ?? 0) - text.length)
-      );
+      const shown = column === last ? fit(text) : text;
+      const padding = (widths[column] ?? 0) - (cellWidths[rowIndex]?.[column] ?? 0);
+      return (typeof cell === 'object' ? cell.paint(shown) : shown) + ' '.repeat(padding);
     });
     return cells.join(GAP).trimEnd();
   });

@@ -2,7 +2,7 @@ import type { JobReport, State } from '../../state/report.ts';
 import { printable } from '../../support/text.ts';
 import { hasMatch, searchPattern } from '../text/search.ts';
 import { parseTime } from '../../support/time.ts';
-import { textWidth } from '../text/width.ts';
+import { textWidth } from '../../support/width.ts';
 import { CELLS, type JobCells, cellsOf } from './job-cells.ts';
 
 export const SORT_ORDERS = ['attention', 'newest', 'name', 'queue'] as const;

@@ -3,7 +3,7 @@ import { NEWLINE } from '../../support/log-lines.ts';
 import { formatCount } from '../../support/text.ts';
 import { type ScreenRow, span, type TextSpan } from '../text/row.ts';
 import { DIM, type Style } from '../text/style.ts';
-import { textWidth } from '../text/width.ts';
+import { textWidth } from '../../support/width.ts';
 import { applySgr } from './sgr.ts';
 
 /** A line's bytes, and the style that earlier lines left active. */

@@ -1,6 +1,6 @@
 import { printable } from '../../support/text.ts';
 import { DIM, PLAIN, type Style } from './style.ts';
-import { takeColumns, textWidth } from './width.ts';
+import { takeColumns, textWidth } from '../../support/width.ts';
 
 export type TextSpan = { readonly text: string; readonly style: Style };
 /** One line of the screen. */

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 
-/** ASCII, Latin letters and the view's own lines, blocks and marks: one code unit is one column. */
-const NARROW = /^[ -~\u00c0-\u024f\u2500-\u25a1·…→←↑↓▸●○◐✓✗‖]*$/;
+/** Latin, Greek and Cyrillic letters, and kjob's own lines, blocks and marks: one code unit is one column. */
+const NARROW = /^[ -~\u00c0-\u024f\u0391-\u0482\u2500-\u25a1·…→←↑↓▸●○◐✓✗‖]*$/;
 const MAX_CACHED_WIDTHS = 10_000;
 
 const widths = new Map<string, number>();
@@ -9,6 +9,12 @@ let segmenter: Intl.Segmenter | undefined;
 
 export function textWidth(text: string): number {
   return takeColumns(text, Infinity).width;
+}
+
+/** Cuts a printable text to `columns`, with an ellipsis where some of it is left out. */
+export function truncate(text: string, columns: number): string {
+  if (takeColumns(text, columns).length === text.length) return text;
+  return `${text.slice(0, takeColumns(text, columns - 1).length)}…`;
 }
 
 /** The longest prefix of a printable text that fits in `columns`, never splitting a grapheme. */
