@@ -1,6 +1,7 @@
 import type { Reason } from '../state/reason.ts';
 import type { JobReport, State } from '../state/report.ts';
 import type { ResultItem } from '../state/result.ts';
+import type { Usage } from '../state/usage.ts';
 
 /** Why kjob stopped following a Job before its end, or never began to. */
 export type StopReason =
@@ -33,6 +34,8 @@ export type Ending = {
   results?: ResultItem[];
   /** The failed container's last lines, if its log was not printed. */
   lastLines?: string[];
+  /** The highest values that were sampled in any one pod. */
+  highestUsage?: Usage;
   report: JobReport | null;
   /** Absent for a Job that ended and was kept, or was never created. */
   disposition?: Disposition;

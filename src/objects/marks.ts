@@ -26,6 +26,8 @@ export const RESULT_SIDECAR = 'kjob-result';
 /** The init container that `--code` adds. */
 export const CODE_CONTAINER = 'kjob-code';
 
+export const isAddedContainer = (name: string): boolean => name.startsWith('kjob-');
+
 /** A Job's index among the `size` Jobs of its sweep. With `--only-failed`, it is the index in the original Job. */
 export type PointMark = { version: 1; index: number; size: number; params: Record<string, string> };
 

@@ -2,6 +2,8 @@
 export type Shape<T> = (value: unknown) => T | undefined;
 export type TypeOf<S> = S extends Shape<infer T> ? T : never;
 
+const MAX_SHARED_TEXTS = 100;
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -15,6 +17,16 @@ export const textMap: Shape<Record<string, string>> = (value) =>
         Object.entries(value).filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
       )
     : undefined;
+
+/** For text that may be long, and the same in thousands of objects. Recent equal values share one string. */
+export function sharedText(): Shape<string> {
+  const recent = new Map<string, string>();
+  return (value) => {
+    if (typeof value !== 'string') return undefined;
+    if (recent.size >= MAX_SHARED_TEXTS) recent.clear();
+    return recent.get(value) ?? (recent.set(value, value), value);
+  };
+}
 
 /** String fields with these names, to spread into a `record`. */
 export function texts<const Name extends string>(...names: Name[]): Record<Name, Shape<string>> {

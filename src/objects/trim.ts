@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Job, V1Pod } from '@kubernetes/client-node';
 import type { Json } from './manifest.ts';
 import { COMPLETION_INDEX, DEFAULT_CONTAINER, KUEUE_LABEL, MARK, POD_SET_LABEL } from './marks.ts';
-import { boolean, listOf, number, record, text, textMap, texts, type TypeOf } from './shape.ts';
+import { boolean, listOf, number, record, sharedText, text, textMap, texts, type TypeOf } from './shape.ts';
 
 /** The trimmed objects by resource. Their types come from the shapes below, so reading a dropped field fails to compile. */
 export type Resources = { [Name in keyof typeof SHAPES]: TypeOf<(typeof SHAPES)[Name]> & { isTrimmed?: true } };
@@ -26,15 +26,15 @@ const metadata = record({
 const conditions = listOf(record(texts('type', 'status', 'reason', 'message', 'lastTransitionTime')));
 
 const probe = record({ failureThreshold: number });
-const containers = listOf(
-  record({
-    ...texts('name', 'image', 'restartPolicy'),
-    restartPolicyRules: listOf(record(texts('action'))),
-    resources: record({ limits: record(texts('memory')) }),
-    livenessProbe: probe,
-    startupProbe: probe,
-  }),
-);
+const containerFields = {
+  ...texts('name', 'image', 'restartPolicy'),
+  restartPolicyRules: listOf(record(texts('action'))),
+  resources: record({ requests: textMap, limits: textMap }),
+  livenessProbe: probe,
+  startupProbe: probe,
+};
+const containers = listOf(record(containerFields));
+const commandLine = listOf(sharedText());
 const podFields = {
   ...texts('nodeName', 'restartPolicy', 'schedulerName'),
   containers,
@@ -46,6 +46,7 @@ const podFields = {
 };
 const podTemplateSpec = record({
   ...podFields,
+  containers: listOf(record({ ...containerFields, command: commandLine, args: commandLine })),
   volumes: listOf(record({ name: text, persistentVolumeClaim: record(texts('claimName')), ephemeral: record({}) })),
   resourceClaims: listOf(record(texts('resourceClaimName'))),
 });

@@ -2,10 +2,12 @@ import type { ChalkInstance } from 'chalk';
 import type { EndEvent } from '../events/events.ts';
 import type { Ending } from '../events/ending.ts';
 import { withNextStep } from '../support/errors.ts';
-import { counted } from '../support/text.ts';
+import { counted, printable } from '../support/text.ts';
+import { truncate } from '../support/width.ts';
 import { table } from './table.ts';
 import { paramsText, timeBetween } from './cells.ts';
 import { paintState } from './state-colors.ts';
+import { formatMemory, usageText } from './usage-text.ts';
 
 const MAX_ROWS_WITH_SUCCESSES = 200;
 const RESULT_WIDTH = 48;
@@ -15,13 +17,17 @@ const endedWithJob = ({ report, reason }: Ending): boolean =>
   report !== null && report.finishedAt !== null && report.reason === reason;
 
 export function endingText(ending: Ending): string {
-  const { state, message, nextStep, report, exitCode } = ending;
-  if (ending.reason === 'MainExited') return withNextStep(`${state}: ${message}`, nextStep);
+  const { state, message, nextStep, report, exitCode, highestUsage } = ending;
+  const seen =
+    report && highestUsage
+      ? `; highest seen${report.counts.parallelism > 1 ? ' in one pod' : ''}: ${usageText(highestUsage, report.requests)}`
+      : '';
+  if (ending.reason === 'MainExited') return withNextStep(`${state}: ${message}${seen}`, nextStep);
   if (!report || !endedWithJob(ending) || state !== report.state) {
     return exitCode === 0 ? (state ?? '') : withNextStep(message, nextStep);
   }
   const took = timeBetween(report.createdAt, report.finishedAt);
-  return withNextStep(`${state}${took && ` after ${took}`}${message && `: ${message}`}`, nextStep);
+  return withNextStep(`${state}${took && ` after ${took}`}${message && `: ${message}`}${seen}`, nextStep);
 }
 
 /** One row for each Job, with the parameters and results of a sweep. */
@@ -40,7 +46,8 @@ export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): 
         STATE: { text: state ?? 'not submitted', paint: paintState(colors, state) },
         EXIT: String(exitCode),
         DURATION: timeBetween(report?.startedAt, report?.finishedAt),
-        RESULT: result.length > RESULT_WIDTH ? `${result.slice(0, RESULT_WIDTH - 1)}…` : result,
+        'MEMORY SEEN': ending.highestUsage ? formatMemory(ending.highestUsage.memoryBytes) : '',
+        RESULT: truncate(printable(result), RESULT_WIDTH),
         WHY: exitCode === 0 ? '' : ending.message,
       };
     });

@@ -79,7 +79,12 @@ export function endLine({ job, ending, params }: EndEvent, now: number): string 
     exitCodeSource,
     params: params ?? report?.params ?? null,
   };
-  return toJson({ ...commonFields('end', job, now), ...fields, result: resultField(results) });
+  return toJson({
+    ...commonFields('end', job, now),
+    ...fields,
+    result: resultField(results),
+    highestUsage: ending.highestUsage ?? null,
+  });
 }
 
 function commonFields(

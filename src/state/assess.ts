@@ -10,6 +10,7 @@ import { abandonmentOf } from './kueue-failure.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf, stoppedPodsOf } from './pod-report.ts';
 import { isRunningWork } from './pod-waiting.ts';
+import { programOf } from './program.ts';
 import { queueReportOf } from './queue-report.ts';
 import { DETAILS, isEnd, type JobReport, type PodCounts } from './report.ts';
 import { resultInMessage, succeededPods } from './result.ts';
@@ -59,6 +60,8 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     startedAt: attempts[0]?.startedAt ?? null,
     finishedAt,
     submittedBy: job.metadata?.annotations?.[MARK.submittedBy] ?? null,
+    ...programOf(snapshot),
+    usage: null,
     commit: codeMarkOf(job)?.commit ?? null,
     sweep: sweep && point ? { name: sweep, index: point.index, size: point.size } : null,
     params: point?.params ?? null,

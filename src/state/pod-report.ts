@@ -57,6 +57,7 @@ function podReport(history: PodHistory, context: PodContext, attempts: readonly 
     message: isPreempted
       ? ['stopped by preemption', ignoredSigterm(history)?.message].filter(Boolean).join('; ')
       : cause?.message || null,
+    usage: null,
     containers: containersOf(pod).map(({ name, role, status: { state, restartCount } }) => ({
       name,
       role,

@@ -1,6 +1,7 @@
 import type { Commit } from '../objects/marks.ts';
 import type { IndexRange } from '../support/index-ranges.ts';
 import type { Reason } from './reason.ts';
+import type { Usage } from './usage.ts';
 
 export const STATES = [
   'queued',
@@ -39,6 +40,13 @@ export type JobReport = {
   finishedAt: string | null;
   /** Known only for a Job that kjob submitted. */
   submittedBy: string | null;
+  /** The main container's. */
+  image: string | null;
+  /** The main container's `command` and then its `args`, with credentials hidden. Empty where the image's own runs. */
+  command: string[];
+  requests: PodRequests;
+  /** Summed over the running pods. Only `status` reads it. */
+  usage: Usage | null;
   /** The commit that `--code` was at, and whether the files that it sent differed from it. */
   commit: Commit | null;
   /** The sweep that it is a point of. */
@@ -78,7 +86,12 @@ export type StatusDetails = {
   stoppedPods?: { name: string; message: string }[];
   /** Whether `run --only-failed` would accept this Job. */
   canRerunFailedIndexes?: boolean;
+  /** The flags of `run` that give more memory to a container that ran out of it. */
+  moreMemoryFlags?: string;
 };
+
+/** What one pod requests, for its containers and native sidecars together. Null where it requests none. */
+export type PodRequests = { cpuCores: number | null; memoryBytes: number | null; gpus: number };
 
 export type PodCounts = {
   /** How many pods can run at once. */
@@ -142,6 +155,7 @@ export type PodReport = {
   stuck: boolean;
   /** Why it waits, or why it failed. */
   message: string | null;
+  usage: Usage | null;
   containers: ContainerReport[];
 };
 

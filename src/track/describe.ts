@@ -5,6 +5,7 @@ import { queueNameOf, type ClusterQueue } from '../objects/kueue.ts';
 import { queueUsageOf, type QueueUsage } from '../state/queue-usage.ts';
 import type { JobReport, QueueReport } from '../state/report.ts';
 import { ignoreError } from '../support/debug.ts';
+import { withUsage } from '../usage/with-usage.ts';
 import { readJobs } from './read-once.ts';
 import { reportFromJobAlone } from './tracked-job.ts';
 
@@ -18,11 +19,13 @@ type QueueState = {
 /** All that `status` says of one Job. While it waits for quota, that includes who holds it. */
 export async function describeJob(cluster: Cluster, job: Job, signal: AbortSignal): Promise<JobDescription> {
   const queueName = job.spec?.suspend ? queueNameOf(job) : undefined;
-  const [{ trackedJobs, unreadable }, queue] = await Promise.all([
-    readJobs(cluster, namespaceOf(job), [job], signal, { withPastEvents: true }),
+  const reading = readJobs(cluster, namespaceOf(job), [job], signal, { withPastEvents: true });
+  const reports = reading.then(({ trackedJobs }) => trackedJobs.map(({ report }) => report));
+  const [{ unreadable }, [report = reportFromJobAlone(cluster, job)], queue] = await Promise.all([
+    reading,
+    withUsage(cluster, [job], reports, signal),
     queueName === undefined ? undefined : readQueue(cluster, namespaceOf(job), queueName, signal),
   ]);
-  const report = trackedJobs[0]?.report ?? reportFromJobAlone(cluster, job);
   return {
     report: { ...report, queue: report.queue && { ...report.queue, ...queue?.counts } },
     usage: queue?.usage ?? null,

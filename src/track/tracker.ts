@@ -5,6 +5,7 @@ import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { isEnd } from '../state/report.ts';
 import { AbortScope, onAbort } from '../support/abort.ts';
 import { Semaphore } from '../support/semaphore.ts';
+import { UsageSampler } from '../usage/sampler.ts';
 import { AssessScheduler } from './assess-scheduler.ts';
 import type { Feed, FeedClass } from './feed.ts';
 import { Needs, type NeedOptions } from './needs.ts';
@@ -35,6 +36,7 @@ type Tracking = { tracked: TrackedJob; users: number; withPastEvents: boolean; i
 export class Tracker {
   readonly cluster: Cluster;
   readonly cache: ObjectCache;
+  readonly usage: UsageSampler;
   /** Limits the reads that confirm a watch, since a time limit can expire for thousands of Jobs at once. */
   readonly directReads = new Semaphore(16);
   readonly #options: TrackerOptions;
@@ -53,6 +55,7 @@ export class Tracker {
     this.cluster = cluster;
     this.#options = options;
     this.#lifetime = new AbortScope(options.signal);
+    this.usage = new UsageSampler(cluster, this.signal);
     this.#scheduler = new AssessScheduler(cluster.clock, (tracking) => this.#publish(tracking));
     this.cache = new ObjectCache({
       onJob: (job, presence) => this.#onJob(job, presence),

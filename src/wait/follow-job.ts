@@ -7,6 +7,7 @@ import type { Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
 import { hasNeverStarted } from '../state/never-started.ts';
 import type { JobReport } from '../state/report.ts';
+import { highestUsage, type Usage } from '../state/usage.ts';
 import { onAbort } from '../support/abort.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 import { endingFromError, endingFromGiveUp, endingFromReport } from './endings.ts';
@@ -31,13 +32,18 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
   const logs = options.logs && new LogEvents(tracker, tracked, options.logs, options.sink, options.signal);
   // A time limit does not interrupt a log that is being read, but it ends the retries of one that is unreachable.
   const unsubscribe = onAbort(context.stopWaiting, () => logs?.stopRetrying());
+  let highest: Usage | undefined;
+  const stopSampling = options.wantsUsage
+    ? tracker.usage.subscribe(tracked, ({ pods }) => (highest = highestUsage(highest ? [highest, ...pods] : pods)))
+    : undefined;
   try {
     const outcome = await waitForOutcome(tracked, context).catch((error: unknown): Outcome => {
       // The verdict stands, even if the pods cannot be listed once more.
       if (error instanceof ContactLost && verdictOf(tracked.job)) return { kind: 'ended' };
       throw error;
     });
-    return await finish(tracked, outcome, logs, context);
+    const result = await finish(tracked, outcome, logs, context);
+    return { ...result, ending: { ...result.ending, highestUsage: highest } };
   } catch (error) {
     const ending = await withNamespaceDeletion(
       endingFromError(error, tracked.report),
@@ -50,6 +56,7 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
     return { ending: { ...ending, undelivered: logs?.undelivered }, neverStarted: false, isInContact };
   } finally {
     unsubscribe();
+    stopSampling?.();
     await logs?.stop();
     tracker.release(tracked);
   }

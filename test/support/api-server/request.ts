@@ -29,7 +29,8 @@ export type RequestPattern = string | ((request: ReceivedRequest) => boolean);
 
 export async function readRequest(raw: Http2ServerRequest, time: number): Promise<ReceivedRequest> {
   const { pathname: path, searchParams: query } = new URL(raw.url, 'https://server');
-  const [, namespace = '', resource = '', name, subresource] = RESOURCE_PATH.exec(path) ?? [];
+  const [, namespace = '', plural = '', name, subresource] = RESOURCE_PATH.exec(path) ?? [];
+  const resource = plural && path.startsWith('/apis/metrics.k8s.io/') ? `${plural}.metrics.k8s.io` : plural;
   const body = raw.method === 'GET' ? undefined : JSON.parse((await text(raw)) || '{}');
   const read = name || !resource ? 'get' : isOn(query, 'watch') ? 'watch' : 'list';
   return {
