@@ -2,7 +2,7 @@ import { workloadSelector } from '../cluster/kueue.ts';
 import { parentOf, workloadOwnerUid } from '../kinds/kinds.ts';
 import { effectiveParallelism, externalControllerOf, hasProbes, podSelectorOf, verdictOf } from '../objects/job.ts';
 import { condition, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
-import { mayHaveWorkload } from '../objects/kueue.ts';
+import { mayHaveWorkload, queueNameOf } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
 import { hasEnded, STOP_CODES } from '../objects/pod.ts';
 import { DETAILS } from '../state/report.ts';
@@ -72,14 +72,16 @@ export class Needs {
   }
 
   /** What the Job needs, going by its objects. Loading its pods and Workloads can add to it. */
-  ofJob(tracked: TrackedJob, options: NeedOptions): Query[] {
+  ofJob(tracked: TrackedJob, options: NeedOptions): Need[] {
     const { job } = tracked;
     const verdict = verdictOf(job);
+    const queue = this.#queueToReadEarly(job);
     const needsEvents = !verdict || (verdict.type === 'Failed' && hasProbes(job));
     return [
       ...(externalControllerOf(job) ? [] : [this.#pods(job)]),
       ...(mayHaveWorkload(job) ? this.#workloads(job) : []),
       ...(options.withPastEvents || needsEvents ? this.#events(tracked, options) : []),
+      ...(queue === undefined ? [] : [{ type: 'position', namespace: tracked.ref.namespace, queue } as const]),
     ];
   }
 
@@ -97,13 +99,19 @@ export class Needs {
       needs.push(query('events', { only: 'existing', fieldSelector: this.#jobEvents(tracked.uid) }));
     }
     if (state === 'queued' && reason !== 'AdmissionChecks' && queue?.workload && !queue.admitted) {
-      needs.push({ type: 'position', namespace, queue: queue.name });
+      if (queue.name !== this.#queueToReadEarly(tracked.job))
+        needs.push({ type: 'position', namespace, queue: queue.name });
     }
     // One request for each preemptor is too dear for a table of many Jobs.
     if (this.#isWatching || this.#jobCount === 1) {
       for (const uid of tracked.unnamedPreemptors) needs.push({ type: 'jobName', namespace, uid });
     }
     return needs;
+  }
+
+  /** A single read asks for positions alongside the Workloads, which saves a round trip and a second assessment. */
+  #queueToReadEarly(job: Job): string | undefined {
+    return !this.#isWatching && job.spec?.suspend && !verdictOf(job) ? queueNameOf(job) : undefined;
   }
 
   #pods(job: Job): Query {

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { delayReply } from '../support/api-server/faults.ts';
 import { MINUTE, SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 
@@ -68,4 +69,15 @@ test('a Job that gets no Workload becomes stuck when only time has passed', asyn
   const run = await kjob(`${RUN} --stuck-timeout 20s -o json`).expect({ code: 126 });
   expect(run.events('end')).toMatchObject([{ reason: 'NoWorkload' }]);
   expect(run.seconds).toBeCloseTo(30, -1);
+});
+
+test('list asks for the positions without waiting for the Workloads', async ({ jobs, kjob, server, clock }) => {
+  jobs.add('train');
+  jobs.enqueue('train');
+  server.intercept('list workloads', delayReply(MINUTE));
+  const run = kjob('list');
+  await clock.advance(SECOND);
+  expect(server.received('get localqueues/pendingworkloads')).toHaveLength(1);
+  await run.expect({ code: 0, stdout: /main #1/ });
+  expect(server.received('get localqueues/pendingworkloads')).toHaveLength(1);
 });
