@@ -29,7 +29,12 @@ export async function bundle(entry = join(ROOT, 'src/main.ts')): Promise<Bundle>
     jsx: 'automatic',
     minify: true,
     legalComments: 'none', // NOTICES has each licence in full.
-    define: { 'process.env.NODE_ENV': '"production"' }, // React's development build is slower, and its profiling data grows with every render.
+    define: {
+      'process.env.NODE_ENV': '"production"', // React's development build is slower, and its profiling data grows with every render.
+      // Otherwise ws looks on disk for its optional native add-ons.
+      'process.env.WS_NO_BUFFER_UTIL': 'true',
+      'process.env.WS_NO_UTF_8_VALIDATE': 'true',
+    },
     plugins: [patchDependencies],
   });
   const chunks = await Promise.all(outputFiles.map(async ({ path, text }) => [basename(path), await toFunction(text)]));

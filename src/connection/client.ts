@@ -23,11 +23,13 @@ const MAX_BRIEF_ATTEMPTS = 4;
 export type ApiRequest = {
   method?: HttpRequest['method'];
   path: string;
-  query?: Record<string, string | number | boolean | undefined>;
+  /** A list repeats its parameter, and keeps its empty items. */
+  query?: Record<string, string | number | boolean | readonly string[] | undefined>;
   body?: unknown;
   /** The same for all requests that need the same RBAC permission. Defaults to the path. */
   permissionKey?: string;
   lane?: HttpRequest['lane'];
+  webSocketProtocols?: HttpRequest['webSocketProtocols'];
   signal: AbortSignal;
 };
 
@@ -73,7 +75,7 @@ export class Client {
     return this.#protocol === 'http2';
   }
 
-  /** Does not retry. Rejects with an `ApiError` unless the status is 2xx. */
+  /** Does not retry. Rejects with an `ApiError` unless the status is 2xx, or a WebSocket was opened. */
   async open(request: ApiRequest): Promise<HttpReply> {
     if (this.#unreachable) throw this.#unreachable;
     const method = request.method ?? 'GET';
@@ -83,14 +85,16 @@ export class Client {
       headers: { accept: 'application/json, */*', ...contentTypeFor(method, request.body) },
       body: request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body)),
       lane: request.lane ?? 'control',
+      webSocketProtocols: request.webSocketProtocols,
       responseTimeoutMs:
         this.options.requestTimeoutMs ??
         (this.#protocol ? RESPONSE_TIMEOUT_MS[this.#protocol] : this.#initialTimeoutMs),
       signal: request.signal,
     });
-    this.#recordHeaders(reply, method);
+    // A WebSocket is always HTTP/1.1, which says nothing about the other connections.
+    if (!request.webSocketProtocols || !this.#protocol) this.#recordHeaders(reply, method);
     const permission = `${method} ${request.permissionKey ?? request.path}`;
-    if (reply.status >= 200 && reply.status < 300) {
+    if (reply.upgraded || (reply.status >= 200 && reply.status < 300)) {
       this.#deniedSince.set(permission, undefined);
       return reply;
     }
@@ -211,7 +215,9 @@ export class Client {
 
 function queryString(query: ApiRequest['query'] = {}): string {
   const present = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
-  const text = present.map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`).join('&');
+  const text = present
+    .flatMap(([name, value = '']) => [value].flat().map((item) => `${name}=${encodeURIComponent(item)}`))
+    .join('&');
   return text && `?${text}`;
 }
 

@@ -1,3 +1,6 @@
+import type { Socket } from 'node:net';
+import type WebSocket from 'ws';
+
 /** Sends authenticated HTTP requests to the API server. Retries are left to `Client`. */
 export type Transport = {
   /**
@@ -20,6 +23,8 @@ export type HttpRequest = {
    * for a command that watches nothing: its first few logs share the `control` connection, which saves a TLS handshake.
    */
   lane: 'control' | 'logs' | 'logs-only';
+  /** Makes it a WebSocket handshake that offers these, in order of preference. */
+  webSocketProtocols?: readonly string[];
   /** Limit for connecting and getting the headers. Time spent in a credential plugin does not count. */
   responseTimeoutMs: number;
   /** Also ends the reply's body, which then throws the signal's reason. */
@@ -37,7 +42,12 @@ export type HttpReply = {
    * request.
    */
   body: AsyncIterable<Buffer>;
+  /** Set where the server accepted a WebSocket handshake. */
+  upgraded?: Upgraded;
 };
+
+/** An open WebSocket, paused, and the socket under it. The request's signal no longer applies to them. */
+export type Upgraded = { webSocket: WebSocket; socket: Socket };
 
 export class NetworkError extends Error {
   override readonly name = 'NetworkError';

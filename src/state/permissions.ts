@@ -1,4 +1,14 @@
-export const FEATURES = ['suspend', 'upload', 'code', 'secret-env', 'nodes', 'from-cronjob'] as const;
+export const FEATURES = [
+  'suspend',
+  'upload',
+  'code',
+  'secret-env',
+  'nodes',
+  'from-cronjob',
+  'exec',
+  'attach',
+  'port-forward',
+] as const;
 export type Feature = (typeof FEATURES)[number];
 
 /** `--code` needs the permissions of `--upload` too. */
@@ -32,6 +42,9 @@ const companionNeeds = (resource: string, feature: Feature): RequiredPermission[
     { create: `run --${feature} is refused`, get: `run --from job/NAME cannot copy what --${feature} made` },
     feature,
   );
+
+const streamNeeds = (resource: string, cost: string, feature: Feature): RequiredPermission[] =>
+  needs('', resource, { get: cost, create: `from Kubernetes 1.35, ${cost}` }, feature);
 
 /**
  * Every permission that kjob uses, except reading ClusterQueues and WorkloadPriorityClasses: no Role can grant that,
@@ -73,6 +86,9 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
     ...companionNeeds('secrets', 'secret-env'),
     ...needs('', 'services', { create: 'run --nodes is refused' }, 'nodes'),
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
+    ...streamNeeds('pods/exec', 'no exec, cp or logs --from', 'exec'),
+    ...streamNeeds('pods/attach', 'no shell, attach, run -i or run -t', 'attach'),
+    ...streamNeeds('pods/portforward', 'no port-forward or run --port', 'port-forward'),
   ];
   return all.filter(({ group }) => hasKueue || !group.endsWith(KUEUE));
 }

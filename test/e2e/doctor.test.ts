@@ -14,6 +14,8 @@ const NOWHERE = { nodeSelector: { no: 'node' } };
 const SUBMIT = `--image=${IMAGE} --node-selector=no=node --detach`;
 const COPY = '--dry-run=client -oyaml --from';
 const VIEW = 'watch waiting -v';
+/** The tests of the streams check these. */
+const STREAM_FEATURES = ['exec', 'attach', 'port-forward'];
 const watching = (resource) => [VIEW, new RegExp(`/${resource}\\?watch=.* 200`)];
 
 /** For each permission, a command, and what it prints only with that permission. Later ones use earlier ones' Jobs. */
@@ -99,7 +101,10 @@ async function traceOfView(stage, token) {
 test("doctor's Role is enough, and each of its permissions is needed", async ({ stage, expect }) => {
   stage.needs('audit');
   await stage.queue();
-  const role = await roleOf(stage, FEATURES);
+  const role = await roleOf(
+    stage,
+    FEATURES.filter((feature) => !STREAM_FEATURES.includes(feature)),
+  );
   const all = permissionsOf(role);
   const names = all.map(({ name }) => name).sort();
   expect(names).toEqual(Object.keys(USES).sort());
@@ -117,9 +122,8 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
     expect.soft(whole).not.toMatch(/may not/);
     const doctor = stage.kjob(['doctor', '-ojson', `--token=${tokens[name]}`]);
     const { permissions } = await jsonOf('doctor', doctor, name === 'get jobs' ? 125 : 0);
-    expect(permissions.flatMap(({ verb, resource, allowed }) => (allowed ? [] : `${verb} ${resource}`))).toEqual([
-      name,
-    ]);
+    const missing = permissions.filter(({ allowed, feature }) => !allowed && !STREAM_FEATURES.includes(feature));
+    expect(missing.map(({ verb, resource }) => `${verb} ${resource}`)).toEqual([name]);
   }
 
   await stage.kjob(['delete', 'holder']).expect({ code: 0 });

@@ -23,3 +23,5 @@ export const USUAL_RULES = [
   rule('kueue.x-k8s.io', ['workloads', 'localqueues']),
   rule('visibility.kueue.x-k8s.io', ['localqueues/pendingworkloads'], ['get']),
 ];
+
+export const STREAM_RULE = rule('', ['pods/exec', 'pods/attach', 'pods/portforward'], ['get', 'create']);

@@ -11,7 +11,7 @@ import { makeQueue } from './queue.ts';
 import { Relay } from './relay.ts';
 import type { Skip } from './require-program.ts';
 import { type Json, finalCondition, resourcePath } from './resources.ts';
-import { type Rule, USUAL_RULES } from './rules.ts';
+import { type Rule, STREAM_RULE, USUAL_RULES } from './rules.ts';
 import type { Run, RunOptions } from './run.ts';
 import { Sandbox } from './sandbox.ts';
 import { sleep, until } from './until.ts';
@@ -26,6 +26,7 @@ export class Stage extends Sandbox {
   readonly relay: Relay;
   token = '';
   #auditOffset: number | undefined;
+  #allowsStreams = false;
 
   constructor(cluster: Cluster, skip?: Skip) {
     super(skip);
@@ -100,6 +101,12 @@ export class Stage extends Sandbox {
     await untilAllowed(this, { groups: [`system:serviceaccounts:${this.namespace}`] }, marker);
   }
 
+  /** Grants exec, attach and port-forward beside the usual rules, and lets the audit check accept them. */
+  async allowStreams(...more: Rule[]): Promise<void> {
+    this.#allowsStreams = true;
+    await this.grant([...USUAL_RULES, STREAM_RULE, ...more]);
+  }
+
   /** Creates ResourceQuota `team`, which is not enforced until its controller has counted the usage. */
   async resourceQuota(hard: Record<string, string>): Promise<void> {
     await this.create('resourcequotas', { metadata: { name: 'team' }, spec: { hard } });
@@ -168,7 +175,9 @@ export class Stage extends Sandbox {
   async checkRequests(): Promise<void> {
     if (this.#auditOffset === undefined) return;
     for (const { verb, objectRef: { resource = '', subresource = '' } = {} } of await this.requests()) {
-      assert.doesNotMatch(`${verb} ${resource}/${subresource}`, /^create pods\/|\/exec$| jobs\/status$/);
+      if (STREAM_RULE.resources.includes(`${resource}/${subresource}`))
+        assert.ok(this.#allowsStreams, `${verb} pods/${subresource} in a test that did not call allowStreams`);
+      else assert.doesNotMatch(`${verb} ${resource}/${subresource}`, /^create pods\/| jobs\/status$/);
     }
   }
 }

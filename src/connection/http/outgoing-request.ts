@@ -1,11 +1,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { HttpRequest } from '../transport.ts';
+import type { HttpRequest, Upgraded } from '../transport.ts';
 
 export type RequestHeaders = Record<string, string | string[]>;
 
 /** A request as the HTTP/1.1 and HTTP/2 clients take it: with its full path and all headers. */
-export type OutgoingRequest = Pick<HttpRequest, 'method' | 'path' | 'body' | 'lane' | 'responseTimeoutMs'> & {
+export type OutgoingRequest = Pick<
+  HttpRequest,
+  'method' | 'path' | 'body' | 'lane' | 'responseTimeoutMs' | 'webSocketProtocols'
+> & {
   headers: RequestHeaders;
   /** Aborts when the caller cancels, or when no response arrives in time. */
   signal: AbortSignal;
@@ -21,4 +24,5 @@ export type RawReply = {
   body: Readable;
   /** Harmless once the body has ended. */
   cancel(): void;
+  upgraded?: Upgraded;
 };

@@ -5,14 +5,20 @@ import { describeFailure } from './errors.ts';
 
 export function replyOf(raw: RawReply, signal: AbortSignal): HttpReply {
   const cancel = (): void => raw.cancel();
-  signal.addEventListener('abort', cancel);
+  if (!raw.upgraded) signal.addEventListener('abort', cancel);
   raw.body.once('close', () => signal.removeEventListener('abort', cancel));
   if (signal.aborted) cancel();
   const headers: HttpReply['headers'] = {};
   for (const [name, value] of Object.entries(raw.headers)) {
     if (!name.startsWith(':')) headers[name] = Array.isArray(value) ? value.join(', ') : value;
   }
-  return { status: raw.status, headers, pinged: raw.version === 'HTTP/2', body: bodyOf(raw, signal) };
+  return {
+    status: raw.status,
+    headers,
+    pinged: raw.version === 'HTTP/2',
+    body: bodyOf(raw, signal),
+    upgraded: raw.upgraded,
+  };
 }
 
 async function* bodyOf(raw: RawReply, signal: AbortSignal): AsyncGenerator<Buffer> {

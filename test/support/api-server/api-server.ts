@@ -1,11 +1,14 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import http2, { type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import type { Socket } from 'node:net';
+import { WebSocketServer } from 'ws';
 import type { Clock } from '../../../src/support/clock.ts';
 import { listen, loopbackCertificate, loopbackKubeconfig } from '../loopback.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { TRACE_NAMESPACE } from '../traces.ts';
 import { Backend } from './backend.ts';
 import type { Interceptor } from './faults.ts';
+import { PodStream, V4, V5 } from './pod-stream.ts';
 import { type ReceivedRequest, type Reply, type RequestPattern, matches, readRequest } from './request.ts';
 import { route } from './routes.ts';
 
@@ -15,6 +18,9 @@ type Interception = { pattern: RequestPattern; interceptor: Interceptor; times: 
 export class ApiServer extends Backend {
   port = 0;
   readonly requests: ReceivedRequest[] = [];
+  /** `[V4]` is a cluster before 1.30. */
+  streamProtocols = [V5, V4];
+  readonly #streamHandlers = new Map<string, (stream: PodStream) => unknown>();
   readonly #interceptions = new Set<Interception>();
   readonly #denials = new Set<{ pattern: RequestPattern }>();
   readonly #sockets = new Set<Socket>();
@@ -41,6 +47,7 @@ export class ApiServer extends Backend {
       socket.on('close', () => (server.#bytesOfClosed += socket.bytesWritten));
       if (server.#isDown) socket.destroy();
     });
+    listener.on('upgrade', (request, socket, head) => void server.#upgrade(request, socket, head));
     listener.on('secureConnection', (socket: Socket) => {
       server.#tlsSockets.add(socket.on('close', () => server.#tlsSockets.delete(socket)));
     });
@@ -88,6 +95,13 @@ export class ApiServer extends Backend {
     return () => this.#denials.delete(denial);
   }
 
+  /** Plays the pod's part in each stream from now on. Returns the streams, as they come. */
+  onStream(subresource: 'exec' | 'attach' | 'portforward', handler?: (stream: PodStream) => unknown): PodStream[] {
+    const streams: PodStream[] = [];
+    this.#streamHandlers.set(`pods/${subresource}`, (stream) => (streams.push(stream), handler?.(stream)));
+    return streams;
+  }
+
   /** Resets the open watches of one resource, or of all. */
   cutWatches(resource?: string): void {
     for (const watch of this.watches) if (watch.resource === (resource ?? watch.resource)) watch.cut();
@@ -115,6 +129,27 @@ export class ApiServer extends Backend {
     if (typeof reply === 'function') return void (await reply(response));
     const headers = { 'content-type': 'application/json', ...reply.headers };
     response.writeHead(reply.code, headers).end(JSON.stringify(reply.body));
+  }
+
+  /** A handshake is a `get` of the subresource. A fault that would act on the response resets the connection. */
+  async #upgrade(raw: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    socket.on('error', () => {});
+    const request = await readRequest(raw as unknown as Http2ServerRequest, this.clock.now());
+    this.requests.push(request);
+    const reply = await this.#serve(request, [...this.#interceptions]);
+    if (typeof reply === 'function') return void socket.destroy();
+    const refuse = (code: number, body: string): void =>
+      void socket.end(`HTTP/1.1 ${code} ${STATUS_CODES[code]}\r\nconnection: close\r\n\r\n${body}`);
+    if (reply.code !== 200) return refuse(reply.code, JSON.stringify(reply.body));
+    const offered = raw.headers['sec-websocket-protocol']?.split(',');
+    const protocol = this.streamProtocols.find((one) => offered?.includes(one));
+    if (!protocol) return refuse(403, '');
+    const acceptor = new WebSocketServer({ noServer: true, handleProtocols: () => protocol });
+    acceptor.handleUpgrade(raw, socket, head, (webSocket) => {
+      const stream = new PodStream(webSocket, request);
+      if (request.resource !== 'pods/portforward') void stream.send(1, '');
+      this.#streamHandlers.get(request.resource)?.(stream);
+    });
   }
 
   /** The earliest interceptor comes first, and its `serve` leads to the next. */

@@ -1,0 +1,98 @@
+import type { Writable } from 'node:stream';
+import type { Cluster } from '../cluster/cluster.ts';
+import { AbortScope } from '../support/abort.ts';
+import { noteIgnored } from '../support/debug.ts';
+import type { ChannelSocket } from './channel-socket.ts';
+import { ConnectionBroken, UpgradeRefused } from './errors.ts';
+import { openChannelSocket } from './open.ts';
+import { readOutput, write } from './output.ts';
+import { CHANNEL, resizeMessage, V4, V5, type CommandEnd, type ContainerRef, type TerminalSizes } from './protocol.ts';
+
+/**
+ * Runs its arguments with a stdin that ends, though v4 cannot close one: each block comes after a line with its length,
+ * and a length of 0 is the end. The loop is in the background, so that a command that exits early need not wait for it.
+ */
+const READ_BLOCKS =
+  'exec 3<&0; { while read -r n && [ "$n" -gt 0 ]; do dd bs="$n" count=1 iflag=fullblock || exit; done <&3 2>/dev/null & } | "$@" 3<&-';
+const CHECK_DD =
+  'dd count=0 iflag=fullblock </dev/null 2>/dev/null || { echo "kjob: before Kubernetes 1.30, stdin needs dd in the image" >&2; exit 125; }';
+
+export type ExecOptions = {
+  /** The program and its arguments, which no shell interprets. */
+  command: readonly string[];
+  stdin?: AsyncIterable<Buffer>;
+  /** The command stops reading by itself, so the end of stdin need not reach it. */
+  stdinHasLength?: boolean;
+  /** Neither is ended. */
+  stdout?: Writable;
+  stderr?: Writable;
+  /** Gives the command a terminal, whose output all goes to `stdout`. */
+  terminal?: TerminalSizes;
+};
+
+/** Runs a command in a container, once. Rejects if no stream can be opened, or with the error of a local stream. */
+export async function execInContainer(
+  cluster: Cluster,
+  container: ContainerRef,
+  options: ExecOptions,
+  signal: AbortSignal,
+): Promise<CommandEnd> {
+  const { stdin, stdout, stderr, terminal } = options;
+  const scope = new AbortScope(signal);
+  let stopResizing: (() => void) | undefined;
+  try {
+    const { socket, sendsBlocks } = await openExec(cluster, container, options, scope.signal);
+    stopResizing = terminal?.((size) => void socket.send(CHANNEL.resize, resizeMessage(size)));
+    if (stdin) sendInput(socket, sendsBlocks ? inBlocks(stdin) : stdin, !terminal).catch((error) => scope.abort(error));
+    return await readOutput(socket, (data, channel) => {
+      const stream = channel === CHANNEL.stdout ? stdout : stderr;
+      return stream && write(stream, data, scope.signal);
+    });
+  } catch (error) {
+    if (error instanceof ConnectionBroken) return { kind: 'unknown', message: error.message };
+    throw error;
+  } finally {
+    stopResizing?.();
+    scope.close();
+  }
+}
+
+/** The command is part of the handshake. So where it depends on the protocol, each is offered alone. */
+async function openExec(
+  cluster: Cluster,
+  container: ContainerRef,
+  { command, stdin, stdinHasLength, stderr, terminal }: ExecOptions,
+  signal: AbortSignal,
+): Promise<{ socket: ChannelSocket; sendsBlocks: boolean }> {
+  const open = (argv: readonly string[], protocols?: string[]): Promise<ChannelSocket> => {
+    const streams = {
+      stdin: Boolean(stdin),
+      stdout: true,
+      stderr: Boolean(stderr) && !terminal,
+      tty: Boolean(terminal),
+    };
+    const query = { container: container.container, command: argv, ...streams };
+    return openChannelSocket(cluster, container, { subresource: 'exec', query, protocols }, signal);
+  };
+  if (!stdin || stdinHasLength || terminal) return { socket: await open(command), sendsBlocks: false };
+  try {
+    return { socket: await open(command, [V5]), sendsBlocks: false };
+  } catch (error) {
+    if (!(error instanceof UpgradeRefused)) throw error;
+    noteIgnored(`use ${V5}`, error);
+    return {
+      socket: await open(['sh', '-c', `${CHECK_DD}; ${READ_BLOCKS}`, 'sh', ...command], [V4]),
+      sendsBlocks: true,
+    };
+  }
+}
+
+async function sendInput(socket: ChannelSocket, input: AsyncIterable<Buffer>, closesAtEnd: boolean): Promise<void> {
+  const hasEnded = await socket.sendAll(CHANNEL.stdin, input);
+  if (hasEnded && closesAtEnd && socket.canCloseChannel) await socket.send(CHANNEL.close, Buffer.of(CHANNEL.stdin));
+}
+
+async function* inBlocks(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of input) if (chunk.length > 0) yield Buffer.concat([Buffer.from(`${chunk.length}\n`), chunk]);
+  yield Buffer.from('0\n');
+}

@@ -1,0 +1,34 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { rethrowExplained } from '../cluster/errors.ts';
+import type { Target } from '../kinds/kind.ts';
+import { podSelectorOf } from '../objects/job.ts';
+import { byCreation, uidOf } from '../objects/kubernetes.ts';
+import { chooseJob, runningContainerOf, type ContainerChoice, type RunningContainer } from './container-choice.ts';
+import type { ContainerWaitOptions } from './container-tracker.ts';
+
+/** One list of pods where the container runs already. Otherwise it waits, and the sink gets the reports that say why. */
+export async function findRunningContainer(
+  cluster: Cluster,
+  target: Target,
+  choice: ContainerChoice,
+  options: ContainerWaitOptions,
+): Promise<RunningContainer> {
+  const running = target.jobs.length > 0 && (await listOnce(cluster, target, choice, options.signal));
+  if (running) return running;
+  const { ContainerTracker } = await import('./container-tracker.ts');
+  const tracker = await ContainerTracker.start(cluster, target, choice, options);
+  return tracker.waitForRunning(options.signal).finally(() => tracker.stop());
+}
+
+async function listOnce(
+  cluster: Cluster,
+  target: Target,
+  wanted: ContainerChoice,
+  signal: AbortSignal,
+): Promise<RunningContainer | undefined> {
+  const { job, choice } = chooseJob(target, wanted);
+  const ref = { resource: 'pods', namespace: target.namespace, labelSelector: podSelectorOf(job) } as const;
+  const { items } = await cluster.list(ref, signal).catch(rethrowExplained({ ...ref, verb: 'list' }));
+  const own = items.filter((pod) => pod.metadata?.ownerReferences?.some(({ uid }) => uid === uidOf(job)));
+  return runningContainerOf(job, own.sort(byCreation), choice);
+}

@@ -1,0 +1,33 @@
+import type { Writable } from 'node:stream';
+import { untilAborted } from '../support/abort.ts';
+import type { ChannelSocket } from './channel-socket.ts';
+import { ConnectionBroken } from './errors.ts';
+import { CHANNEL, endFromStatus, type CommandEnd } from './protocol.ts';
+
+/** Hands on stdout and stderr until the socket closes, and reads the status. Only a status is a known end. */
+export async function readOutput(
+  socket: ChannelSocket,
+  onOutput: (data: Buffer, channel: number) => Promise<unknown> | undefined,
+): Promise<CommandEnd> {
+  try {
+    for await (const { channel, data } of socket.messages()) {
+      // It is one message, and the last. The closing handshake could wait behind input that nobody reads.
+      if (channel === CHANNEL.status) return endFromStatus(data.toString());
+      if (channel === CHANNEL.stdout || channel === CHANNEL.stderr) await onOutput(data, channel);
+    }
+    return { kind: 'unknown', message: 'the server closed the connection' };
+  } catch (error) {
+    if (!(error instanceof ConnectionBroken)) throw error;
+    return { kind: 'unknown', message: error.message };
+  }
+}
+
+/** Where the stream is full or has failed, returns a promise that settles once the data is written. */
+export function write(stream: Writable, data: Buffer, signal: AbortSignal): Promise<void> | undefined {
+  let onWritten: (error?: Error | null) => void = () => {};
+  if (stream.write(data, (error) => onWritten(error))) return undefined;
+  const written = new Promise<void>((resolve, reject) => {
+    onWritten = (error) => (error ? reject(stream.errored ?? error) : resolve());
+  });
+  return untilAborted(written, signal);
+}
