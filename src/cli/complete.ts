@@ -72,7 +72,9 @@ async function expand(
       const [typed = '', type] = /^([a-z]+)[a-z0-9.]*\//.exec(prefix) ?? [];
       const resource =
         type === undefined ? completion.resource : new Map(Object.entries(completion.types ?? {})).get(type);
-      return resource === undefined ? [] : (await listNames(resource)).map((name) => typed + name);
+      return resource === undefined
+        ? []
+        : (await listNames(resource)).map((name) => typed + name + (completion.suffix ?? ''));
     }
     case 'typeAndName': {
       if (prefix.startsWith('@')) return completion.aliases ?? [];

@@ -9,7 +9,14 @@ const PAGE_SIZE = 1000;
 const KUEUE_GROUP = 'kueue.x-k8s.io';
 const KUEUE_VERSIONS = ['v1beta2', 'v1beta1'];
 const GROUP_PATHS: Record<string, string> = { jobs: '/apis/batch/v1', cronjobs: '/apis/batch/v1' };
-const KUEUE_RESOURCES = ['workloads', 'localqueues', 'clusterqueues', 'workloadpriorityclasses'];
+const KUEUE_RESOURCES = [
+  'workloads',
+  'localqueues',
+  'clusterqueues',
+  'cohorts',
+  'resourceflavors',
+  'workloadpriorityclasses',
+];
 
 /** `apiVersion` is that of the object's manifest, where it has one. */
 export type ResourceRef = { resource: string; namespace: string | undefined; name?: string; apiVersion?: string };

@@ -14,7 +14,7 @@ export type Permission = { group: string; resource: string; verb: string };
 
 export async function isAllowed(
   cluster: Cluster,
-  namespace: string,
+  namespace: string | undefined,
   permission: Permission,
   signal: AbortSignal,
 ): Promise<boolean> {

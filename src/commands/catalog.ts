@@ -10,6 +10,7 @@ export const CATALOG: Catalog<App> = {
   logs: { group: 'Run and follow', load: () => import('./logs/command.ts'), suggestFor: ['sattach', 'tail'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LOGS_HINTS },
   status: { group: 'Inspect', load: () => import('./status.ts'), suggestFor: ['describe', 'events', 'explain', 'show', 'scontrol', 'sstat', 'seff', 'sprio'] },
   list: { group: 'Inspect', load: () => import('./list.ts'), suggestFor: ['ls', 'get', 'ps', 'jobs', 'squeue', 'sacct'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LIST_HINTS },
+  queues: { group: 'Inspect', load: () => import('./queues.ts'), suggestFor: ['sinfo', 'sshare', 'quota', 'partitions', 'localqueues', 'clusterqueues', 'flavors', 'gpus'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).QUEUES_HINTS },
   result: { group: 'Inspect', load: () => import('./result.ts') },
   suspend: { group: 'Change', load: () => import('./suspend.ts'), suggestFor: ['hold', 'pause', 'stop'] },
   resume: { group: 'Change', load: () => import('./resume.ts'), suggestFor: ['release', 'unpause'] },

@@ -13,7 +13,7 @@ export async function listNames(app: App, resource: string): Promise<string[]> {
     const parent = resource === 'jobs' ? parentOf(object)?.name : undefined;
     return parent ? [nameOf(object), parent] : [nameOf(object)];
   };
-  const ref = { resource, namespace: resource === 'namespaces' ? undefined : namespace };
+  const ref = { resource, namespace: ['namespaces', 'resourceflavors'].includes(resource) ? undefined : namespace };
   const { items } = await untilAborted(cluster.listAs(namesIn, ref, app.signal, 'never'), app.signal);
   return items.flat();
 }

@@ -1,5 +1,6 @@
 import type { Job } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
+import type { ResourceFlavor } from '../objects/resource-flavor.ts';
 import type { Host } from '../support/host.ts';
 
 export type ReadableKind = 'Job' | 'CronJob' | 'ConfigMap' | 'Secret' | 'Service';
@@ -19,6 +20,13 @@ export type PlanContext = {
   findObject(kind: ReadableKind, name: string): Promise<Manifest | undefined>;
   /** Empty if it is absent or cannot be read, and in a client dry run. */
   configMapKeys(name: string): Promise<string[]>;
+  /** The flavor of `--gpu TYPE:N`. Rejects with a `UserError` if it cannot be read, or the queue does not offer it. */
+  getFlavor(query: {
+    name: string;
+    resource: string;
+    namespace: string;
+    queue: string | undefined;
+  }): Promise<ResourceFlavor>;
   /** The name that `@latest` stands for. */
   latestName(): Promise<string>;
   /** The namespace's Jobs. Undefined if they may not be listed. */

@@ -4,13 +4,16 @@ import type { Draft } from '../manifest/draft.ts';
 import type { Upload } from '../manifest/edits/uploads.ts';
 import { failedIndexes } from '../manifest/failed-indexes.ts';
 import type { Plan } from '../manifest/plan.ts';
+import { placementOn } from '../manifest/settings/gpu.ts';
 import { combinations, type Matrix } from '../manifest/settings/matrix.ts';
-import { parseSettings, type RunRequest, type JobSettings } from '../manifest/settings/settings.ts';
+import { GPU, parseSettings, type RunRequest, type JobSettings } from '../manifest/settings/settings.ts';
 import type { Variables } from '../manifest/settings/variables.ts';
 import { sourceFromDocuments } from '../manifest/sources/documents.ts';
 import { sourceFromEarlierJob } from '../manifest/sources/earlier-job.ts';
 import { draftFromImage } from '../manifest/sources/image.ts';
 import { LATEST } from '../objects/job.ts';
+import { namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { queueNameOf } from '../objects/kueue.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { PlanContext } from './context.ts';
@@ -56,9 +59,18 @@ export async function loadPlan(
     serverMinor,
     notices,
   };
-  const plan = buildPlan(settings, inputs);
-  const leavesUserIds = mayHaveChosenUserId(settings, plan) && (await context.assignsUserIds());
-  return leavesUserIds ? withoutChosenUserIds(plan, settings, inputs) : plan;
+  const placed = await withGpuFlavor(settings, source.drafts[0]?.job ?? {}, context);
+  const plan = buildPlan(placed, inputs);
+  const leavesUserIds = mayHaveChosenUserId(placed, plan) && (await context.assignsUserIds());
+  return leavesUserIds ? withoutChosenUserIds(plan, placed, inputs) : plan;
+}
+
+async function withGpuFlavor(settings: JobSettings, job: Job, context: PlanContext): Promise<JobSettings> {
+  const name = settings.gpuType;
+  if (name === undefined) return settings;
+  const queue = settings.queue ?? queueNameOf(job);
+  const flavor = await context.getFlavor({ name, resource: GPU, namespace: namespaceOf(job), queue });
+  return { ...settings, ...placementOn(flavor, settings) };
 }
 
 async function readEnvFiles(paths: readonly string[], host: InputHost): Promise<Variables> {

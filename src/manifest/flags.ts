@@ -21,7 +21,7 @@ export const SUBMIT_FLAGS = {
 
   cpu: { kind: 'text', value: 'CORES', replaces: ['request cpu'], inFiles: 'any', group: 'Resources', describe: 'CPU request, such as 2 or 500m' },
   memory: { kind: 'text', value: 'SIZE', replaces: ['request memory', 'limit memory'], inFiles: 'any', group: 'Resources', describe: 'Memory request and limit, such as 8Gi' },
-  gpu: { kind: 'text', value: 'N', replaces: ['request nvidia.com/gpu', 'limit nvidia.com/gpu'], inFiles: 'any', group: 'Resources', describe: 'Number of nvidia.com/gpu for each pod' },
+  gpu: { kind: 'text', value: '[TYPE:]N', complete: { kind: 'name', resource: 'resourceflavors', suffix: ':1' }, replaces: ['request nvidia.com/gpu', 'limit nvidia.com/gpu'], inFiles: 'any', group: 'Resources', describe: "Number of nvidia.com/gpu for each pod; TYPE is one of Kueue's flavors" },
   'shm-size': { kind: 'text', value: 'SIZE', inFiles: 'any', group: 'Resources', describe: 'Size of /dev/shm' },
   request: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Request for any resource' },
   limit: { kind: 'list', value: 'K=V', syntax: 'pairs', inFiles: 'any', group: 'Resources', describe: 'Limit on any resource' },

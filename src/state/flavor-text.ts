@@ -70,14 +70,14 @@ function unfitText(reasons: readonly FlavorReason[], withCapacity: boolean, amou
 }
 
 /** `2 GPUs`, `500m CPU`, `8Gi memory`. With no value, only the noun. */
-function amountText(resource: string, value: string | undefined): string {
+export function amountText(resource: string, value: string | undefined): string {
   const noun = resource.endsWith('/gpu') ? 'GPU' : resource === 'cpu' ? 'CPU' : resource === 'pods' ? 'pod' : undefined;
   const isPlural = value !== '1' && !value?.endsWith('m');
   return [value, noun ? `${noun}${isPlural ? 's' : ''}` : resource].filter(Boolean).join(' ');
 }
 
 /** Exactly, as Kubernetes would write it. */
-function formatQuantity(resource: string, value: number): string {
+export function formatQuantity(resource: string, value: number): string {
   const thousandths = Math.round(value * 1000);
   if (!BYTES.test(resource)) return thousandths % 1000 === 0 ? String(thousandths / 1000) : `${thousandths}m`;
   const [unit, size] = BYTE_UNITS.find(([, bytes]) => value > 0 && value % bytes === 0) ?? ['', 1];

@@ -46,10 +46,7 @@ const companionNeeds = (resource: string, feature: Feature): RequiredPermission[
 const streamNeeds = (resource: string, cost: string, feature: Feature): RequiredPermission[] =>
   needs('', resource, { get: cost, create: `from Kubernetes 1.35, ${cost}` }, feature);
 
-/**
- * Every permission that kjob uses, except reading ClusterQueues and WorkloadPriorityClasses: no Role can grant that,
- * and it only adds the quota to `status` and refuses a mistyped `--priority` sooner.
- */
+/** Every permission that kjob uses in a namespace. `queues/cluster-role.ts` has those that no Role can grant. */
 export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission[] {
   const all = [
     ...needs('batch', 'jobs', {

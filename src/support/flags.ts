@@ -58,6 +58,8 @@ export type ShellCompletion =
       readonly resource: string;
       readonly types?: Readonly<Record<string, string>>;
       readonly aliases?: Aliases;
+      /** What must follow the name. */
+      readonly suffix?: string;
     }
   /** `TYPE/NAME`, with the resource to list for each type. */
   | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>>; readonly aliases?: Aliases };

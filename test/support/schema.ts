@@ -6,7 +6,8 @@ import { ROOT } from '../../build/paths.ts';
 import type { Json } from './resources.ts';
 import type { Run } from './run.ts';
 
-export type OutputKind = 'status' | 'list' | 'event' | 'endEvent' | 'results' | 'changes' | 'doctor' | 'version';
+export type OutputKind =
+  'status' | 'list' | 'event' | 'endEvent' | 'results' | 'changes' | 'queues' | 'doctor' | 'version';
 
 export const SCHEMA: Json = JSON.parse(readFileSync(join(ROOT, 'docs', 'schema.json'), 'utf8'));
 

@@ -2,6 +2,7 @@ import { resourceOf } from '../../cluster/cluster.ts';
 import { hasCode, rethrowExplained } from '../../cluster/errors.ts';
 import { workloadSelector } from '../../cluster/kueue.ts';
 import { isOpenShift } from '../../cluster/openshift.ts';
+import { NoKubeconfig } from '../../connection/kubeconfig/select.ts';
 import type { PlanContext } from '../../input/load-plan.ts';
 import type { CoreObject } from '../../manifest/draft.ts';
 import { LATEST } from '../../objects/job.ts';
@@ -45,6 +46,14 @@ export function planContext(app: App, connected: Connected, { offline = false } 
         .get<CoreObject>({ resource: 'configmaps', namespace, name }, signal, 'briefly')
         .catch(ignoreError(`get configmap/${name}`, signal));
       return Object.keys(configMap?.data ?? {});
+    },
+    async getFlavor(query) {
+      const { readFlavor } = await import('../../queues/read-flavor.ts');
+      return readFlavor(cluster, query, signal).catch((cause: unknown) => {
+        if (!(cause instanceof NoKubeconfig)) throw cause;
+        const problem = `the GPU type "${query.name}" must be read from the cluster, even in a dry run: ${cause.message}`;
+        throw new UserError(problem, { nextStep: cause.nextStep, cause });
+      });
     },
     latestName: async () => (await resolveName(app, connected, LATEST)).name,
     listJobs: async () =>

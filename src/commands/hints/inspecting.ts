@@ -34,3 +34,14 @@ export const LOGS_HINTS: readonly FlagHint[] = [
   { typed: ['-p', '--previous'], use: 'failed', advice: 'Every attempt is printed. For only the pods that failed, use --failed.' },
   { typed: ['--all-containers', '--all-pods', '--max-log-requests'], advice: 'Leave it out: every container of every pod is printed.' },
 ];
+
+/** The options of sinfo. */
+// prettier-ignore
+export const QUEUES_HINTS: readonly FlagHint[] = [
+  { typed: ['-p', '--partition', '--queue'], advice: 'Give the names as arguments: kubectl kjob queues NAME...' },
+  { typed: ['-l', '--long'], use: 'output', advice: 'Use --output=wide.' },
+  { typed: ['-O', '--format', '--Format', '--json', '--yaml'], use: 'output', advice: 'Use --output=wide, json or yaml.' },
+  { typed: ['--noheader'], use: 'no-headers', advice: 'Use --no-headers.' },
+  { typed: ['-a', '--all'], use: 'all-namespaces', advice: 'For every namespace, use --all-namespaces.' },
+  { typed: ['-N', '--Node', '--nodes'], advice: 'Queues have quota, not nodes. For those, use kubectl get nodes.' },
+];

@@ -9,7 +9,7 @@ const SLURM: readonly RunHint[] = [
   { typed: ['--mem'], use: 'memory', advice: 'Use --memory with a unit, like --memory=8Gi.' },
   { typed: ['--mem-per-cpu', '--mem-per-gpu'], use: 'memory', advice: 'Give the total for each pod, like --memory=8Gi.' },
   { typed: ['--cpus-per-task', '--cpus-per-gpu', '--mincpus', '--cpus'], use: 'cpu', advice: 'Give the cores for each pod, like --cpu=4.' },
-  { typed: ['--gres', '-G', '--gpus', '--gpus-per-node', '--gpus-per-task', '--gpus-per-socket'], use: 'gpu', advice: 'Give the GPUs for each pod, like --gpu=2, or any other resource with --limit=NAME=AMOUNT.' },
+  { typed: ['--gres', '-G', '--gpus', '--gpus-per-node', '--gpus-per-task', '--gpus-per-socket'], use: 'gpu', advice: 'Give the GPUs for each pod, like --gpu=2 or --gpu=a100:2, or any other resource with --limit=NAME=AMOUNT.' },
   { typed: ['--tmp'], use: 'request', advice: 'Write it like --request=ephemeral-storage=20Gi.' },
   { typed: ['--time', '--time-min'], use: 'deadline', advice: 'Use --deadline with a unit, like --deadline=90m: a bare number is seconds, not minutes.' },
   { typed: ['-p', '--partition', '-A', '--account'], use: 'queue', advice: 'Use --queue=NAME, which names a Kueue LocalQueue.' },

@@ -1,6 +1,7 @@
 import { KUEUE_LABEL } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Edit } from '../draft.ts';
+import { isSameToleration } from '../settings/gpu.ts';
 import type { JobSettings } from '../settings/settings.ts';
 
 export function editPlacement({ job, pod }: Edit, settings: JobSettings): void {
@@ -11,7 +12,11 @@ export function editPlacement({ job, pod }: Edit, settings: JobSettings): void {
     }
   }
   for (const [key, value] of Object.entries(settings.nodeSelector)) (pod.nodeSelector ??= {})[key] = value;
-  for (const toleration of settings.tolerations) (pod.tolerations ??= []).push({ ...toleration });
+  for (const toleration of settings.tolerations) {
+    // A copy may have the flavor's already. Without a flavor a repeat stays, since it is part of the hash.
+    const isRepeat = settings.gpuType && pod.tolerations?.some((other) => isSameToleration(other, toleration));
+    if (!isRepeat) (pod.tolerations ??= []).push({ ...toleration });
+  }
   if (settings.podPriority) {
     pod.priorityClassName = settings.podPriority;
     // The server refuses a pod whose priority differs from that of its PriorityClass.

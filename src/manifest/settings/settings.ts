@@ -6,6 +6,7 @@ import { isObject, type JsonObject } from '../json.ts';
 import { checkNameSyntax } from '../names.ts';
 import { checkFlagCombination } from './conflicts.ts';
 import { parseMount, parseResultPath, parseUpload, type Mount, type UploadRequest } from './files.ts';
+import { parseGpu } from './gpu.ts';
 import { parseMatrix, type Matrix } from './matrix.ts';
 import { parsePlacement, type Placement } from './placement.ts';
 import {
@@ -59,6 +60,8 @@ type ContentSettings = {
   restricted: boolean;
   requests: Record<string, string>;
   limits: Record<string, string>;
+  /** The Kueue flavor of `--gpu TYPE:N`. */
+  gpuType?: string;
   shmSize?: string;
   code?: string;
   helperImage?: string;
@@ -111,17 +114,18 @@ export function parseSettings(
   return settings;
 }
 
-function parseResources(flags: SubmitFlags): Pick<JobSettings, 'requests' | 'limits' | 'shmSize'> {
+function parseResources(flags: SubmitFlags): Pick<JobSettings, 'requests' | 'limits' | 'gpuType' | 'shmSize'> {
   const amounts = (flag: 'request' | 'limit'): Record<string, string> =>
     parsePairs(flags[flag], flag, (value, resource) => parseQuantity(resource, value, `--${flag} ${resource}`));
   const both = {
     ...ifGiven(flags.memory, (text) => ({ memory: parseSize(text, '--memory') })),
-    ...ifGiven(flags.gpu, (text) => ({ [GPU]: String(parseCount(text, 'gpu', 0)) })),
+    ...ifGiven(flags.gpu, (text) => ({ [GPU]: String(parseGpu(text).count) })),
   };
   const cpu = ifGiven(flags.cpu, (text) => ({ cpu: parseQuantity('cpu', text, '--cpu') }));
   return {
     requests: { ...cpu, ...both, ...amounts('request') },
     limits: { ...both, ...amounts('limit') },
+    gpuType: ifGiven(flags.gpu, parseGpu)?.type,
     shmSize: ifGiven(flags['shm-size'], (text) => parseSize(text, '--shm-size')),
   };
 }

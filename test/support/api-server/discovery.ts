@@ -20,6 +20,8 @@ export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClu
   workloads: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'Workload' },
   localqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'LocalQueue' },
   clusterqueues: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'ClusterQueue', isClusterScoped: true },
+  cohorts: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'Cohort', isClusterScoped: true },
+  resourceflavors: { apiVersion: `${KUEUE_GROUP}/v1beta2`, kind: 'ResourceFlavor', isClusterScoped: true },
   workloadpriorityclasses: {
     apiVersion: `${KUEUE_GROUP}/v1beta2`,
     kind: 'WorkloadPriorityClass',
