@@ -1,7 +1,7 @@
 import { printable } from '../support/text.ts';
 import { textWidth, truncate } from '../support/width.ts';
 
-const GAP = '   ';
+export const COLUMN_GAP = '   ';
 const MIN_LAST_WIDTH = 20;
 
 export type Cell = string | { text: string; paint: (text: string) => string };
@@ -32,7 +32,7 @@ export function table(rows: readonly Record<string, Cell>[], options: TableOptio
   const widths = names
     .slice(0, last)
     .map((_, column) => cellWidths.reduce((max, row) => Math.max(max, row[column] ?? 0), 0));
-  const used = widths.reduce((sum, width) => sum + width + GAP.length, 0);
+  const used = widths.reduce((sum, width) => sum + width + COLUMN_GAP.length, 0);
   const fit = (text: string): string =>
     options.width ? truncate(text, Math.max(MIN_LAST_WIDTH, options.width - used)) : text;
   return texts.map((row, rowIndex) => {
@@ -42,6 +42,6 @@ export function table(rows: readonly Record<string, Cell>[], options: TableOptio
       const padding = (widths[column] ?? 0) - (cellWidths[rowIndex]?.[column] ?? 0);
       return (typeof cell === 'object' ? cell.paint(shown) : shown) + ' '.repeat(padding);
     });
-    return cells.join(GAP).trimEnd();
+    return cells.join(COLUMN_GAP).trimEnd();
   });
 }

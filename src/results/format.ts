@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import type { Result, ResultItem } from '../state/result.ts';
+import type { ResultItem } from '../state/result.ts';
 import { UserError } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { toJson } from '../support/json.ts';
+import { columnsOf } from './columns.ts';
+import { cellText, valueOf } from './value.ts';
 
 /** A spreadsheet may skip spaces, invisible characters and quotes first, and some take the full-width signs too. */
 const FORMULA = /^([\s\p{C}\p{M}\p{Default_Ignorable_Code_Point}"]*[=+\-@＝＋－＠]|[\t\r])/u;
@@ -51,63 +53,15 @@ function entryOf({ job, index, params, state, exitCode, result }: ResultItem): o
   return { job, index, params: params ?? {}, state, exitCode, result: valueOf(result), ...binary, problem };
 }
 
-type RawJson = { rawJSON?: (text: string) => unknown; isRawJSON?: (value: unknown) => boolean };
-
-function valueOf(result: Result): unknown {
-  if (result.kind !== 'whole' || !isUtf8(result.bytes)) return null;
-  const text = result.bytes.toString();
-  // A double would round a 64-bit id, so keep its digits. Node 20 has no JSON.rawJSON, and rounds.
-  const keepDigits = (_: string, value: unknown, context?: { source?: string }): unknown =>
-    typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && context?.source
-      ? ((JSON as RawJson).rawJSON?.(context.source) ?? value)
-      : value;
-  try {
-    return JSON.parse(text.replace(/^\ufeff/, ''), keepDigits);
-  } catch {
-    return text;
-  }
-}
-
-/** A result that is a JSON object also gets a column for each field, so that rows can be sorted by a metric. */
 function toCsv(items: readonly ResultItem[]): string {
-  const values = items.map(({ result }) => valueOf(result));
-  const fieldsOf = (value: unknown): [string, unknown][] =>
-    typeof value === 'object' && value && !Array.isArray(value) && !(JSON as RawJson).isRawJSON?.(value)
-      ? Object.entries(value)
-      : [];
-  const params = [...new Set(items.flatMap((item) => Object.keys(item.params ?? {})))];
-  const fields = [...new Set(values.flatMap((value) => fieldsOf(value).map(([name]) => name)))];
-  const FIXED_COLUMNS = ['job', 'index', 'state', 'exitCode', 'result'];
-  const header = [
-    'job',
-    'index',
-    ...params.map((name) => (FIXED_COLUMNS.includes(name) ? `params.${name}` : name)),
-    'state',
-    'exitCode',
-    'result',
-    ...fields.map((name) => `result.${name}`),
-  ];
-  const rows = items.map((item, row) => {
-    const [paramValues, fieldValues] = [new Map(Object.entries(item.params ?? {})), new Map(fieldsOf(values[row]))];
-    const value = values[row];
-    const trimmed = typeof value === 'string' ? value.replace(/\r?\n$/, '') : value;
-    return [
-      item.job,
-      item.index,
-      ...params.map((name) => paramValues.get(name)),
-      item.state,
-      item.exitCode,
-      trimmed,
-      ...fields.map((name) => fieldValues.get(name)),
-    ];
-  });
-  return [header, ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
+  const columns = columnsOf(items);
+  const rows = items.map((_, row) => columns.map(({ cells }) => cells[row]));
+  return [columns.map(({ name }) => name), ...rows].map((row) => `${row.map(csvCell).join(',')}\n`).join('');
 }
 
 function csvCell(value: unknown): string {
-  const text = value === null || value === undefined ? '' : typeof value === 'string' ? value : JSON.stringify(value);
   // eslint-disable-next-line no-control-regex -- an escape in a cell could control a terminal
-  const plain = text.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
+  const plain = cellText(value).replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g, '');
   const safe = FORMULA.test(plain) && !SIGNED_NUMBER.test(plain) ? `'${plain}` : plain;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
