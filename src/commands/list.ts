@@ -1,9 +1,12 @@
 import { readListedJobs } from '../track/read-once.ts';
 import { jobTable } from '../output/job-table.ts';
+import { parseDuration } from '../support/duration.ts';
 import { toJson } from '../support/json.ts';
+import { parseTime } from '../support/time.ts';
 import { defineCommand } from './command.ts';
 import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
+import { lastWordsForTable } from './common/last-words.ts';
 import { warnOfUnreadable } from './common/targets.ts';
 
 export default defineCommand({
@@ -12,11 +15,18 @@ export default defineCommand({
   examples: [
     ['List the Jobs of the namespace', 'kubectl kjob list'],
     ['List your own Jobs that need attention', 'kubectl kjob list --mine --state stuck,failed'],
+    ['List what ran in the last day, with GPUs and flavors', 'kubectl kjob list --since 1d -o wide'],
   ],
   flags: {
     ...SELECTOR_FLAG,
     ...ALL_NAMESPACES_FLAG,
     ...FILTER_FLAGS,
+    since: {
+      kind: 'text',
+      value: 'DURATION',
+      group: 'Choosing Jobs',
+      describe: 'Leave out Jobs that ended longer ago than this',
+    },
     output: {
       kind: 'text',
       short: 'o',
@@ -28,12 +38,15 @@ export default defineCommand({
   },
   async run({ flags }, app) {
     const { console, signal } = app;
+    const sinceMs = flags.since === undefined ? Infinity : parseDuration(flags.since, 'since');
     const connected = await app.connect();
     const { cluster } = connected;
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
     const matches = await filterOf(flags, connected, signal);
     const { trackedJobs, unreadable } = await readListedJobs(cluster, namespace, flags.selector, signal);
-    const items = trackedJobs.map(({ report }) => report).filter(matches);
+    const endedAfter = cluster.now() - sinceMs;
+    const listed = trackedJobs.filter(({ report }) => matches(report) && !(parseTime(report.finishedAt) < endedAfter));
+    const items = listed.map(({ report }) => report);
     if (namespace === undefined) items.sort((a, b) => a.namespace.localeCompare(b.namespace));
     warnOfUnreadable(app, unreadable);
     if (flags.output === 'json') return void console.write(toJson({ items }, 2));
@@ -42,9 +55,16 @@ export default defineCommand({
       return console.say(`no Jobs found${namespace === undefined ? '' : ` in namespace ${namespace}`}`);
     if (flags.output === 'name') return console.print(items.map(({ name }) => `job.batch/${name}`));
     const wide = flags.output === 'wide';
+    const lastWords = await lastWordsForTable(cluster, listed, signal);
     const layout = { now: cluster.now(), colors: console.outColors, width: wide ? undefined : console.columns };
     console.print(
-      jobTable(items, { ...layout, wide, withNamespace: namespace === undefined, noHeaders: flags['no-headers'] }),
+      jobTable(items, {
+        ...layout,
+        wide,
+        lastWords,
+        withNamespace: namespace === undefined,
+        noHeaders: flags['no-headers'],
+      }),
     );
   },
 });

@@ -34,6 +34,8 @@ export type Ending = {
   results?: ResultItem[];
   /** The failed container's last lines, if its log was not printed. */
   lastLines?: string[];
+  /** Of a program that failed: the end of its termination message, or else of its log. */
+  lastWords?: string;
   /** The highest values that were sampled in any one pod. */
   highestUsage?: Usage;
   report: JobReport | null;

@@ -4,12 +4,27 @@ import { instancesOf } from './instances.ts';
 import { isKubeletErrorText } from './kubelet-error.ts';
 import { timeOfLine } from './lines/timestamps.ts';
 import { nameOf } from '../objects/kubernetes.ts';
+import { AbortScope } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
 import { forEachLine } from '../support/log-lines.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
 const LAST_LINES = 10;
 const MAX_LINE_LENGTH = 1000;
+
+/** Like `lastLinesOf`, and undefined too if the node takes longer than that. */
+export async function lastLinesWithin(
+  timeoutMs: number,
+  cluster: Cluster,
+  job: Pick<TrackedJob, 'report' | 'pods'>,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
+  const scope = new AbortScope(signal);
+  let lines: string[] | undefined;
+  const reading = lastLinesOf(cluster, job, scope.signal).then((read) => (lines = read));
+  await cluster.clock.waitAtMost(timeoutMs, reading).finally(() => scope.close());
+  return lines;
+}
 
 /** The end of the failed container's log; undefined if it cannot be read. */
 export async function lastLinesOf(

@@ -1,7 +1,11 @@
 import { durationMs } from '../state/attempt-totals.ts';
 import type { JobReport, PodReport, QueueReport, TimelineSpan } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
+import { printable, shellQuote } from '../support/text.ts';
 import { parseTime } from '../support/time.ts';
+import { truncate } from '../support/width.ts';
+
+const RESULT_WIDTH = 48;
 
 /** Empty if either time is unknown. */
 export function timeBetween(from: string | null | undefined, to: string | number | null | undefined): string {
@@ -32,6 +36,16 @@ export const paramsText = (params: Record<string, string> | null | undefined): s
   Object.entries(params ?? {})
     .map(([name, value]) => `${name}=${value}`)
     .join(' ');
+
+/** Of all the pods that can run at once. Empty for none. */
+export const gpusCell = ({ requests, counts }: JobReport): string => String(requests.gpus * counts.parallelism || '');
+
+export const resultCell = (result: string): string => truncate(printable(result.trim()), RESULT_WIDTH);
+
+export const flavorCell = ({ queue }: JobReport): string => queue?.flavors.join(',') ?? '';
+
+/** As a shell would take it. It may have several lines, and is not yet printable. */
+export const commandText = (command: readonly string[]): string => command.map(shellQuote).join(' ');
 
 /** `2 of 4 pods`. Empty unless Kueue admitted fewer pods than were requested. */
 export function partialAdmissionText({ admittedPods, requestedPods }: QueueReport): string {

@@ -2,15 +2,13 @@ import type { ChalkInstance } from 'chalk';
 import type { EndEvent } from '../events/events.ts';
 import type { Ending } from '../events/ending.ts';
 import { withNextStep } from '../support/errors.ts';
-import { counted, printable } from '../support/text.ts';
-import { truncate } from '../support/width.ts';
+import { counted } from '../support/text.ts';
 import { table } from './table.ts';
-import { paramsText, timeBetween } from './cells.ts';
+import { paramsText, resultCell, timeBetween } from './cells.ts';
 import { paintState } from './state-colors.ts';
 import { formatMemory, usageText } from './usage-text.ts';
 
 const MAX_ROWS_WITH_SUCCESSES = 200;
-const RESULT_WIDTH = 48;
 
 /** Whether kjob stopped waiting because the Job ended, and not for a timeout or an interrupt. */
 const endedWithJob = ({ report, reason }: Ending): boolean =>
@@ -47,8 +45,8 @@ export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): 
         EXIT: String(exitCode),
         DURATION: timeBetween(report?.startedAt, report?.finishedAt),
         'MEMORY SEEN': ending.highestUsage ? formatMemory(ending.highestUsage.memoryBytes) : '',
-        RESULT: truncate(printable(result), RESULT_WIDTH),
-        WHY: exitCode === 0 ? '' : ending.message,
+        RESULT: resultCell(result),
+        WHY: exitCode === 0 ? '' : (ending.lastWords ?? ending.message),
       };
     });
   const succeeded = ends.filter(({ ending }) => ending.state === 'succeeded').length;

@@ -1,9 +1,20 @@
 import type { ChalkInstance } from 'chalk';
 import { attemptCount } from '../state/attempt-totals.ts';
+import { terminationWordsOf } from '../state/last-words.ts';
 import type { JobReport } from '../state/report.ts';
 import { table, type Cell, type TableOptions } from './table.ts';
-import { durationCell, paramsText, podsCell, queueCell, timeBetween } from './cells.ts';
+import {
+  durationCell,
+  flavorCell,
+  gpusCell,
+  paramsText,
+  podsCell,
+  queueCell,
+  resultCell,
+  timeBetween,
+} from './cells.ts';
 import { paintState } from './state-colors.ts';
+import { formatCores, formatMemory } from './usage-text.ts';
 
 export type JobTableOptions = TableOptions & {
   now: number;
@@ -11,6 +22,8 @@ export type JobTableOptions = TableOptions & {
   wide?: boolean;
   withNamespace?: boolean;
   asSweep?: boolean;
+  /** The last log line of failed Jobs, by uid. */
+  lastWords?: ReadonlyMap<string, string | undefined>;
 };
 
 export function jobTable(reports: readonly JobReport[], options: JobTableOptions): string[] {
@@ -29,10 +42,23 @@ export function jobTable(reports: readonly JobReport[], options: JobTableOptions
       ATTEMPTS: String(attemptCount(report)),
       PRIORITY: report.queue?.priorityClass ?? '',
       USER: report.submittedBy ?? '',
+      GPUS: gpusCell(report),
+      FLAVOR: flavorCell(report),
       PARAMS: paramsText(report.params),
     }),
-    ...(asSweep && { RESULT: report.result?.trim().slice(0, 48) ?? '' }),
-    WHY: report.message,
+    ...(asSweep && {
+      CPU: report.usage ? formatCores(report.usage.cpuCores) : '',
+      MEMORY: report.usage ? formatMemory(report.usage.memoryBytes) : '',
+      RESULT: resultCell(report.result ?? ''),
+    }),
+    WHY: whyCell(report, options.lastWords?.get(report.uid), options.width !== undefined),
   }));
   return table(rows, { ...options, blank: asSweep ? undefined : '-', dropEmpty: asSweep });
+}
+
+/** A terminal cuts the cell, so there the program's own words come as early as they can. */
+function whyCell(report: JobReport, logWords: string | undefined, isCut: boolean): string {
+  const words = logWords ?? terminationWordsOf(report);
+  if (words && isCut) return `exit ${report.exitCode}: ${words}`;
+  return logWords ? `${report.message}: ${logWords}` : report.message;
 }

@@ -1,53 +1,77 @@
 import type { ChalkInstance } from 'chalk';
-import { formatIndexRanges } from '../support/index-ranges.ts';
 import type { QueueUsage } from '../state/queue-usage.ts';
-import {
-  DETAILS,
-  type Attempt,
-  type IndexGroup,
-  type JobReport,
-  type QueueReport,
-  type TimelineSpan,
-} from '../state/report.ts';
-import { counted, listed, printable } from '../support/text.ts';
-import { table } from './table.ts';
-import { admissionText, paramsText, restartsCell, timeBetween, timelineLabel } from './cells.ts';
+import { DETAILS, type Attempt, type JobReport, type QueueReport, type TimelineSpan } from '../state/report.ts';
+import { counted, printable } from '../support/text.ts';
+import { truncate, wrapWords } from '../support/width.ts';
+import { admissionText, commandText, paramsText, timeBetween, timelineLabel } from './cells.ts';
 import { paintState } from './state-colors.ts';
+import { indexTable, podTable, queueTables } from './status-tables.ts';
+import { requestsText, usageText } from './usage-text.ts';
 
 const LABEL_WIDTH = 10;
-const MAX_ROWS = 12;
+const MIN_TEXT_WIDTH = 30;
 const MAX_WARNINGS = 5;
+const MAX_COMMAND_LINES = 6;
+const MAX_COMMAND_WIDTH = 600;
+
+export type StatusFacts = {
+  report: JobReport;
+  queueUsage: QueueUsage | null;
+  /** The end of a failed container's log. */
+  log?: { pod: string; container: string; lines: string[] };
+  now: number;
+};
+
+export type StatusTextOptions = {
+  colors: ChalkInstance;
+  /** That of the terminal. Sentences are wrapped to it, and commands and log lines are left whole. */
+  width?: number;
+  withClusterArgs?: (text: string) => string;
+};
+
+type Optional = string | false | null | undefined;
 
 /** The answer to "why is my Job not running?" and "why did it fail?". */
-export function statusText(report: JobReport, usage: QueueUsage | null, now: number, colors: ChalkInstance): string[] {
+export function statusText({ report, queueUsage, log, now }: StatusFacts, options: StatusTextOptions): string[] {
+  const { colors, withClusterArgs = String } = options;
   const { state, exitCode, finishedAt, queue } = report;
+  const width = options.width && Math.max(MIN_TEXT_WIDTH, options.width - LABEL_WIDTH);
   const since = finishedAt
     ? `${timeBetween(finishedAt, now)} ago`
     : `for ${timeBetween(report.timeline.at(-1)?.from, now) || '0s'}`;
-  const plain = (...texts: (string | false | null)[]): string[] =>
-    texts.flatMap((text) => (text ? printable(text) : []));
+  const plain = (...texts: Optional[]): string[] => texts.flatMap((text) => (text ? printable(text) : []));
+  const prose = (...texts: Optional[]): string[] =>
+    plain(...texts).flatMap((text) => {
+      if (text.includes('kubectl ')) return withClusterArgs(text);
+      return width ? wrapWords(text, width) : text;
+    });
   const sections: [label: string, lines: string[]][] = [
     [
       'Job',
-      plain(`${report.name} in ${report.namespace}${report.submittedBy ? `, submitted by ${report.submittedBy}` : ''}`),
+      prose(`${report.name} in ${report.namespace}${report.submittedBy ? `, submitted by ${report.submittedBy}` : ''}`),
     ],
     ['Params', plain(paramsText(report.params))],
+    ['Image', plain(report.image)],
+    ['Command', commandLines(report.command)],
     [
       'Commit',
       plain(report.commit && report.commit.id + (report.commit.hasLocalChanges ? ', with local changes' : '')),
     ],
+    ['Requests', prose(requestsLine(report))],
+    ['Using', prose(usageLine(report))],
     ['State', [`${paintState(colors, state)(state)} ${since}${exitCode ? `, exit code ${exitCode}` : ''}`]],
-    ['Why', plain(report.message)],
+    ['Why', prose(report.message)],
+    ['Log', log ? logLines(log, colors) : []],
     [
       'Timeline',
-      plain(report.timeline.map((span) => spanText(span, now)).join(', '), ...report.attempts.map(attemptText)),
+      prose(report.timeline.map((span) => spanText(span, now)).join(', '), ...report.attempts.map(attemptText)),
     ],
-    ['Queue', queue ? plain(...queueLines(queue, usage)) : []],
-    ['Indexes', indexLines(report)],
-    ['Pods', report.indexes.length > 0 && report.pods.length > MAX_ROWS ? [] : podLines(report)],
-    ['Result', plain(report.result?.trim().slice(0, 500) ?? null)],
-    ['Warnings', plain(...warningLines(report, now))],
-    ['Next', plain(report.nextStep, commandFor(report))],
+    ['Queue', queue ? [...prose(...queueLines(queue)), ...(queueUsage ? queueTables(queueUsage) : [])] : []],
+    ['Indexes', indexTable(report).map(withClusterArgs)],
+    ['Pods', podTable(report, width).map(withClusterArgs)],
+    ['Result', plain(truncate(printable(report.result?.trim() ?? ''), 500))],
+    ['Warnings', prose(...warningLines(report, now))],
+    ['Next', prose(report.nextStep, ...commandsFor(report))],
   ];
   return sections.flatMap(([label, lines]) =>
     lines.map(
@@ -55,6 +79,28 @@ export function statusText(report: JobReport, usage: QueueUsage | null, now: num
         `${position === 0 ? colors.bold(`${label}:`.padEnd(LABEL_WIDTH)) : ' '.repeat(LABEL_WIDTH)}${line}`,
     ),
   );
+}
+
+function commandLines(command: readonly string[]): string[] {
+  const all = command.length > 0 ? commandText(command).split('\n').map(printable) : [];
+  const shown = all.slice(0, MAX_COMMAND_LINES).map((line) => truncate(line, MAX_COMMAND_WIDTH));
+  return all.every((line, index) => line === shown[index]) ? shown : [...shown, '(-o json has the whole command)'];
+}
+
+function requestsLine({ requests, counts }: JobReport): string {
+  const text = requestsText(requests);
+  return text && counts.parallelism > 1 ? `${text}, for each of ${counts.parallelism} pods` : text;
+}
+
+function usageLine({ usage, requests, pods }: JobReport): Optional {
+  const podCount = pods.filter((pod) => pod.usage).length;
+  return usage && `${usageText(usage, requests, podCount)}${podCount > 1 ? `, in ${podCount} pods together` : ''}`;
+}
+
+function logLines({ pod, container, lines }: NonNullable<StatusFacts['log']>, colors: ChalkInstance): string[] {
+  if (lines.length === 0) return [];
+  const quoted = lines.map((line) => `${colors.dim('|')} ${printable(line)}`.trimEnd());
+  return [printable(`the last lines of ${pod}/${container}`), ...quoted];
 }
 
 function spanText(span: TimelineSpan, now: number): string {
@@ -71,7 +117,7 @@ function attemptText(
   return `attempt ${position + 1} ${how} after ${timeBetween(startedAt, endedAt)}`;
 }
 
-function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
+function queueLines(queue: QueueReport): string[] {
   const facts = [
     queue.name,
     queue.position !== null &&
@@ -80,45 +126,10 @@ function queueLines(queue: QueueReport, usage: QueueUsage | null): string[] {
     queue.priorityClass && `priority ${queue.priorityClass}`,
     queue.evictions > 0 && counted(queue.evictions, 'eviction'),
   ];
-  const used = (usage?.resources ?? []).map(
-    ({ flavor, resource, used: amount, quota }) => `${resource} ${amount}${quota ? ` of ${quota}` : ''} (${flavor})`,
-  );
-  const holders = (usage?.holders ?? []).map(
-    ({ name, usage: reserved }) => `${name} (${paramsText(reserved) || 'nothing'})`,
-  );
   return [
     facts.filter(Boolean).join(', '),
     ...queue.checks.map(({ name, state, message }) => `check ${name}: ${state}${message ? `, ${message}` : ''}`),
-    used.length > 0 ? `in use: ${used.join(', ')}` : '',
-    holders.length > 0 ? `reserved by: ${listed(holders)}` : '',
   ];
-}
-
-function indexLines({ indexes }: JobReport): string[] {
-  const hidden = indexes.length - MAX_ROWS;
-  const more = hidden > 0 ? [`and ${counted(hidden, 'more group')}, shown by -o json`] : [];
-  return indexes.length > 0 ? [...table(indexes.slice(0, MAX_ROWS).map(indexRow), { dropEmpty: true }), ...more] : [];
-}
-
-function indexRow({ outcome, count, ranges, cause }: IndexGroup): Record<string, string> {
-  return {
-    OUTCOME: outcome,
-    COUNT: String(count),
-    INDEXES: formatIndexRanges(ranges, MAX_ROWS),
-    WHY: cause ?? '',
-  };
-}
-
-function podLines({ pods }: JobReport): string[] {
-  const rows = pods.slice(-MAX_ROWS).map((pod) => ({
-    NAME: pod.name,
-    PHASE: pod.deleted && pod.phase === 'Running' ? 'Terminating' : (pod.phase ?? 'Unknown'),
-    NODE: pod.node ?? '',
-    RESTARTS: restartsCell(pod),
-    WHY: pod.message ?? '',
-  }));
-  const more = pods.length > MAX_ROWS ? [`and ${pods.length - MAX_ROWS} older ones`] : [];
-  return rows.length > 0 ? [...table(rows, { dropEmpty: true }), ...more] : [];
 }
 
 function warningLines({ events }: JobReport, now: number): string[] {
@@ -131,11 +142,14 @@ function warningLines({ events }: JobReport, now: number): string[] {
     );
 }
 
-function commandFor(report: JobReport): string | false {
+function commandsFor(report: JobReport): Optional[] {
   const { state, name, namespace, failedIndexes, pods } = report;
+  const { canRerunFailedIndexes, moreMemoryFlags } = report[DETAILS] ?? {};
   const job = `${name} -n ${namespace}`;
-  if (failedIndexes.length > 0 && report[DETAILS]?.canRerunFailedIndexes)
-    return `Run the failed indexes again: kubectl kjob run --from job/${job} --only-failed`;
-  if (state === 'failed') return pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`;
-  return ['queued', 'starting', 'running'].includes(state) && `Follow it: kubectl kjob watch ${job}`;
+  const runAgain = `kubectl kjob run --from job/${job}${moreMemoryFlags ? ` ${moreMemoryFlags}` : ''}`;
+  if (failedIndexes.length > 0 && canRerunFailedIndexes)
+    return [`Run the failed indexes again: ${runAgain} --only-failed`];
+  if (state === 'failed')
+    return [moreMemoryFlags && `Try that: ${runAgain}`, pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`];
+  return [['queued', 'starting', 'running'].includes(state) && `Follow it: kubectl kjob watch ${job}`];
 }

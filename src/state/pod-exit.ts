@@ -2,6 +2,7 @@ import type { Termination } from '../objects/kubernetes.ts';
 import { CODE_CONTAINER } from '../objects/marks.ts';
 import { STOP_CODES, type PodContainer } from '../objects/pod.ts';
 import { excerpt } from '../support/text.ts';
+import { largerSize } from './more-memory.ts';
 import type { PodContext } from './pod-context.ts';
 import { kubeletKillOf } from './pod-kill.ts';
 import type { Cause } from './status.ts';
@@ -37,11 +38,15 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
   const limit = spec.resources?.limits?.['memory'];
   // --memory applies to the main container, unless -c names another.
   const flag = [context.mainContainer, CODE_CONTAINER].includes(name) ? '--memory' : `--memory with -c ${name}`;
+  const size = largerSize(limit ?? spec.resources?.requests?.['memory']);
+  const raise = `${flag}${size ? `, for example to ${size}` : ''}`;
+  const details = size ? { moreMemoryFlags: `${flag === '--memory' ? '' : `-c ${name} `}--memory ${size}` } : undefined;
   if (reason === 'OOMKilled') {
     return {
       reason,
       message: `${label} ran out of memory${limit ? ` (limit ${limit})` : ''}, exit code ${exitCode}`,
-      nextStep: limit ? `Raise ${flag}.` : `Request the memory that it needs with ${flag}.`,
+      nextStep: size ? `Raise ${raise}.` : `Request the memory that it needs with ${flag}.`,
+      details,
       terminationMessage,
     };
   }
@@ -60,12 +65,13 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
   const guesses = [
     STOP_CODES.includes(exitCode) && probe && `Its ${probe} probe may have failed.`,
     // Some runtimes report a kill for memory as a plain error.
-    exitCode === 137 && limit && `If it ran out of memory (limit ${limit}), raise ${flag}.`,
+    exitCode === 137 && limit && `If it ran out of memory (limit ${limit}), raise ${raise}.`,
   ];
   return {
     reason: 'Error',
     message: `${label} exited with code ${exitCode}${signal ? ` (${signal})` : ''}`,
     nextStep: guesses.filter(Boolean).join(' ') || undefined,
+    details: exitCode === 137 && limit ? details : undefined,
     terminationMessage,
   };
 }

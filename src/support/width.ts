@@ -17,6 +17,19 @@ export function truncate(text: string, columns: number): string {
   return `${text.slice(0, takeColumns(text, columns - 1).length)}…`;
 }
 
+/** Breaks a printable text at spaces. A word that is wider than `columns` stays whole, so that it can be copied. */
+export function wrapWords(text: string, columns: number): string[] {
+  const lines: string[] = [];
+  let used = Infinity;
+  for (const word of text.split(' ')) {
+    const width = textWidth(word);
+    const fits = lines.length > 0 && used + 1 + width <= columns;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+    used = fits ? used + 1 + width : width;
+  }
+  return lines;
+}
+
 /** The longest prefix of a printable text that fits in `columns`, never splitting a grapheme. */
 export function takeColumns(text: string, columns: number): { length: number; width: number } {
   // Test one more code unit, since a combining mark there would belong to the last character.

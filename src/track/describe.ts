@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { OptionalSource } from '../events/events.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf, type ClusterQueue } from '../objects/kueue.ts';
+import type { PodHistory } from '../state/pod-history.ts';
 import { queueUsageOf, type QueueUsage } from '../state/queue-usage.ts';
 import type { JobReport, QueueReport } from '../state/report.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -9,7 +10,12 @@ import { withUsage } from '../usage/with-usage.ts';
 import { readJobs } from './read-once.ts';
 import { reportFromJobAlone } from './tracked-job.ts';
 
-export type JobDescription = { report: JobReport; usage: QueueUsage | null; unreadable: OptionalSource[] };
+export type JobDescription = {
+  report: JobReport;
+  pods: PodHistory[];
+  usage: QueueUsage | null;
+  unreadable: OptionalSource[];
+};
 
 type QueueState = {
   usage: QueueUsage;
@@ -20,14 +26,14 @@ type QueueState = {
 export async function describeJob(cluster: Cluster, job: Job, signal: AbortSignal): Promise<JobDescription> {
   const queueName = job.spec?.suspend ? queueNameOf(job) : undefined;
   const reading = readJobs(cluster, namespaceOf(job), [job], signal, { withPastEvents: true });
-  const reports = reading.then(({ trackedJobs }) => trackedJobs.map(({ report }) => report));
-  const [{ unreadable }, [report = reportFromJobAlone(cluster, job)], queue] = await Promise.all([
+  const [{ trackedJobs, unreadable }, [report = reportFromJobAlone(cluster, job)], queue] = await Promise.all([
     reading,
-    withUsage(cluster, [job], reports, signal),
+    withUsage(cluster, [job], reading, signal),
     queueName === undefined ? undefined : readQueue(cluster, namespaceOf(job), queueName, signal),
   ]);
   return {
     report: { ...report, queue: report.queue && { ...report.queue, ...queue?.counts } },
+    pods: trackedJobs[0]?.pods ?? [],
     usage: queue?.usage ?? null,
     unreadable,
   };

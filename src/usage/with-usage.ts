@@ -13,18 +13,19 @@ const GRACE_MS = 150;
 export async function withUsage(
   cluster: Cluster,
   jobs: readonly Job[],
-  reading: Promise<JobReport[]>,
+  reading: Promise<{ trackedJobs: readonly { report: JobReport }[] }>,
   signal: AbortSignal,
 ): Promise<JobReport[]> {
   const active = jobs.filter((job) => job.status?.active && !verdictOf(job) && !externalControllerOf(job));
-  if (active.length === 0) return reading;
+  const assessing = reading.then(({ trackedJobs }) => trackedJobs.map(({ report }) => report));
+  if (active.length === 0) return assessing;
   const scope = new AbortScope(signal);
   let metrics: PodMetrics = new Map();
   const measuring = readPodMetrics(cluster, active, scope.signal)
     .then((read) => (metrics = read))
     .catch(ignoreError('list pod metrics', scope.signal));
   try {
-    const reports = await reading;
+    const reports = await assessing;
     if (reports.some(({ pods }) => pods.some(isMeasurable))) await cluster.clock.waitAtMost(GRACE_MS, measuring);
     return reports.map((report) => {
       const sample = sampleOf(report, metrics, cluster.now());

@@ -5,6 +5,7 @@ import { LogEvents } from '../logs/log-events.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
+import { lastWordsIn, needsLastWords, terminationWordsOf } from '../state/last-words.ts';
 import { hasNeverStarted } from '../state/never-started.ts';
 import type { JobReport } from '../state/report.ts';
 import { highestUsage, type Usage } from '../state/usage.ts';
@@ -33,7 +34,7 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
   // A time limit does not interrupt a log that is being read, but it ends the retries of one that is unreachable.
   const unsubscribe = onAbort(context.stopWaiting, () => logs?.stopRetrying());
   let highest: Usage | undefined;
-  const stopSampling = options.wantsUsage
+  const stopSampling = options.wantsSummary
     ? tracker.usage.subscribe(tracked, ({ pods }) => (highest = highestUsage(highest ? [highest, ...pods] : pods)))
     : undefined;
   try {
@@ -67,7 +68,7 @@ async function finish(
   tracked: TrackedJob,
   outcome: Outcome,
   logs: LogEvents | undefined,
-  { tracker, options }: WaitContext,
+  { tracker, options, lastWords: reader }: WaitContext,
 ): Promise<FollowResult> {
   const { cluster } = tracker;
   const { signal } = options;
@@ -83,10 +84,18 @@ async function finish(
   const lastLines = options.wantsLastLines
     ? await lastLinesOf(cluster, { report: ending.report ?? report, pods: tracked.pods }, signal)
     : undefined;
+  const logWords = lastLines && needsLastWords(report) ? lastWordsIn(lastLines) : await reader?.read(tracked, signal);
+  const lastWords = terminationWordsOf(report) ?? logWords;
   const lacksResult = results?.some(({ result }) => result.kind !== 'whole' && result.isTransient);
   const undelivered = [...(logs?.undelivered ?? []), ...(lacksResult ? (['result'] as const) : [])];
   return {
-    ending: { ...(await withNamespaceDeletion(ending, tracker, tracked.job, signal)), results, lastLines, undelivered },
+    ending: {
+      ...(await withNamespaceDeletion(ending, tracker, tracked.job, signal)),
+      results,
+      lastLines,
+      lastWords,
+      undelivered,
+    },
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
     isInContact: isConfirmed && !(tracker.signal.reason instanceof ContactLost),
   };

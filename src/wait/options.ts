@@ -11,8 +11,8 @@ export type WaitOptions = {
   /** Adds the failed container's last lines to the ending. */
   wantsLastLines: boolean;
   wantsResults: boolean;
-  /** Samples the metrics API, and adds the highest values to the ending. */
-  wantsUsage?: boolean;
+  /** Adds to the ending what the closing lines show: the highest usage seen, and a failed program's last words. */
+  wantsSummary?: boolean;
   sink: EventSink;
   /** Aborts with an `Interruption`. */
   signal: AbortSignal;

@@ -1,3 +1,4 @@
+import type { LastWordsReader } from '../logs/last-words.ts';
 import { verdictOf } from '../objects/job.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { mainExitOf, type MainExit } from '../state/main-exit.ts';
@@ -28,6 +29,8 @@ export type WaitContext = {
   stopWaiting: AbortSignal;
   /** Whether giving up on a Job can lead to deleting it. */
   mayDelete: boolean;
+  /** Set where a table of several Jobs will follow. */
+  lastWords?: LastWordsReader;
 };
 
 export type Outcome =

@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EndEvent } from '../events/events.ts';
+import { LastWordsReader } from '../logs/last-words.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -9,6 +10,8 @@ import { setDeadline } from './deadline.ts';
 import { timedOut, WaitStopped } from './errors.ts';
 import { followJob, type FollowResult } from './follow-job.ts';
 import type { WaitOptions } from './options.ts';
+
+const LAST_WORDS_TIMEOUT_MS = 3000;
 
 export type WaitGroupOptions = {
   /** The Jobs are yet to be created. */
@@ -31,6 +34,7 @@ export class WaitGroup {
   readonly signal: AbortSignal;
   readonly #options: WaitOptions;
   readonly #mayDelete: boolean;
+  readonly #lastWords: LastWordsReader | undefined;
   readonly #trackers = new Map<string, Tracker>();
   readonly #lifetime: AbortScope;
   readonly #stopWaiting = new AbortScope();
@@ -44,6 +48,7 @@ export class WaitGroup {
   ) {
     this.#options = options;
     this.#mayDelete = mayDelete;
+    if (options.wantsSummary && jobs.length > 1) this.#lastWords = new LastWordsReader(cluster, LAST_WORDS_TIMEOUT_MS);
     this.#lifetime = new AbortScope(options.signal);
     const { signal } = this.#lifetime;
     if (sharedTracker?.namespace) this.#trackers.set(sharedTracker.namespace, sharedTracker);
@@ -81,7 +86,13 @@ export class WaitGroup {
     const tracker = this.#trackers.get(namespaceOf(job));
     if (!tracker) throw new Error(`job/${nameOf(job)} is not in this group`);
     const { stopWaiting } = this;
-    return followJob(job, { tracker, options: this.#options, stopWaiting, mayDelete: this.#mayDelete });
+    return followJob(job, {
+      tracker,
+      options: this.#options,
+      stopWaiting,
+      mayDelete: this.#mayDelete,
+      lastWords: this.#lastWords,
+    });
   }
 
   /** Sends the event, and under `--fail-fast` stops waiting for the others if this Job did not succeed. */

@@ -79,7 +79,7 @@ test('status says where a queued Job stands, and who holds the quota', async ({ 
     return status.queue?.position && /no quota free/.test(status.message) && status;
   });
   expect(queue).toMatchObject({ position: 1, usage: { holders: [{ name: 'holder', usage: { cpu: '100m' } }] } });
-  await stage.kjob(['status', 'next']).expect({ code: 0, stdout: /queued[^]*position 1[^]*reserved by: holder/ });
+  await stage.kjob(['status', 'next']).expect({ code: 0, stdout: /queued[^]*position 1[^]*RESERVED BY.*\n +holder/ });
   await stage.kjob(['list', '--queue=main', '--state=queued']).expect({ code: 0, stdout: /\nnext +queued +main ?#1/ });
   await stage.kjob(['wait', 'next', '--for=running', '--queue-timeout=1s']).expect({ code: 124 });
   await stage.get('jobs/next');

@@ -28,7 +28,7 @@ test('a Job waits for quota with its position, and no pod runs outside the queue
   await until(async () => (await stage.list('pods')).length);
   const run = stage.kjob(['run', 'job', '--image', IMAGE, '--queue=main', '--cpu=100m', '--', 'echo', 'admitted']);
   await run.printed(/queued in main.*needs 100m CPU: default has no quota free/, 'stderr');
-  await stage.kjob(['status', 'job']).expect({ code: 0, stdout: /position 1[^]*reserved by: ahead/ });
+  await stage.kjob(['status', 'job']).expect({ code: 0, stdout: /position 1[^]*RESERVED BY.*\n +ahead/ });
   await stage
     .kjob(['run', 'late', '--image', IMAGE, '--queue=main', '--cpu=100m', '--queue-timeout=3s'])
     .expect({ code: 124, stderr: /position 2[^]*never started/ });

@@ -71,7 +71,7 @@ test('once the events have expired, a probe is named as a possible cause', () =>
 test('the advice on memory names the container that ran out', () => {
   const init = { prepare: exited(137, 20, { reason: 'OOMKilled' }) };
   const pods = [aPod('Failed', { main: waiting() }, { init, memory: '1Gi' })];
-  expect(failureOf({ pods }).nextStep).toBe('Raise --memory with -c prepare.');
+  expect(failureOf({ pods }).nextStep).toBe('Raise --memory with -c prepare, for example to 2Gi.');
 });
 
 const PAST_DEADLINE = failedJob({}, { reason: 'DeadlineExceeded' });

@@ -71,7 +71,7 @@ async function follow(
     logs,
     wantsLastLines: !logs && jobCount <= MAX_JOBS_WITH_LAST_LINES,
     wantsResults: json || jobCount > 1 || summaryFile !== undefined,
-    wantsUsage: true,
+    wantsSummary: true,
     sink: printer.sink,
     signal: app.signal,
   };

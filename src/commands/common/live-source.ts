@@ -9,7 +9,6 @@ import { LogEvents } from '../../logs/log-events.ts';
 import { noSubmitFlags } from '../../manifest/flags.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import type { JobManifest } from '../../objects/manifest.ts';
-import { statusText } from '../../output/status-text.ts';
 import { submit } from '../../submit/submit.ts';
 import { onAbort } from '../../support/abort.ts';
 import { ignoreError } from '../../support/debug.ts';
@@ -20,6 +19,7 @@ import { toYaml } from '../../yaml/write.ts';
 import type { App, Connected } from '../app.ts';
 import { currentUser } from './filters.ts';
 import { planContext } from './plan-context.ts';
+import { statusPage } from './status-page.ts';
 
 /** The live view's data, and the actions behind its keys. */
 export function liveSource(app: App, connected: Connected, live: LiveJobs): LiveSource {
@@ -31,8 +31,8 @@ export function liveSource(app: App, connected: Connected, live: LiveJobs): Live
     readLogs: (ref, sink, until) => followLogs(live, ref, sink, until),
     now: () => cluster.now(),
     async describe(ref) {
-      const { report, usage } = await describeJob(cluster, jobOf(ref), signal);
-      return statusText(report, usage, cluster.now(), new Chalk({ level: 0 })).join('\n');
+      const description = await describeJob(cluster, jobOf(ref), signal);
+      return (await statusPage(cluster, description, { colors: new Chalk({ level: 0 }) }, signal)).join('\n');
     },
     async yaml(ref) {
       const job =

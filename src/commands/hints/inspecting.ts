@@ -16,6 +16,7 @@ export const LIST_HINTS: readonly FlagHint[] = [
   { typed: ['-j', '--job', '--jobs', '--name'], advice: 'Use kubectl kjob status NAME.' },
   { typed: ['--long', '--start'], use: 'output', advice: 'Use --output=wide.' },
   { typed: ['-O', '--format', '--Format', '--json', '--yaml', '--template'], use: 'output', advice: 'Use --output=wide, name, json or yaml.' },
+  { typed: ['-S', '--starttime', '--since-time'], use: 'since', advice: 'Use --since=DURATION, like --since=2d.' },
   { typed: ['--noheader'], use: 'no-headers', advice: 'Use --no-headers.' },
   { typed: ['-a', '--all'], use: 'all-namespaces', advice: 'Finished Jobs are listed too. For every namespace, use --all-namespaces.' },
 ];

@@ -92,7 +92,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
       logs: inView && logDir === undefined ? undefined : { follow: true, logDir },
       wantsLastLines: false,
       wantsResults: jobCount > 1 || outputs.deliversAtEnd,
-      wantsUsage: true,
+      wantsSummary: true,
       sink,
       signal: app.signal,
     },
