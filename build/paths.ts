@@ -12,3 +12,5 @@ export const TOOLS = process.env.CLUSTER_TOOLS ?? join(homedir(), '.cache', 'kjo
 /** Where build/cluster installs the programs of its default versions, such as kubectl and kueuectl. */
 export const KUBERNETES_BIN = join(TOOLS, 'k8s-1.34.3', 'bin');
 export const KUEUE_BIN = join(TOOLS, 'kueue-v0.17.0', 'bin');
+/** The busybox of the test cluster's image. */
+export const BUSYBOX = join(TOOLS, 'debian', 'bin', 'busybox');

@@ -4,6 +4,7 @@ import { editCodeContainer } from './edits/code.ts';
 import { editContainer, targetContainer } from './edits/container.ts';
 import { editCounts, editTimeLimits } from './edits/counts.ts';
 import { editFiles } from './edits/files.ts';
+import { editLogTo } from './edits/log-to.ts';
 import { applyOverrides } from './edits/overrides.ts';
 import { checkUnqueued, editPlacement, editQueue } from './edits/placement.ts';
 import { editRanks } from './edits/ranks.ts';
@@ -33,6 +34,7 @@ export function applySettings(draft: Draft, settings: JobSettings, { uploads, co
   const container = targetContainer(job, settings.container);
   const edit: Edit = { job, owned, named, pod: job.spec.template.spec, container, ...context };
 
+  editLogTo(edit, settings);
   editContainer(edit, settings);
   editVariables(edit, settings);
   editResources(edit, settings);

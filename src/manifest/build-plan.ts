@@ -7,6 +7,7 @@ import { companionDifference } from './companions.ts';
 import type { Draft, DraftPod, CoreObject } from './draft.ts';
 import { targetContainer } from './edits/container.ts';
 import { withImageDefaults, withProcessCount } from './edits/image-defaults.ts';
+import { withLogWrapper } from './edits/log-to.ts';
 import { withClusterDns } from './edits/ranks.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
@@ -70,8 +71,8 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
   for (const { job } of drafts) checkJobName(job);
   return {
     companions: withoutOwned(source.companions, drafts),
-    // Defaults are left out of the hashes, so that `--reattach` finds a Job that was submitted without them.
-    jobs: withSubmissionMarks(drafts).map((draft) => withDefaults(draft, settings, inputs)),
+    // Defaults and the wrapper are left out of the hashes, so that a release may change them and still reattach.
+    jobs: withSubmissionMarks(drafts).map((draft) => withLogWrapper(withDefaults(draft, settings, inputs), notices)),
     sweep: template && nameOf(template.job),
     codeFiles: code?.files,
     notices: [...notices],

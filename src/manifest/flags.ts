@@ -1,5 +1,5 @@
 import { LATEST } from '../objects/job.ts';
-import { LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValues } from '../support/flags.ts';
+import { CLAIM, LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValues } from '../support/flags.ts';
 
 /** The flags of `run` that decide what is submitted. */
 // prettier-ignore
@@ -29,6 +29,7 @@ export const SUBMIT_FLAGS = {
   code: { kind: 'text', value: 'DIR', complete: LOCAL_PATH, keepsLinks: true, inFiles: 'any', group: 'Files', describe: 'Send a project without its ignored files, up to 8 MiB compressed, and run in it' },
   mount: { kind: 'list', value: 'KIND/NAME:/PATH', syntax: 'mount', inFiles: 'any', group: 'Files', describe: 'Mount pvc/NAME, secret/NAME or configmap/NAME; add :ro for read-only' },
   upload: { kind: 'list', value: 'LOCAL[:/PATH]', complete: LOCAL_PATH, syntax: 'upload', inFiles: 'any', group: 'Files', describe: 'Send a file or folder of up to 1 MiB, by default to the working directory' },
+  'log-to': { kind: 'text', value: 'pvc/NAME[:DIR]', complete: CLAIM, inFiles: 'any', group: 'Files', describe: 'Have each pod also write its output to a file on this claim, which outlives the Job' },
 
   queue: { kind: 'text', value: 'NAME', complete: namesOf('localqueues'), inFiles: 'any', group: 'Placement', describe: "Kueue's LocalQueue to wait in" },
   priority: { kind: 'text', value: 'CLASS', inFiles: 'any', group: 'Placement', describe: "Kueue's WorkloadPriorityClass" },

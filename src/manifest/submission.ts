@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { codeMarkOf } from '../objects/job.ts';
+import { codeMarkOf, logToMarkOf } from '../objects/job.ts';
 import type { KubeObject } from '../objects/kubernetes.ts';
 import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
@@ -60,6 +60,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
   const each = (part: keyof (typeof containers)[number]): unknown[] => containers.map((parts) => parts[part]);
   const configMaps = owned.filter((object) => object.kind === 'ConfigMap' && !isCodeChunk(object));
   const code = codeMarkOf(job)?.digest;
+  const logTo = logToMarkOf(job);
   return {
     image: each('image'),
     command: each('command'),
@@ -68,6 +69,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
     volumes: [volumes, each('volumeMounts')],
     uploads: configMaps.map(({ data, binaryData }) => [data, binaryData]),
     ...(code && { code }),
+    ...(logTo && { '--log-to': logTo }),
     placement: [nodeSelector, tolerations, affinity],
     'number of pods': [completions, parallelism, completionMode],
     retries: [backoffLimit, backoffLimitPerIndex, podFailurePolicy],

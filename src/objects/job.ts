@@ -1,5 +1,5 @@
 import { timeOf, trueCondition, type Condition, type Job } from './kubernetes.ts';
-import { DEFAULT_CONTAINER, MARK, type CodeMark, type PointMark, type ResultMark } from './marks.ts';
+import { DEFAULT_CONTAINER, MARK, type CodeMark, type LogToMark, type PointMark, type ResultMark } from './marks.ts';
 
 /** The most Jobs that one command submits. */
 export const MAX_JOBS = 10_000;
@@ -64,7 +64,7 @@ export function podSelectorOf(job: Job): string {
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].join(',');
 }
 
-export function pointOf(job: Job): PointMark | undefined {
+export function pointOf(job: Pick<Job, 'metadata'>): PointMark | undefined {
   const { version, index, size, params } = markOf(job, MARK.point) as Partial<PointMark>;
   if (version !== 1 || typeof index !== 'number' || typeof size !== 'number') return undefined;
   const texts = Object.entries(params ?? {}).map(([name, value]) => [name, String(value)] as const);
@@ -84,8 +84,14 @@ export function codeMarkOf(job: Pick<Job, 'metadata'>): CodeMark | undefined {
   return { version, digest, commit: { id: commit.id, hasLocalChanges: commit.hasLocalChanges === true } };
 }
 
+export function logToMarkOf(job: Pick<Job, 'metadata'>): LogToMark | undefined {
+  const { version, claim, dir, container } = markOf(job, MARK.logTo) as Partial<LogToMark>;
+  if (version !== 1) return undefined;
+  return { version, claim: String(claim), dir: String(dir), container: String(container) };
+}
+
 /** Anyone can edit an annotation, so a broken one reads as absent. */
-function markOf(job: Pick<Job, 'metadata'>, mark: (typeof MARK)['point' | 'result' | 'code']): object {
+function markOf(job: Pick<Job, 'metadata'>, mark: (typeof MARK)['point' | 'result' | 'code' | 'logTo']): object {
   const text = job.metadata?.annotations?.[mark];
   try {
     return text === undefined ? {} : ((JSON.parse(text) as object | null) ?? {});

@@ -18,6 +18,8 @@ export const MARK = {
   nodes: 'kubectl-kjob/nodes',
   /** Annotation: a `CodeMark` as JSON. */
   code: 'kubectl-kjob/code',
+  /** Annotation: a `LogToMark` as JSON. */
+  logTo: 'kubectl-kjob/log-to',
 } as const;
 
 /** The container that `--result-via sidecar` adds. */
@@ -37,6 +39,9 @@ export type Commit = { id: string; hasLocalChanges: boolean };
 
 /** `digest` is that of the files that `--code` sent. There is no `commit` outside a repository, or without git. */
 export type CodeMark = { version: 1; digest: string; commit?: Commit };
+
+/** `container` is the one whose output goes to `dir` on the claim. */
+export type LogToMark = { version: 1; claim: string; dir: string; container: string };
 
 export const KUEUE_LABEL = {
   queue: 'kueue.x-k8s.io/queue-name',

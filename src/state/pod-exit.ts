@@ -1,3 +1,5 @@
+import { WRAPPER_SHELL } from '../objects/claim-log.ts';
+import { logToMarkOf } from '../objects/job.ts';
 import type { Termination } from '../objects/kubernetes.ts';
 import { CODE_CONTAINER } from '../objects/marks.ts';
 import { STOP_CODES, type PodContainer } from '../objects/pod.ts';
@@ -31,6 +33,10 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
   if (reason === 'StartError' || reason === 'ContainerCannotRun') {
     const detail = message?.replace(/^.*unable to start container process: (error during container init: )?/s, '');
     const text = `${label} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
+    if (logToMarkOf(context.job)?.container === name && detail?.includes(WRAPPER_SHELL)) {
+      const nextStep = `--log-to needs ${WRAPPER_SHELL} in the image. Use an image that has it, or --log-dir.`;
+      return { reason, message: text, nextStep };
+    }
     const nextStep = name === CODE_CONTAINER ? CHECK_HELPER : 'Check the command, and that the image has it.';
     return { reason, message: text, nextStep };
   }

@@ -1,3 +1,4 @@
+import { withoutLogWrapper } from '../objects/claim-log.ts';
 import { mainContainerOf } from '../objects/job.ts';
 import { isAddedContainer } from '../objects/marks.ts';
 import { containersOf } from '../objects/pod.ts';
@@ -15,7 +16,9 @@ export function programOf({ job, pods }: Snapshot): Pick<JobReport, 'image' | 'c
   const mainName = mainContainerOf(job);
   const main = template?.containers?.find(({ name }) => name === mainName) ?? template?.containers?.[0];
   // The kubelet passes `$$` on as `$`.
-  const command = [...(main?.command ?? []), ...(main?.args ?? [])].map((text) => text.replaceAll('$$', '$'));
+  const command = [...withoutLogWrapper(main?.command ?? []), ...(main?.args ?? [])].map((text) =>
+    text.replaceAll('$$', '$'),
+  );
   return {
     image: main?.image ?? null,
     command: withoutCredentials(command),

@@ -68,6 +68,7 @@ export type ShellCompletion =
 type Aliases = readonly string[];
 
 export const LOCAL_PATH: ShellCompletion = { kind: 'path' };
+export const CLAIM: ShellCompletion = { kind: 'typeAndName', resources: { pvc: 'persistentvolumeclaims' } };
 export const isLocalPath = ({ complete }: Flag): boolean => complete?.kind === 'path';
 export const namesOf = (resource: string): ShellCompletion => ({ kind: 'name', resource });
 

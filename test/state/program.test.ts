@@ -19,6 +19,11 @@ test('the command is what the program gets, but for references to variables', ()
   });
 });
 
+test('the wrapper of --log-to is not part of the command', () => {
+  const command = ['/bin/sh', '-c', 'script', 'kjob-log-to', '/folder', '--', 'train', '--', 'x'];
+  expect(programIn({ containers: [{ name: 'main', command }] }).command).toEqual(['train', '--', 'x']);
+});
+
 test("requests add up over the user's containers that run together, and default to limits", () => {
   const asking = (name, requests, more) => ({ name, resources: { requests }, ...more });
   const spec = {

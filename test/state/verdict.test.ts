@@ -231,3 +231,13 @@ test('indexes are grouped by outcome and cause', () => {
     },
   ]);
 });
+
+test('where the image has no shell, the next step names --log-to', () => {
+  const annotations = { 'kubectl-kjob/log-to': '{"version":1,"claim":"data","dir":"","container":"main"}' };
+  const message = 'exec: "/bin/sh": stat /bin/sh: no such file or directory';
+  const pods = [aPod('Failed', { main: exited(128, 20, { reason: 'StartError', message }) })];
+  expect(reportAfter({ job: failedJob({ annotations }), pods }).nextStep).toMatch(
+    /^--log-to needs \/bin\/sh in the image/,
+  );
+  expect(reportAfter({ job: failedJob(), pods }).nextStep).toMatch(/^Check the command/);
+});

@@ -54,3 +54,12 @@ export function checkFlagCombination(flags: SubmitFlags): void {
     throw new UserError('stdin ("-") is named more than once', { nextStep: 'Put all but one of the inputs in files.' });
   }
 }
+
+/** Only the node knows an image's entrypoint, so kjob cannot wrap it. A manifest may have a command of its own. */
+export function checkLogToCommand(flags: SubmitFlags, command: readonly string[]): void {
+  if (flags['log-to'] === undefined || flags.filename.length > 0 || flags.from !== undefined) return;
+  if (command.length > 0 && !flags['keep-entrypoint']) return;
+  throw new FlagConflict(['log-to'], "--log-to needs the whole command, and cannot run the image's own entrypoint", {
+    nextStep: `Give the program and its arguments after --${flags['keep-entrypoint'] ? ', without --keep-entrypoint' : ''}.`,
+  });
+}

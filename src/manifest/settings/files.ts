@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import type { ClaimFolder } from '../../objects/claim-log.ts';
 import { badValue, parseContainerPath, parseReference } from './values.ts';
 
 export type Mount = { kind: 'PVC' | 'Secret' | 'ConfigMap'; name: string; path: string; readOnly: boolean };
@@ -12,6 +14,15 @@ export function parseMount(text: string): Mount {
   }
   const source = parseReference(reference, 'mount', ['PVC', 'Secret', 'ConfigMap']);
   return { ...source, path: parseContainerPath(path, 'mount'), readOnly: mode === 'ro' };
+}
+
+export function parseClaimFolder(text: string, flag: string): ClaimFolder {
+  const [, reference = '', path = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
+  const { name } = parseReference(reference, flag, ['PVC']);
+  if (path.split('/').includes('..')) {
+    throw badValue(flag, text, 'has ".." in its folder', "Give the path from the claim's root, like pvc/data:logs.");
+  }
+  return { claim: name, dir: posix.resolve('/', path).slice(1) };
 }
 
 export function parseUpload(text: string, platform: NodeJS.Platform): UploadRequest {

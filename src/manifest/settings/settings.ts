@@ -1,11 +1,12 @@
+import type { ClaimFolder } from '../../objects/claim-log.ts';
 import { LATEST } from '../../objects/job.ts';
 import { parseQuantity, parseSize } from '../../objects/quantity.ts';
 import { UserError } from '../../support/errors.ts';
 import type { SubmitFlags } from '../flags.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { checkNameSyntax } from '../names.ts';
-import { checkFlagCombination } from './conflicts.ts';
-import { parseMount, parseResultPath, parseUpload, type Mount, type UploadRequest } from './files.ts';
+import { checkFlagCombination, checkLogToCommand } from './conflicts.ts';
+import { parseClaimFolder, parseMount, parseResultPath, parseUpload, type Mount, type UploadRequest } from './files.ts';
 import { parseGpu } from './gpu.ts';
 import { parseMatrix, type Matrix } from './matrix.ts';
 import { parsePlacement, type Placement } from './placement.ts';
@@ -67,6 +68,7 @@ type ContentSettings = {
   helperImage?: string;
   mounts: Mount[];
   uploads: UploadRequest[];
+  logTo?: ClaimFolder;
   overrides?: JsonObject;
   matrix: Matrix;
   onlyFailed: boolean;
@@ -79,6 +81,7 @@ export function parseSettings(
   host: { env: Environment; platform: NodeJS.Platform },
 ): JobSettings {
   checkFlagCombination(flags);
+  checkLogToCommand(flags, command);
   const settings: JobSettings = {
     name: name?.replace(/^jobs?(\.batch)?\//, ''),
     from: ifGiven(flags.from, (text) =>
@@ -100,6 +103,7 @@ export function parseSettings(
     helperImage: flags['helper-image'],
     mounts: flags.mount.map(parseMount),
     uploads: flags.upload.map((text) => parseUpload(text, host.platform)),
+    logTo: ifGiven(flags['log-to'], (text) => parseClaimFolder(text, 'log-to')),
     ...parsePlacement(flags),
     overrides: ifGiven(flags.overrides, parseOverrides),
     ...parseCountsAndTimes(flags),
