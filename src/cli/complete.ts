@@ -45,7 +45,8 @@ async function findCandidates(
     return (await loadAllCommands(program.catalog)).map((entry) => `${entry.name}\t${entry.command.about[0]}`);
 
   const parsed = tryParse(rest, table);
-  if (!parsed || parsed.positionals.length >= (command?.positionals?.max ?? 0)) return [];
+  if (!parsed || parsed.positionals.length >= (command?.positionals?.completeMax ?? command?.positionals?.max ?? 0))
+    return [];
   const listNames = nameLister(program, parsed);
   const listUnused: ListNames = async (resource) => (await listNames(resource)).filter((each) => !rest.includes(each));
   return expand(command?.positionals?.complete, prefix, listUnused);

@@ -43,6 +43,8 @@ export type Positionals = {
   /** Completes "COMMAND needs" when one is missing. */
   describe: string;
   complete?: ShellCompletion;
+  /** How many of them `complete` applies to, if not to all. */
+  completeMax?: number;
 };
 
 export type CommandArgs<Flags> = {

@@ -8,7 +8,7 @@ import { checkStreamPermission } from '../../src/streams/permission.ts';
 import { finished, test as clusterTest } from '../cluster/connected.ts';
 import { failWith, reset, throttle } from '../support/api-server/faults.ts';
 import { V4 } from '../support/api-server/pod-stream.ts';
-import { until } from '../support/until.ts';
+import { levelledOff, until } from '../support/until.ts';
 
 const CONTAINER = { namespace: 'ml', pod: 'train-0', container: 'main' };
 const MIB = 1024 * 1024;
@@ -20,13 +20,6 @@ const test = clusterTest.extend({
     await use((options = {}) => execInContainer(cluster, CONTAINER, { command: ['true'], ...options }, stop.signal));
   },
 });
-
-/** Resolves once the count has begun to grow, and has stood still for many turns of the event loop. */
-async function levelledOff(count) {
-  for (let [last, turns] = [0, 0]; turns < 2000 || last === 0; await new Promise(setImmediate))
-    [last, turns] = count() === last ? [last, turns + 1] : [count(), 0];
-  return count();
-}
 
 test('the arguments arrive as they are, and the streams stay apart', async ({ server, exec }) => {
   const streams = server.onStream('exec', async (stream) => {

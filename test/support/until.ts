@@ -16,3 +16,10 @@ export async function until<T>(check: () => T | Promise<T>, seconds = 120): Prom
   }
   throw new Error(`gave up waiting for ${check}`);
 }
+
+/** Resolves once the count has begun to grow, and has stood still for many iterations of the event loop. */
+export async function levelledOff(count: () => number): Promise<number> {
+  for (let [last, idle] = [0, 0]; idle < 2000 || last === 0; await new Promise(setImmediate))
+    [last, idle] = count() === last ? [last, idle + 1] : [count(), 0];
+  return count();
+}

@@ -2,6 +2,7 @@ import type { Plan } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
+import { parsePortMappings } from '../../streams/forward/port-mappings.ts';
 import type { TakenNameOptions } from '../../submit/existing.ts';
 import { UserError } from '../../support/errors.ts';
 import { FlagConflict } from '../../support/flags.ts';
@@ -29,7 +30,11 @@ export function checkRunFlags(flags: RunFlags): void {
       (flag) => [flag, 'detach', NEEDS_CLIENT] as const,
     ),
   ]);
-  checkExclusiveFlags({ for: flags.for !== 'end', detach: flags.detach }, [['for', 'detach', NEEDS_CLIENT]]);
+  checkExclusiveFlags({ for: flags.for !== 'end', port: flags.port.length > 0, detach: flags.detach }, [
+    ['for', 'detach', NEEDS_CLIENT],
+    ['port', 'detach', NEEDS_CLIENT],
+  ]);
+  parsePortMappings(flags.port);
   if (flags['replace-failed'] && !flags.reattach)
     throw new FlagConflict(['replace-failed'], '--replace-failed works only with --reattach', {
       nextStep: 'Add --reattach.',
@@ -56,6 +61,11 @@ export function checkPlan(plan: Plan, flags: RunFlags): string[] {
   if ((flags.reattach || flags.replace) && jobs.some(({ named }) => !named)) {
     throw new UserError(`--${flags.replace ? 'replace' : 'reattach'} needs a name to find the Job by`, {
       nextStep: 'Give one: kubectl kjob run NAME ...',
+    });
+  }
+  if (flags.port.length > 0 && jobs.length > 1) {
+    throw new UserError(`--port forwards to one Job, and this run has ${jobs.length}`, {
+      nextStep: 'Leave it out, and reach one of them with kubectl kjob port-forward.',
     });
   }
   if (flags['result-file'] !== undefined && !hasResults(plan)) {

@@ -12,6 +12,7 @@ export const RUN_FLAGS = {
   detach: { kind: 'switch', short: 'd', inFiles: 'any', group: 'Waiting', describe: 'Print the name and exit, without waiting' },
   watch: { kind: 'switch', short: 'w', inFiles: 'any', group: 'Waiting', describe: 'Open the live view' },
   for: { kind: 'text', choices: ['end', 'main-exit'], default: 'end', inFiles: 'any', group: 'Waiting', describe: "What to wait for; main-exit is the main container's last exit, even if a proxy keeps the pod alive" },
+  port: { kind: 'list', value: '[LOCAL:]PORT', group: 'Waiting', describe: 'Forward a port of 127.0.0.1 to the running pod; LOCAL 0 picks a free one' },
   ...LIMIT_FLAGS,
 
   rm: { kind: 'switch', dangerous: true, inFiles: 'any', group: 'Clean-up and reruns', describe: 'Delete the Job at the end, and on Ctrl-C, unless output was not delivered' },

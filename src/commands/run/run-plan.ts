@@ -77,9 +77,12 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
     printEndings: true,
     printNames: flags.detach,
   });
+  const ports =
+    flags.port.length > 0 ? await (await import('./ports.ts')).forwardRunPorts(app, connected, plan, flags) : undefined;
   const announced = new Set<string | null>();
   const sink: EventSink = (event) => {
     if (event.type === 'created') outputs.clearFiles();
+    if (event.type === 'created') ports?.onCreated(event.created);
     if (event.type === 'end' && event.ending.disposition) announced.add(event.job.uid);
     return printer.sink(event);
   };
@@ -107,7 +110,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   const running: Promise<EndEvent[]> = inView
     ? (await import('./in-view.ts')).runInView(app, connected, plan, options, flags.color)
     : runJobs(connected.cluster, plan, options);
-  const ends = await running.finally(() => printer.close());
+  const ends = await running.finally(() => ports?.close()).finally(() => printer.close());
   for (const message of outputs.errors) app.reportError(message);
   const deletedLater = ends.filter(({ job, ending }) => ending.disposition === 'deleted' && !announced.has(job.uid));
   if (deletedLater.length > 0) app.console.say(`deleted ${listed(deletedLater.map(({ job }) => `job/${job.name}`))}`);
