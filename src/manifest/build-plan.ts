@@ -9,6 +9,7 @@ import { targetContainer } from './edits/container.ts';
 import { withImageDefaults, withProcessCount } from './edits/image-defaults.ts';
 import { withLogWrapper } from './edits/log-to.ts';
 import { withClusterDns } from './edits/ranks.ts';
+import { withAttemptVariable } from './edits/restarts.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
@@ -80,7 +81,7 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
 }
 
 function withDefaults(marked: Draft, settings: JobSettings, { source, importedKeys }: PlanInputs): Draft {
-  const draft = withClusterDns(marked);
+  const draft = withAttemptVariable(withClusterDns(marked));
   const original = source.drafts[0]?.job;
   if (!original) return draft;
   if (importedKeys) return withImageDefaults(draft, targetContainer(original, undefined).name ?? '', importedKeys);

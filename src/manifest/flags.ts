@@ -41,7 +41,7 @@ export const SUBMIT_FLAGS = {
   annotation: { kind: 'list', value: 'K=V', syntax: 'pair', inFiles: 'any', group: 'Placement', describe: 'Annotation for the Job and its pods' },
   overrides: { kind: 'text', value: 'JSON', syntax: 'json', inFiles: 'any', group: 'Placement', describe: 'Part of a Job, merged in after all other flags' },
 
-  retries: { kind: 'text', value: 'N', inFiles: 'any', group: 'Execution', describe: 'Number of retries after the program fails (0 with --image)' },
+  retries: { kind: 'text', value: 'N', inFiles: 'any', group: 'Execution', describe: 'Number of retries after the program fails (0 with --image); with --nodes, of all ranks together' },
   'no-rerun': { kind: 'switch', inFiles: 'any', group: 'Execution', describe: 'Never start twice: a disruption fails the Job' },
   nodes: { kind: 'text', value: 'N', inFiles: 'any', group: 'Execution', describe: 'One distributed run of N ranks that find each other by name' },
   array: { kind: 'text', value: 'N', inFiles: 'any', group: 'Execution', describe: 'N pods, each with its JOB_COMPLETION_INDEX' },

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { codeMarkOf, logToMarkOf } from '../objects/job.ts';
+import { codeMarkOf, logToMarkOf, maxRestartsOf } from '../objects/job.ts';
 import type { KubeObject } from '../objects/kubernetes.ts';
 import type { ContainerSpec, JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
@@ -46,7 +46,11 @@ export function differences(planned: KubeObject, existing: KubeObject): string[]
   const theirs = markOf(existing);
   if (!theirs) return ['origin (kjob did not submit it)'];
   if (theirs.version !== VERSION) return ['origin (another version of kjob submitted it)'];
-  return Object.keys({ ...ours, ...theirs.parts }).filter((part) => ours[part] !== theirs.parts[part]);
+  // An earlier release left a default `retries` out of a `--nodes` run, so the same command gave no such part.
+  const isNewPart = (part: string): boolean => part === 'restarts' && !(part in theirs.parts);
+  return Object.keys({ ...ours, ...theirs.parts }).filter(
+    (part) => ours[part] !== theirs.parts[part] && !isNewPart(part),
+  );
 }
 
 /** Omits labels, annotations, secret values, and what `--queue` and `--result` add. Users see the keys in messages. */
@@ -73,6 +77,7 @@ function partsOf({ job, owned }: Draft): Record<string, unknown> {
     placement: [nodeSelector, tolerations, affinity],
     'number of pods': [completions, parallelism, completionMode],
     retries: [backoffLimit, backoffLimitPerIndex, podFailurePolicy],
+    ...(maxRestartsOf(job) > 0 && { restarts: maxRestartsOf(job) }),
     'other settings': [jobRest, podRest, initContainers?.length ?? 0, each('rest')],
   };
 }

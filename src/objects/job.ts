@@ -64,6 +64,16 @@ export function podSelectorOf(job: Job): string {
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].join(',');
 }
 
+/** The `--retries` of a `--nodes` run; 0 for any other Job. */
+export const maxRestartsOf = (job: Pick<Job, 'metadata'>): number =>
+  countIn(job.metadata?.annotations?.[MARK.maxRestarts]);
+
+/** How many attempts of its run came before this Job. */
+export const restartAttemptOf = (job: Job): number =>
+  countIn(job.spec?.template?.metadata?.annotations?.[MARK.restartAttempt]);
+
+const countIn = (text = ''): number => (/^\d{1,10}$/.test(text) ? Number(text) : 0);
+
 export function pointOf(job: Pick<Job, 'metadata'>): PointMark | undefined {
   const { version, index, size, params } = markOf(job, MARK.point) as Partial<PointMark>;
   if (version !== 1 || typeof index !== 'number' || typeof size !== 'number') return undefined;

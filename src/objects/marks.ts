@@ -16,6 +16,10 @@ export const MARK = {
   result: 'kubectl-kjob/result',
   /** Annotation: the number of ranks of a `--nodes` run. */
   nodes: 'kubectl-kjob/nodes',
+  /** Annotation: how often all ranks of a `--nodes` run may start again after a failure. */
+  maxRestarts: 'kubectl-kjob/max-restarts',
+  /** Annotation of the pod template: how often a client has done so. */
+  restartAttempt: 'kubectl-kjob/restart-attempt',
   /** Annotation: a `CodeMark` as JSON. */
   code: 'kubectl-kjob/code',
   /** Annotation: a `LogToMark` as JSON. */

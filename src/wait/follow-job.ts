@@ -3,7 +3,7 @@ import type { Ending } from '../events/ending.ts';
 import { lastLinesOf } from '../logs/last-lines.ts';
 import { LogEvents } from '../logs/log-events.ts';
 import { resultMarkOf, verdictOf } from '../objects/job.ts';
-import type { Job } from '../objects/kubernetes.ts';
+import type { Condition, Job } from '../objects/kubernetes.ts';
 import { readResults } from '../results/read.ts';
 import { lastWordsIn, needsLastWords, terminationWordsOf } from '../state/last-words.ts';
 import { hasNeverStarted } from '../state/never-started.ts';
@@ -21,6 +21,8 @@ const LOG_DRAIN_MS = 3000;
 
 export type FollowResult = {
   ending: Ending;
+  /** The Job's own, where it was followed to that. */
+  verdict?: Condition;
   neverStarted: boolean;
   /** False where a failed request left something about the Job unknown. */
   isInContact: boolean;
@@ -96,6 +98,7 @@ async function finish(
       lastWords,
       undelivered,
     },
+    verdict: verdictOf(tracked.job),
     neverStarted: hasNeverStarted(tracked.report, tracked.assessment.history, tracked.podAccess === 'readable'),
     isInContact: isConfirmed && !(tracker.signal.reason instanceof ContactLost),
   };

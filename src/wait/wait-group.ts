@@ -1,6 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EndEvent } from '../events/events.ts';
 import { LastWordsReader } from '../logs/last-words.ts';
+import { restartAttemptOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -86,9 +87,11 @@ export class WaitGroup {
     const tracker = this.#trackers.get(namespaceOf(job));
     if (!tracker) throw new Error(`job/${nameOf(job)} is not in this group`);
     const { stopWaiting } = this;
+    // `--queue-timeout` limits only the wait for a run's first admission.
+    const limits = { ...this.#options.limits, ...(restartAttemptOf(job) > 0 && { queueTimeoutMs: Infinity }) };
     return followJob(job, {
       tracker,
-      options: this.#options,
+      options: { ...this.#options, limits },
       stopWaiting,
       mayDelete: this.#mayDelete,
       lastWords: this.#lastWords,

@@ -41,7 +41,6 @@ test.each([
   ['--overrides=[]', /not a JSON object/],
   ['--no-rerun --queue=gpu', /--no-rerun cannot be used with --queue/],
   ['--no-rerun --retries=1', /--retries 1 cannot be used with --no-rerun/],
-  ['--nodes=2 --retries=1', /--retries 1 cannot be used with --nodes/],
   ['--nodes=2 --array=2', /--nodes cannot be used with --array/],
   ['--array=2 --completions=2', /--array cannot be used with --completions/],
   ['--only-failed --matrix=A=1', /--reattach --replace-failed/],

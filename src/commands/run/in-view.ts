@@ -19,8 +19,8 @@ export async function runInView(
   color: LiveViewOptions['color'],
 ): Promise<EndEvent[]> {
   const jobs = plan.jobs.map(({ job }) => job);
-  /** The uids of the Jobs that were created, and have not ended. */
-  const unfinished = new Set<string | null>();
+  /** The names of the Jobs that were created, and have not ended. */
+  const unfinished = new Set<string>();
   const deletedOnQuit = options.cleanUp.rm ? () => unfinished.size : undefined;
   const viewOptions = { namespace: namespaceOf(jobs[0] ?? {}), jobs, color, deletedOnQuit };
   const live = createLiveJobs(connected.cluster, viewOptions, app.signal);
@@ -37,8 +37,8 @@ export async function runInView(
   const sink: EventSink = (event) => {
     if (!viewClosed) void options.wait.sink(event);
     else if (outlastsView(event)) deferred.push(event);
-    if (event.type === 'created') unfinished.add(event.job.uid);
-    if (event.type === 'end') unfinished.delete(event.job.uid);
+    if (event.type === 'created') unfinished.add(event.job.name);
+    if (event.type === 'end') unfinished.delete(event.job.name);
     if (event.type === 'created') viewClosed ??= showView(event.created);
   };
   try {

@@ -2,6 +2,7 @@ import type { EndEvent, EventSink } from '../../events/events.ts';
 import { loadPlan } from '../../input/load-plan.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
 import type { Plan } from '../../manifest/plan.ts';
+import { maxRestartsOf } from '../../objects/job.ts';
 import { isTerminal } from '../../output/console.ts';
 import type { RunOptions } from '../../submit/options.ts';
 import { runJobs } from '../../submit/run-jobs.ts';
@@ -39,11 +40,14 @@ export async function planAndRun(
     ? app.connectIfPossible({ stdinTaken })
     : app.connect({ reconnectTimeoutMs, stdinTaken, isFollowing: true }));
   const outputPaths = [flags['log-dir'], flags['summary-file'], flags['result-file']].flatMap((path) => path ?? []);
-  const plan = await loadPlan(
+  const loaded = await loadPlan(
     { name: names[0], command, flags },
     planContext(app, connected, { offline }),
     outputPaths,
   );
+  const plan = loaded.jobs.some(({ job }) => maxRestartsOf(job) > 0)
+    ? await (await import('./restarts.ts')).planRestarts(connected.cluster, loaded, flags, app.signal)
+    : loaded;
   for (const message of [...plan.notices, ...checkPlan(plan, flags)])
     app.report({ type: 'notice', job: null, message });
   if (isDryRun(flags)) return (await import('./dry-run.ts')).dryRun(app, connected.cluster, plan, flags);

@@ -1,7 +1,7 @@
 import { MARK } from '../../objects/marks.ts';
-import { UserError } from '../../support/errors.ts';
 import type { DraftJob, Edit, JobSpec } from '../draft.ts';
 import type { JobSettings } from '../settings/settings.ts';
+import { editRestarts } from './restarts.ts';
 
 type FailureRuleSpec = NonNullable<NonNullable<JobSpec['podFailurePolicy']>['rules']>[number];
 
@@ -16,12 +16,7 @@ export function changesRetries({ retries, noRerun, array }: JobSettings): boolea
 
 export function editRetries(edit: Edit, settings: JobSettings): void {
   const { metadata, spec } = edit.job;
-  if (metadata.annotations?.[MARK.nodes]) {
-    if (!settings.retries) return;
-    throw new UserError(`--retries ${settings.retries} cannot be used on a copy of a distributed run`, {
-      nextStep: 'One failed rank fails the whole Job, so leave --retries out.',
-    });
-  }
+  if (metadata.annotations?.[MARK.nodes]) return editRestarts(edit, settings);
   if (!changesRetries(settings)) return;
 
   const inherited = spec.backoffLimitPerIndex ?? spec.backoffLimit ?? KUBERNETES_DEFAULT_RETRIES;

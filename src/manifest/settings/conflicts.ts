@@ -37,12 +37,9 @@ export function checkFlagCombination(flags: SubmitFlags): void {
       nextStep: 'Kueue starts a preempted Job again, so leave one of them out.',
     });
   }
-  if (Number(flags.retries) > 0 && (given('no-rerun') || given('nodes'))) {
-    const [flag, why] = given('nodes')
-      ? ['nodes', 'One failed rank fails the whole Job']
-      : ['no-rerun', 'A retry is a rerun'];
-    throw new FlagConflict(['retries', flag], `--retries ${flags.retries} cannot be used with --${flag}`, {
-      nextStep: `${why}, so leave --retries out.`,
+  if (Number(flags.retries) > 0 && given('no-rerun')) {
+    throw new FlagConflict(['retries', 'no-rerun'], `--retries ${flags.retries} cannot be used with --no-rerun`, {
+      nextStep: 'A retry is a rerun, so leave --retries out.',
     });
   }
   if (given('result-via') && !given('result')) {

@@ -24,7 +24,7 @@ const ADDED_ANNOTATIONS = [
   'batch.kubernetes.io/cronjob-scheduled-timestamp',
   'cronjob.kubernetes.io/instantiate',
   ...kueue('workload', 'workload-slice-name', 'stopping', 'prebuilt-workload-name', 'multikueue-origin-uid'),
-  ...[MARK.nonce, MARK.submission, MARK.submittedBy, MARK.submittedAt, MARK.point],
+  ...[MARK.nonce, MARK.submission, MARK.submittedBy, MARK.submittedAt, MARK.point, MARK.restartAttempt],
 ];
 /** Kueue's provisioning check adds these to the pod template, and fails to start a Job that has other values. */
 const PROVISIONING_ANNOTATIONS = ['autoscaling.x-k8s.io', 'cluster-autoscaler.kubernetes.io'].flatMap((group) => [
