@@ -1,7 +1,15 @@
 /** With nanoseconds, a time zone and the space. */
 export const MAX_TIMESTAMP_BYTES = 36;
 
-const [ZERO, DOT, SPACE, MINUS, PLUS, COLON, LETTER_T, LETTER_Z] = Buffer.from('0. -+:TZ');
+const SPACE = 0x20;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const ZERO = 0x30;
+const NINE = 0x39;
+const COLON = 0x3a;
+const LETTER_T = 0x54;
+const LETTER_Z = 0x5a;
 
 /**
  * Reads the RFC 3339 timestamp that the kubelet puts before each line, as nanoseconds since the whole second
@@ -30,8 +38,11 @@ export class TimestampReader {
     let at = start + 19;
     let nanoseconds = 0;
     if (bytes[at] === DOT) {
-      let scale = 1e9;
-      for (at++; digit(bytes, at) >= 0; at++) nanoseconds += digit(bytes, at) * (scale /= 10);
+      const first = ++at;
+      for (let byte; (byte = bytes[at] ?? 0) >= ZERO && byte <= NINE; at++) {
+        if (at - first < 9) nanoseconds = nanoseconds * 10 + byte - ZERO;
+      }
+      for (let digits = at - first; digits < 9; digits++) nanoseconds *= 10;
     }
     const zone = bytes[at];
     if (zone === PLUS || zone === MINUS) seconds += hoursAndMinutes(bytes, at + 1) * (zone === PLUS ? -1 : 1);
@@ -56,11 +67,11 @@ export function timeOfLine(bytes: Buffer, start = 0): number | undefined {
 /** The offset after the timestamp at `start` and its space. */
 export const afterTimestamp = (bytes: Buffer, start = 0): number => bytes.indexOf(' ', start) + 1;
 
-function digit(bytes: Buffer, at: number): number {
-  const value = (bytes[at] ?? 0) - (ZERO ?? 0);
-  return value >= 0 && value <= 9 ? value : NaN;
+function twoDigits(bytes: Buffer, at: number): number {
+  const tens = bytes[at] ?? 0;
+  const ones = bytes[at + 1] ?? 0;
+  return tens >= ZERO && tens <= NINE && ones >= ZERO && ones <= NINE ? (tens - ZERO) * 10 + ones - ZERO : NaN;
 }
 
-const twoDigits = (bytes: Buffer, at: number): number => digit(bytes, at) * 10 + digit(bytes, at + 1);
 const hoursAndMinutes = (bytes: Buffer, at: number): number =>
   twoDigits(bytes, at) * 3600 + twoDigits(bytes, at + 3) * 60;
