@@ -8,4 +8,6 @@ import { setFlagsFromString } from 'node:v8';
 export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=40');
+  // Any small Buffer keeps its whole pool alive, and each open log holds one. Node 24's pool has 64 KiB.
+  Buffer.poolSize = 8 * 1024;
 }

@@ -19,13 +19,15 @@ export class ResentFileDetector {
   /** The checksums of the lines that followed a jump, by timestamp. */
   readonly #afterJumps = new Map<number, number>();
   /** The timestamps of the last second or two, kept only while a file is likely to be sent again. */
-  #recent: { since: number; current: Set<number>; earlier: Set<number> } | undefined;
+  #recent: { since: number; current: StampSet; earlier: StampSet } | undefined;
   #maxRecentLines = 0;
 
   /** Without a risk, a step back in time is more likely the node's clock. */
   expect(risk: ResendRisk): void {
     if (risk) this.#maxRecentLines = MAX_RECENT_LINES[risk];
-    this.#recent = risk ? (this.#recent ?? { since: -Infinity, current: new Set(), earlier: new Set() }) : undefined;
+    this.#recent = risk
+      ? (this.#recent ?? { since: -Infinity, current: new StampSet(), earlier: new StampSet() })
+      : undefined;
   }
 
   /** `newest` is the newest timestamp before this line. */
@@ -55,9 +57,28 @@ export class ResentFileDetector {
     let recent = this.#recent;
     if (!recent) return false;
     if (stamp - recent.since > MAX_DISORDER_NS || recent.current.size >= this.#maxRecentLines)
-      recent = this.#recent = { since: stamp, current: new Set(), earlier: recent.current };
+      recent = this.#recent = { since: stamp, current: new StampSet(), earlier: recent.current };
     recent.current.add(stamp);
     return false;
+  }
+}
+
+/** A Set boxes each number, and an array does not. Most logs never step back in time, and so never search it. */
+class StampSet {
+  readonly #searchable = new Set<number>();
+  readonly #added: number[] = [];
+
+  get size(): number {
+    return this.#searchable.size + this.#added.length;
+  }
+
+  add(stamp: number): void {
+    if (stamp !== this.#added.at(-1)) this.#added.push(stamp);
+  }
+
+  has(stamp: number): boolean {
+    for (const added of this.#added.splice(0)) this.#searchable.add(added);
+    return this.#searchable.has(stamp);
   }
 }
 
