@@ -4,7 +4,14 @@ import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
 import { CLUSTER_PERMISSIONS, clusterRole, QUEUES_FEATURE } from '../queues/cluster-role.ts';
-import { FEATURES, needsOn, roleFor, withImplied, type RequiredPermission } from '../state/permissions.ts';
+import {
+  FEATURES,
+  needsOn,
+  resourceName,
+  roleFor,
+  withImplied,
+  type RequiredPermission,
+} from '../state/permissions.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
 import { printable } from '../support/text.ts';
@@ -106,8 +113,8 @@ function findingsText(findings: Findings, { console }: App): string[] {
   const queues = kueue?.queues
     ? `LocalQueues: ${kueue.queues.join(', ') || 'none in this namespace'}`
     : 'its LocalQueues cannot be read';
-  const rows = [...permissions, ...clusterPermissions].map(({ verb, resource, allowed, cost, feature }) => ({
-    PERMISSION: `${verb} ${resource}`,
+  const rows = [...permissions, ...clusterPermissions].map(({ verb, group, resource, allowed, cost, feature }) => ({
+    PERMISSION: `${verb} ${resourceName({ group, resource })}`,
     ALLOWED: allowed ? { text: 'yes', paint: green } : { text: 'no', paint: feature ? yellow : red },
     'WITHOUT IT': allowed ? '' : cost,
   }));

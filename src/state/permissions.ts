@@ -5,6 +5,7 @@ export const FEATURES = [
   'secret-env',
   'nodes',
   'from-cronjob',
+  'usage',
   'exec',
   'attach',
   'port-forward',
@@ -26,6 +27,7 @@ export type RequiredPermission = {
 };
 
 const KUEUE = 'kueue.x-k8s.io';
+const METRICS = 'metrics.k8s.io';
 const POLLS = 'changes show late, since kjob must poll';
 
 const needs = (
@@ -83,6 +85,7 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
     ...companionNeeds('secrets', 'secret-env'),
     ...needs('', 'services', { create: 'run --nodes is refused' }, 'nodes'),
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
+    ...needs(METRICS, 'pods', { list: 'no CPU or memory use in status, watch and run' }, 'usage'),
     ...streamNeeds('pods/exec', 'no exec, cp or logs --from', 'exec'),
     ...streamNeeds('pods/attach', 'no shell, attach, run -i or run -t', 'attach'),
     ...streamNeeds('pods/portforward', 'no port-forward or run --port', 'port-forward'),
@@ -90,12 +93,16 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
   return all.filter(({ group }) => hasKueue || !group.endsWith(KUEUE));
 }
 
+/** As `kubectl auth can-i` takes it. The metrics API calls its resource `pods` too. */
+export const resourceName = ({ group, resource }: Pick<RequiredPermission, 'group' | 'resource'>): string =>
+  group === METRICS ? `${resource}.${group}` : resource;
+
 /** One rule for each resource. */
 export function roleFor(needed: readonly RequiredPermission[], namespace: string): object {
-  const rules = [...new Map(needed.map(({ group, resource }) => [resource, group]))].map(([resource, group]) => ({
+  const rules = [...new Map(needed.map((need) => [resourceName(need), need]))].map(([name, { group, resource }]) => ({
     apiGroups: [group],
     resources: [resource],
-    verbs: needed.filter((need) => need.resource === resource).map(({ verb }) => verb),
+    verbs: needed.filter((need) => resourceName(need) === name).map(({ verb }) => verb),
   }));
   return { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: 'kjob', namespace }, rules };
 }

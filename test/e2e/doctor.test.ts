@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { FEATURES } from '../../src/state/permissions.ts';
+import { FEATURES, resourceName } from '../../src/state/permissions.ts';
 import { untilAllowed } from '../support/authorization.ts';
 import { test } from '../support/fixtures.ts';
 import { IMAGE, QUEUED } from '../support/jobs.ts';
@@ -44,11 +44,14 @@ const USES = {
   'get secrets': [`run ${COPY}=job/secret`, /kind: Secret/],
   'create services': [`run ranks ${SUBMIT} --nodes=2`, /created job/],
   'get cronjobs': [`run ${COPY}=cronjob/nightly`, /kind: Job/],
+  'list pods.metrics.k8s.io': ['status holder -v', /metrics\.k8s\.io\S+ (200|404|503)/],
 };
+
+const nameOf = (permission) => `${permission.verb} ${resourceName(permission)}`;
 
 const permissionsOf = ({ rules }) =>
   rules.flatMap(({ apiGroups: [group], resources: [resource], verbs }) =>
-    verbs.map((verb) => ({ name: `${verb} ${resource}`, rule: rule(group, [resource], [verb]) })),
+    verbs.map((verb) => ({ name: nameOf({ verb, group, resource }), rule: rule(group, [resource], [verb]) })),
   );
 
 async function roleOf(stage, features) {
@@ -123,7 +126,7 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
     const doctor = stage.kjob(['doctor', '-ojson', `--token=${tokens[name]}`]);
     const { permissions } = await jsonOf('doctor', doctor, name === 'get jobs' ? 125 : 0);
     const missing = permissions.filter(({ allowed, feature }) => !allowed && !STREAM_FEATURES.includes(feature));
-    expect(missing.map(({ verb, resource }) => `${verb} ${resource}`)).toEqual([name]);
+    expect(missing.map(nameOf)).toEqual([name]);
   }
 
   await stage.kjob(['delete', 'holder']).expect({ code: 0 });
@@ -131,8 +134,8 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
   await stage.kjob([...run, '--', 'sh', '-c', 'echo 1 | tee /r; sleep 1']).expect({ code: 0, stdout: '1\n' });
   const asked = (await stage.requests())
     .filter(({ objectRef }) => objectRef?.namespace)
-    .map(
-      ({ verb, objectRef: { resource, subresource } }) => `${verb} ${resource}${subresource ? `/${subresource}` : ''}`,
+    .map(({ verb, objectRef: { apiGroup, resource, subresource } }) =>
+      nameOf({ verb, group: apiGroup, resource: subresource ? `${resource}/${subresource}` : resource }),
     );
   expect([...new Set(asked)].sort()).toEqual(names);
 });
@@ -143,8 +146,8 @@ test('doctor says what a missing permission costs, as the manual does', async ({
   await stage.kjob(['doctor', '--with=upload']).expect({ code: 125, stderr: /Add -o yaml/ });
   const { permissions } = await jsonOf('doctor', stage.kjob(['doctor', '-ojson']));
   const page = readFileSync('docs/permissions.md', 'utf8').replaceAll('`', '').replace(/ +/g, ' ').toLowerCase();
-  for (const { verb, resource, cost, feature } of permissions)
-    expect(page).toContain(`| ${verb} ${resource} | ${cost}. | ${feature ?? '|'}`.toLowerCase());
+  for (const { cost, feature, ...permission } of permissions)
+    expect(page).toContain(`| ${nameOf(permission)} | ${cost}. | ${feature ?? '|'}`.toLowerCase());
   const everyday = permissions.flatMap(({ verb, resource, feature }) => (feature ? [] : `${verb} ${resource}`));
   expect(permissionsOf(await roleOf(stage, [])).map(({ name }) => name)).toEqual(everyday);
 });
