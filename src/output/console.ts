@@ -56,6 +56,11 @@ export class Console {
     return this.#host.stdout.isTTY ? this.#host.stdout.columns : undefined;
   }
 
+  /** The same for stderr. */
+  get stderrColumns(): number | undefined {
+    return this.#host.stderr.isTTY ? this.#host.stderr.columns : undefined;
+  }
+
   /** Whether the last bytes on stdout ended without a newline. */
   get isMidLine(): boolean {
     return this.#isMidLine;

@@ -5,6 +5,7 @@ import { withNextStep } from '../support/errors.ts';
 import { counted } from '../support/text.ts';
 import { table } from './table.ts';
 import { paramsText, resultCell, timeBetween } from './cells.ts';
+import { withResultAsWhy } from './job-table.ts';
 import { paintState } from './state-colors.ts';
 import { formatMemory, usageText } from './usage-text.ts';
 
@@ -29,7 +30,7 @@ export function endingText(ending: Ending): string {
 }
 
 /** One row for each Job, with the parameters and results of a sweep. */
-export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): string[] {
+export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance, width?: number): string[] {
   const isLong = ends.length > MAX_ROWS_WITH_SUCCESSES;
   const rows = ends
     .filter(({ ending }) => !isLong || ending.exitCode !== 0)
@@ -51,5 +52,5 @@ export function summaryTable(ends: readonly EndEvent[], colors: ChalkInstance): 
     });
   const succeeded = ends.filter(({ ending }) => ending.state === 'succeeded').length;
   const total = `${succeeded} of ${counted(ends.length, 'Job')} succeeded`;
-  return [...(rows.length > 0 ? table(rows, { dropEmpty: true }) : []), total];
+  return [...(rows.length > 0 ? table(width ? withResultAsWhy(rows) : rows, { dropEmpty: true, width }) : []), total];
 }

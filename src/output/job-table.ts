@@ -1,7 +1,7 @@
 import type { ChalkInstance } from 'chalk';
 import { attemptCount } from '../state/attempt-totals.ts';
-import { terminationWordsOf } from '../state/last-words.ts';
-import type { JobReport } from '../state/report.ts';
+import { isPlainExit, terminationWordsOf } from '../state/last-words.ts';
+import { DETAILS, type JobReport } from '../state/report.ts';
 import { table, type Cell, type TableOptions } from './table.ts';
 import {
   durationCell,
@@ -53,12 +53,24 @@ export function jobTable(reports: readonly JobReport[], options: JobTableOptions
     }),
     WHY: whyCell(report, options.lastWords?.get(report.uid), options.width !== undefined),
   }));
-  return table(rows, { ...options, blank: asSweep ? undefined : '-', dropEmpty: asSweep });
+  return table(asSweep && options.width ? withResultAsWhy(rows) : rows, {
+    ...options,
+    blank: asSweep ? undefined : '-',
+    dropEmpty: asSweep,
+  });
 }
 
 /** A terminal cuts the cell, so there the program's own words come as early as they can. */
 function whyCell(report: JobReport, logWords: string | undefined, isCut: boolean): string {
-  const words = logWords ?? terminationWordsOf(report);
-  if (words && isCut) return `exit ${report.exitCode}: ${words}`;
+  if (isCut && isPlainExit(report)) {
+    const words = logWords ?? terminationWordsOf(report) ?? (report[DETAILS]?.moreMemoryFlags && 'out of memory?');
+    return `exit ${report.exitCode}${words ? `: ${words}` : ''}`;
+  }
   return logWords ? `${report.message}: ${logWords}` : report.message;
+}
+
+/** For a terminal. Only a point that succeeded has a result, and it has no cause, so the two share the last column. */
+export function withResultAsWhy(rows: Record<string, Cell>[]): Record<string, Cell>[] {
+  const header = ['RESULT', 'WHY'].filter((name) => rows.some((row) => row[name])).join(' OR ');
+  return rows.map(({ RESULT, WHY, ...row }) => ({ ...row, [header]: RESULT || WHY || '' }));
 }

@@ -132,9 +132,10 @@ function queueLines(queue: QueueReport): string[] {
   ];
 }
 
-function warningLines({ events }: JobReport, now: number): string[] {
+/** That the retries ran out adds nothing to a container's failure. */
+function warningLines({ events, culprit }: JobReport, now: number): string[] {
   return events
-    .filter(({ type }) => type === 'Warning')
+    .filter(({ type, reason }) => type === 'Warning' && !(culprit && reason === 'BackoffLimitExceeded'))
     .slice(-MAX_WARNINGS)
     .map(
       ({ time, object, reason, message, count }) =>

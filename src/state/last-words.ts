@@ -1,11 +1,15 @@
+import { STOP_CODES } from '../objects/pod.ts';
 import { excerpt, printable } from '../support/text.ts';
 import type { JobReport } from './report.ts';
 
-/** Whether the program itself gave up, so that only it can say why. */
-const isPlainExit = ({ state, reason, culprit }: JobReport): boolean =>
+/** Whether the cluster knows no more of the failure than an exit code. */
+export const isPlainExit = ({ state, reason, culprit }: JobReport): boolean =>
   state === 'failed' && reason === 'Error' && culprit !== null;
 
-export const needsLastWords = (report: JobReport): boolean => isPlainExit(report) && !terminationWordsOf(report);
+/** The last line of a program that was killed says nothing of the cause. */
+export function needsLastWords(report: JobReport): boolean {
+  return isPlainExit(report) && !STOP_CODES.includes(report.exitCode ?? 0) && !terminationWordsOf(report);
+}
 
 /** The last line that says something. Some programs end with an empty line, or torchrun with a rule. */
 export function lastWordsIn(lines: readonly string[]): string | undefined {

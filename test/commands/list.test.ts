@@ -34,7 +34,7 @@ test("a failed Job's WHY has its last words, and a termination message costs no 
   ).toEqual(['logged-0', 'silent-0']);
   expect(whys(await kjob('list', { tty: true }).expect({ code: 0 }))).toEqual([
     'exit 1: KeyError: lr',
-    'container main exited with code 1',
+    'exit 1',
     'exit 1: no data',
   ]);
 });
@@ -56,6 +56,23 @@ test("a sweep's summary and its status have them too, also with --result", async
   await kjob('run tune --image busybox:1.35 --matrix N=a,b --result /r').expect({ code: 2, stderr: row });
   await kjob('wait tune').expect({ code: 2, stderr: row });
   await kjob('status tune').expect({ code: 0, stdout: row });
+});
+
+test("on a terminal a sweep's results and causes share a column", async ({ jobs, kjob }) => {
+  jobs.runEach(SECOND, (name) => ({ exitCode: name === 'tune-1' ? 2 : 0, message: '0.5' }));
+  const rows = /RESULT OR WHY\ntune-0 .* 0.5\ntune-1 .* tune-1 began\n/;
+  await kjob('run tune --image busybox:1.35 --matrix N=a,b --result /r', { tty: true }).expect({
+    code: 2,
+    stderr: rows,
+  });
+  await kjob('status tune', { tty: true }).expect({ code: 0, stdout: rows });
+});
+
+test('the last line of a program that was killed is not given as the cause', async ({ jobs, kjob, server }) => {
+  await kjob('run train --image busybox:1.35 --memory 1Gi -d').expect({ code: 0 });
+  void [jobs.start('train', 'loading'), jobs.finish('train', { exitCode: 137 })];
+  await kjob('list', { tty: true }).expect({ code: 0, stdout: /exit 137: out of memory\?\n/ });
+  expect(server.received('get pods/log')).toEqual([]);
 });
 
 test('-o wide shows the GPUs of all pods, and the flavor', async ({ jobs, kjob, server }) => {

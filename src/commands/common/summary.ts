@@ -32,7 +32,7 @@ export function summarize(
   const { console } = app;
   const isMany = ends.length > 1;
   const stopped = ends.find(({ ending }) => ending.reason === 'Interrupted' || ending.reason === 'ContactLost')?.ending;
-  if (isMany && !isDetached) console.sayLines(summaryTable(ends, console.colors));
+  if (isMany && !isDetached) console.sayLines(summaryTable(ends, console.colors, console.stderrColumns));
   if (isMany && stopped) console.sayEvenIfQuiet(withNextStep(stopped.message, stopped.nextStep), console.colors.red);
   const left = ends.filter(({ ending }) => ending.disposition === 'leftInCluster');
   if (left.length > 0) console.sayEvenIfQuiet(leftRunningText(app, left, followsLogs ? 'watch' : 'wait'));
