@@ -1,7 +1,7 @@
 import { resultTable } from '../output/result-table.ts';
 import { readTargetResults } from '../results/read.ts';
 import { resultsProblem, resultsText } from '../results/format.ts';
-import { parseSortOrder, sortResults } from '../results/sort.ts';
+import { parseResultOrder, sortResults } from '../results/sort.ts';
 import type { ResultItem } from '../state/result.ts';
 import { listed } from '../support/text.ts';
 import type { App } from './app.ts';
@@ -33,7 +33,7 @@ export default defineCommand({
   positionals: ONE_JOB,
   async run({ flags, names }, app) {
     const { signal } = app;
-    const order = flags.sort === undefined ? undefined : parseSortOrder(flags.sort);
+    const order = flags.sort === undefined ? undefined : parseResultOrder(flags.sort);
     const top = flags.top === undefined ? Infinity : parseInteger(flags.top, 'top', 1);
     const connected = await app.connect();
     const items = await readTargetResults(connected.cluster, await resolveName(app, connected, names[0] ?? ''), signal);

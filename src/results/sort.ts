@@ -8,11 +8,11 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INFINITY = /^[+-]?inf(inity)?$/i;
 const MAX_COLUMNS_NAMED = 20;
 
-export type SortOrder = { column: string; isDescending: boolean };
+export type ResultOrder = { column: string; isDescending: boolean };
 
 let collator: Intl.Collator | undefined;
 
-export function parseSortOrder(text: string): SortOrder {
+export function parseResultOrder(text: string): ResultOrder {
   const column = text.replace(/^-/, '');
   if (column) return { column, isDescending: column !== text };
   throw new UserError('--sort needs a column', {
@@ -21,7 +21,7 @@ export function parseSortOrder(text: string): SortOrder {
 }
 
 /** Equal rows keep their order. */
-export function sortResults(items: readonly ResultItem[], { column, isDescending }: SortOrder): ResultItem[] {
+export function sortResults(items: readonly ResultItem[], { column, isDescending }: ResultOrder): ResultItem[] {
   const columns = columnsOf(items);
   const cells = columns.find(({ name }) => name === column)?.cells;
   // Until a result has come, its fields are unknown.
