@@ -24,6 +24,8 @@ export const MARK = {
   code: 'kubectl-kjob/code',
   /** Annotation: a `LogToMark` as JSON. */
   logTo: 'kubectl-kjob/log-to',
+  /** Label: `claim` on a helper Job that mounts a claim for kjob itself, and on its pod. */
+  helper: 'kubectl-kjob/helper',
 } as const;
 
 /** The container that `--result-via sidecar` adds. */

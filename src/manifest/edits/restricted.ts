@@ -4,7 +4,7 @@ import { allContainers, type DraftPod, type Edit } from '../draft.ts';
 import type { JobSettings } from '../settings/settings.ts';
 
 /** Under runAsNonRoot, the kubelet does not start a root image without a runAsUser. Most non-root images use 1000. */
-const DEFAULT_UID = 1000;
+export const DEFAULT_UID = 1000;
 const ALLOWED_VOLUME_FIELDS =
   /^(name|configMap|csi|downwardAPI|emptyDir|ephemeral|image|persistentVolumeClaim|projected|secret)$/;
 
