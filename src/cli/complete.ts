@@ -9,6 +9,8 @@ import { findFlag, takesNext } from './spellings.ts';
 const LIST_TIMEOUT_MS = 1500;
 /** The last line is one of Cobra's directives, which says whether the shell should offer file names. */
 const [WITH_FILES, NO_FILES] = [':0', ':4'];
+/** For a candidate such as `pvc/data:`, which the user goes on typing. */
+const NO_FILES_OR_SPACE = ':6';
 
 type Candidates = readonly string[] | 'files';
 type ListNames = (resource: string) => Promise<string[]>;
@@ -19,9 +21,9 @@ export async function complete(program: Program, args: readonly string[]): Promi
   const [, option, value] = /^(--[^=]+)=(.*)/s.exec(typed) ?? [];
   const prefix = value ?? typed;
   const candidates = await findCandidates(program, args.slice(0, -1), prefix, option);
-  const lines =
-    candidates === 'files' ? [WITH_FILES] : [...candidates.filter((each) => each.startsWith(prefix)), NO_FILES];
-  return `${lines.join('\n')}\n`;
+  if (candidates === 'files') return `${WITH_FILES}\n`;
+  const matches = candidates.filter((each) => each.startsWith(prefix));
+  return `${[...matches, matches[0]?.endsWith(':') ? NO_FILES_OR_SPACE : NO_FILES].join('\n')}\n`;
 }
 
 /** `option` is set when `prefix` is what follows `--option=`. */
@@ -76,6 +78,11 @@ async function expand(
       return resource === undefined
         ? []
         : (await listNames(resource)).map((name) => typed + name + (completion.suffix ?? ''));
+    }
+    case 'pathOrName': {
+      const [type, resource] =
+        Object.entries(completion.resources).find(([each]) => prefix.startsWith(`${each}/`)) ?? [];
+      return resource === undefined ? 'files' : (await listNames(resource)).map((name) => `${type}/${name}:`);
     }
     case 'typeAndName': {
       if (prefix.startsWith('@')) return completion.aliases ?? [];

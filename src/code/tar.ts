@@ -9,18 +9,18 @@ export const END_OF_ARCHIVE = Buffer.alloc(2 * BLOCK_BYTES);
 
 export type TarEntry = { path: RawPath; size: number; isExecutable: boolean; target?: RawPath };
 
-/** It has no time and no owner. Everyone may write, since the user who unpacks need not be the program's. */
-export function tarHeader({ path, size, isExecutable, target }: TarEntry): Buffer {
+/** It has no time and no owner. By default everyone may write, since the user who unpacks need not be the program's. */
+export function tarHeader({ path, size, isExecutable, target }: TarEntry, mode = isExecutable ? 0o777 : 0o666): Buffer {
   const isLink = target !== undefined;
   const plain = (name: RawPath): string => (PLAIN_NAME.test(name) ? name : '-');
   return Buffer.concat([
     ...longName('NextFileHasLongLinkpath', target ?? ''),
     ...longName('NextFileHasLongPath', path),
     block({
-      type: isLink ? 'SymbolicLink' : 'File',
+      type: isLink ? 'SymbolicLink' : path.endsWith('/') ? 'Directory' : 'File',
       path: plain(path),
       linkpath: plain(target ?? ''),
-      mode: isLink || isExecutable ? 0o777 : 0o666,
+      mode: isLink ? 0o777 : mode,
       size,
     }),
   ]);

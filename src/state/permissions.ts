@@ -7,14 +7,17 @@ export const FEATURES = [
   'from-cronjob',
   'usage',
   'exec',
+  'cp',
   'attach',
   'port-forward',
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 
-/** `--code` needs the permissions of `--upload` too. */
+/** The feature whose permissions another one needs too. */
+const IMPLIED: Record<string, Feature> = { code: 'upload', cp: 'exec' };
+
 export const withImplied = (features: readonly string[]): readonly string[] =>
-  features.includes('code') ? [...features, 'upload'] : features;
+  features.flatMap((feature) => [feature, IMPLIED[feature] ?? []].flat());
 
 export type RequiredPermission = {
   group: string;
@@ -87,6 +90,7 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
     ...needs('batch', 'cronjobs', { get: 'run --from cronjob/NAME is refused' }, 'from-cronjob'),
     ...needs(METRICS, 'pods', { list: 'no CPU or memory use in status, watch and run' }, 'usage'),
     ...streamNeeds('pods/exec', 'no exec, cp or logs --from', 'exec'),
+    ...needs('', 'persistentvolumeclaims', { get: 'a mistyped pvc/NAME is noticed late' }, 'cp'),
     ...streamNeeds('pods/attach', 'no shell, attach, run -i or run -t', 'attach'),
     ...streamNeeds('pods/portforward', 'no port-forward or run --port', 'port-forward'),
   ];

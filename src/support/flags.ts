@@ -61,6 +61,8 @@ export type ShellCompletion =
       /** What must follow the name. */
       readonly suffix?: string;
     }
+  /** A local path, or `TYPE/NAME:` once a type has been typed. */
+  | { readonly kind: 'pathOrName'; readonly resources: Readonly<Record<string, string>> }
   /** `TYPE/NAME`, with the resource to list for each type. */
   | { readonly kind: 'typeAndName'; readonly resources: Readonly<Record<string, string>>; readonly aliases?: Aliases };
 

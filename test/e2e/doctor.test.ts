@@ -15,7 +15,7 @@ const SUBMIT = `--image=${IMAGE} --node-selector=no=node --detach`;
 const COPY = '--dry-run=client -oyaml --from';
 const VIEW = 'watch waiting -v';
 /** The tests of the streams check these. */
-const STREAM_FEATURES = ['exec', 'attach', 'port-forward'];
+const STREAM_FEATURES = ['exec', 'cp', 'attach', 'port-forward'];
 const watching = (resource) => [VIEW, new RegExp(`/${resource}\\?watch=.* 200`)];
 
 /** For each permission, a command, and what it prints only with that permission. Later ones use earlier ones' Jobs. */
