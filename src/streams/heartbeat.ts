@@ -14,15 +14,15 @@ export type HeartbeatOptions = {
   onDead(message: string): void;
 };
 
-/** Pings until the socket closes. It counts ticks instead of reading the clock, so a suspended process adds only one. */
+/** Pings while the server is silent. It counts ticks instead of reading the clock, so a suspended process adds only one. */
 export function startHeartbeat(socket: Pick<Socket, 'bytesRead' | 'once'>, options: HeartbeatOptions): void {
   let lastBytesRead = socket.bytesRead;
-  let ticks = 0;
   let silentTicks = 0;
   const timer = setInterval(() => {
     silentTicks = socket.bytesRead === lastBytesRead && !options.isPaused() ? silentTicks + 1 : 0;
     lastBytesRead = socket.bytesRead;
-    if (++ticks % PING_EVERY_TICKS === 0) options.ping();
+    // A server that has sent everything closes its socket. A ping would then reset it, and lose what is still on its way.
+    if (silentTicks > 0 && silentTicks % PING_EVERY_TICKS === 0) options.ping();
     if (silentTicks === 0 || silentTicks % DEAD_AFTER_TICKS !== 0) return;
     const message = `no answer for ${silentTicks}s`;
     const bytesRead = lastBytesRead;

@@ -35,8 +35,8 @@ export async function relay(
       await socket.send(DATA, chunk as Buffer);
       if (!socket.isOpen) return;
     }
-    const limitMs = isAnswered ? SILENCE_MS.answered : SILENCE_MS.unanswered;
-    if (await socket.flush()) silence.enable(limitMs);
+    if (isAnswered) silence.enable(SILENCE_MS.answered);
+    else if (await socket.flush()) silence.enable(SILENCE_MS.unanswered);
   };
   sendInput().catch(() => socket.destroy());
 
