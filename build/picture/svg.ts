@@ -1,5 +1,5 @@
-import { applySgr } from '../../src/tui/scrollback/sgr.ts';
-import { type Color, COLOR_NAMES, PLAIN, type Style } from '../../src/tui/text/style.ts';
+import { applySgr, COLOR_NAMES } from '../../src/tui/scrollback/sgr.ts';
+import { PLAIN, type Style } from '../../src/tui/theme.ts';
 import { textWidth } from '../../src/support/width.ts';
 
 export type Theme = { background: string; foreground: string; colors: string[] };
@@ -66,7 +66,7 @@ function drawLines(lines: readonly string[], theme: Theme): string {
 function drawRun(run: string, column: number, row: number, style: Style, fill: string): string {
   const [first = ' '] = run;
   const cells = textWidth(run);
-  const opacity = (SHADES[first] ?? 1) * (style.dim ? 0.58 : 1);
+  const opacity = (SHADES[first] ?? 1) * (style.dimColor ? 0.58 : 1);
   const paint = `fill="${fill}"${opacity < 1 ? ` opacity="${opacity}"` : ''}`;
   if (first === ' ') return '';
   if (first in SHADES) return box(column, row, cells, paint, { y: 2 });
@@ -92,17 +92,16 @@ function box(
 }
 
 function fillsOf(
-  { color, background, inverse }: Style,
+  { color, backgroundColor, inverse }: Style,
   theme: Theme,
 ): { fill: string; backgroundFill: string | undefined } {
-  const [front, back] = [cssColor(color, theme) ?? theme.foreground, cssColor(background, theme)];
+  const [front, back] = [cssColor(color, theme) ?? theme.foreground, cssColor(backgroundColor, theme)];
   return inverse ? { fill: back ?? theme.background, backgroundFill: front } : { fill: front, backgroundFill: back };
 }
 
 /** Colours of the 256-colour palette get the default colour. */
-function cssColor(color: Color | undefined, theme: Theme): string | undefined {
-  if (typeof color === 'string') return theme.colors[COLOR_NAMES.findIndex((name) => color.startsWith(name))];
-  return typeof color === 'object' ? `rgb(${color.join(',')})` : undefined;
+function cssColor(color: Style['color'], theme: Theme): string | undefined {
+  return color?.startsWith('rgb') ? color : theme.colors[COLOR_NAMES.findIndex((name) => color?.startsWith(name))];
 }
 
 const round = (number: number): number => Math.round(number * 10) / 10;

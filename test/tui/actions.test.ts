@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/support/errors.ts';
-import { aReport, aView } from './builders.ts';
+import { aController, aReport, aView, FakeSource } from './builders.ts';
 import { stuck } from './examples.ts';
 
 const flushPromises = () => new Promise(setImmediate);
@@ -28,11 +28,21 @@ test.each(['n', '\r', '\x1b', ' ', '\x04', 'q', '\x03', '\x1b[200~y\x1b[201~'])(
 });
 
 test('no run of other keys changes anything', async () => {
-  const others = fc.constantFrom(...'abcdefghijklmnopqrstuvwxyzACGNY/&?:0 \r\t\x1b\x0b\x01\x12');
+  const others = fc.constantFrom(
+    ...'abcdefghijklmnopqrstuvwxyzACGNY/&?:0 ',
+    'enter',
+    'tab',
+    'escape',
+    'ctrl-k',
+    'ctrl-a',
+    'ctrl-r',
+  );
   const property = fc.property(fc.array(others, { maxLength: 40 }), (keys) => {
-    const view = aView([aReport('train'), stuck]);
-    view.type(keys.join(''));
-    expect(view.source.calls).toEqual([]);
+    const source = new FakeSource([aReport('train'), stuck]);
+    const controller = aController(source);
+    for (const key of keys) controller.press(key);
+    controller.stop();
+    expect(source.calls).toEqual([]);
   });
   await fc.assert(property, { seed: 5 });
 });

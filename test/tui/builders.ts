@@ -1,7 +1,13 @@
+import { EventEmitter } from 'node:events';
+import { Writable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import chalk from 'chalk';
+import { render } from 'ink';
+import { act, createElement } from 'react';
+import { afterEach, vi } from 'vitest';
+import { App } from '../../src/tui/components/app.tsx';
 import { Controller } from '../../src/tui/controller.ts';
 import { initialUi } from '../../src/tui/model/ui.ts';
-import { parseInput } from '../../src/tui/terminal/keys.ts';
-import { rowText } from '../../src/tui/text/row.ts';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
 export const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
@@ -109,32 +115,82 @@ export class FakeSource {
   };
 }
 
-/** The view without a terminal. */
-export function aView(reports, { width = 80, height = 24, open, folder, title } = {}) {
-  const source = new FakeSource(reports);
-  const size = { width, height };
-  const effects = [];
+export function aController(source, { open, folder, title, effects = [] } = {}) {
   const controller = new Controller(initialUi(open && { namespace: 'ml', name: open }), {
     source,
     title: { context: 'prod', namespace: 'ml', selector: undefined, ...title },
     saveDir: folder,
-    size: () => size,
-    onChange() {},
-    onTerminalEffect: (type) => effects.push(type),
+    terminal: { quit: () => effects.push('quit'), stop: () => effects.push('stop'), repaint() {} },
   });
   controller.start();
-  controller.frame();
-  const lines = () => controller.frame().map((row) => rowText(row).trimEnd());
+  return controller;
+}
+
+let closeView = () => {};
+afterEach(() => {
+  closeView();
+  vi.useRealTimers();
+});
+
+/** The components, rendered by ink on fake streams and fake timers. It closes the view before it. */
+export function aView(reports, { width = 80, height = 24, open, folder, title, color = true, source: methods } = {}) {
+  closeView();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
+  chalk.level = 3;
+  const source = Object.assign(new FakeSource(reports), methods);
+  const effects = [];
+  const controller = aController(source, { open, folder, title, effects });
+  const typed = [];
+  const stdin = Object.assign(new EventEmitter(), { isTTY: true, setRawMode() {}, setEncoding() {} });
+  stdin.read = () => typed.shift() ?? null;
+  let [frame, frames] = ['', 0];
+  const stdout = Object.assign(new Writable(), { columns: width, rows: height });
+  let written;
+  stdout.write = (text) => void (written = text);
+
+  /** Runs `step`, and waits out the delays of the Escape key and of a redraw. */
+  function flush(step = () => {}, ms = 100) {
+    globalThis.IS_REACT_ACT_ENVIRONMENT = true;
+    act(() => void step());
+    act(() => void vi.advanceTimersByTime(ms));
+    globalThis.IS_REACT_ACT_ENVIRONMENT = false;
+    return frame;
+  }
+  let ink;
+  const options = { stdin, stdout, debug: true, exitOnCtrlC: false, patchConsole: false };
+  const onRender = () => void ([frame, frames] = [written, frames + 1]);
+  flush(() => (ink = render(createElement(App, { controller, color }), { ...options, onRender })));
+  closeView = () => {
+    closeView = () => {};
+    controller.stop();
+    ink.unmount();
+  };
+
+  const send = (chunk) => flush(() => typed.push(chunk) && stdin.emit('readable'));
+  const lines = () =>
+    stripVTControlCharacters(flush())
+      .split('\n')
+      .map((line) => line.trimEnd());
   return {
     source,
-    size,
     effects,
     lines,
-    frame: () => controller.frame(),
+    /** With its escape sequences. */
+    frame: () => flush(),
+    frames: () => (flush(), frames),
     /** Without its blank rows. */
     text: () => lines().filter(Boolean).join('\n'),
-    type(chunk) {
-      for (const input of parseInput(chunk, true).inputs) controller.press(input);
+    /** Sends the keys in chunks, each once the last was drawn. Enter and Esc, which change the screen, end a chunk. */
+    type(keys) {
+      // eslint-disable-next-line no-control-regex -- keys arrive as escape sequences
+      for (const chunk of keys.split(/(?<=\r|\x1b(?!\[))/)) send(chunk);
     },
+    /** Sends one chunk of input. */
+    send,
+    /** Lets seconds pass, one at a time. */
+    wait(seconds) {
+      for (let second = 0; second < seconds; second++) flush(() => (source.time += 1000), 1000);
+    },
+    resize: (columns, rows) => flush(() => Object.assign(stdout, { columns, rows }).emit('resize')),
   };
 }

@@ -13,8 +13,8 @@ test('shows a preempted Job with its timeline, admission, pods and logs', () => 
     " train-7b  ● running  52m                                               attempt 2, preempted once · prod / ml
      Note     pod 2 is pulling its image
      Timeline ░░░████████████░░░░░░▒████████████  queued 4m · ran 19m · preempted 9m · starting 1m · running 19m
-     Kueue    admitted by research, flavor a100 · priority normal · queue gpu: 2 admitted, 1 pending
-              1 eviction (Preempted)
+     Kueue    admitted by research, flavor a100 · priority normal · queue gpu: 2 admitted, 1 pending · 1 eviction
+              (Preempted)
      POD               PHASE    NODE    RESTARTS  WHY
      train-7b-0-x7k2p  Running  gpu-03  0
      train-7b-2-m2d9q  Pending  gpu-07  0         pulling its image
@@ -22,7 +22,7 @@ test('shows a preempted Job with its timeline, admission, pods and logs', () => 
     ─ logs · following ───────────────────────────────────────────────────────────────────────────────────────────
      0 │ epoch 1
      2 │ waiting for peers
-     ↑↓ scroll  / search  tab pod  f follow  w wrap  t times  e events  d describe  esc list  ? help  q quit"
+     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap  t times  z zoom  ^S save            ? help  q quit"
   `);
 });
 
@@ -35,7 +35,7 @@ test('shows a queued Job with its position and checks', () => {
      Checks   capacity Pending: waiting for nodes
     ─ logs · following ─────────────────────────────────────────────────────────────
      Logs show up here once a container starts.
-     ↑↓ scroll  / search  tab pod  f follow  w wrap  t times  ? help  q quit"
+     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
   `);
 });
 
@@ -56,7 +56,7 @@ test('shows a stuck Job with its next step and events, whatever its pod lacks', 
      Latest events
      HH:MM:21 job         SuccessfulCreate  Created
      HH:MM:51 pod k9x2z ! Failed            no secret (×4)
-     ↑↓ scroll  / search  tab pod  f follow  w wrap  t times  ? help  q quit"
+     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
   `);
 });
 
@@ -69,7 +69,7 @@ test('shows an array as a bar and a grid', () => {
               ✗ 17-18  exit code 3
     ─ logs · following ─────────────────────────────────────────────────────────────
      Nothing printed yet.
-     ↑↓ scroll  / search  tab pod  f follow  w wrap  t times  ? help  q quit"
+     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
   `);
 });
 

@@ -1,6 +1,8 @@
+import chalk from 'chalk';
 import { expect, test } from 'vitest';
 import { STATE_COLORS } from '../../src/output/state-colors.ts';
 import { STATES } from '../../src/state/report.ts';
+import { stateLabel } from '../../src/tui/theme.ts';
 import { ago, aPod, aQueue, aReport, aView } from './builders.ts';
 import { point, queued, stuck, training } from './examples.ts';
 
@@ -39,8 +41,7 @@ test('shows the points of a sweep in order, with parameters and result or cause'
 
 test.each(STATES)('a %s Job has the colour that list gives it', (state) => {
   const view = aView([aReport('job', { state })], { open: 'job' });
-  const label = view.frame()[0].find(({ text }) => text.endsWith(state));
-  expect(label.style.color).toBe(STATE_COLORS[state]);
+  expect(view.frame()).toContain(chalk[STATE_COLORS[state]](`  ${stateLabel(state)}`).replace(/.\[39m$/, ''));
 });
 
 test('names the namespaces when it shows all, and filters by them only then', () => {
@@ -135,7 +136,7 @@ test('a notice shows until a key or some time passes, and m brings it back', () 
   expect(view.text()).not.toContain('first');
   view.source.sink({ type: 'error', job: null, message: 'second' });
   expect(view.lines().at(-2)).toBe(' Error: second');
-  view.source.time += 61_000;
+  view.wait(61);
   expect(view.text()).not.toContain('second');
   view.type('m');
   expect(view.text()).toMatch(/second\n.*first/);

@@ -42,8 +42,7 @@ test('follows until it is scrolled up, and again once it is back at the end', ()
 test('search goes to the latest match, and n and N go round', () => {
   const view = logView(['Error one', ...numbered(1, 20), '\x1b[31mer\x1b[0mror two', ...numbered(21, 40)]);
   expect(view.after('/error\r')).toContain('error two');
-  const marked = view.frame().flatMap((row) => row.filter(({ style }) => style.inverse).map(({ text }) => text));
-  expect(marked).toEqual(['er', 'ror']);
+  expect(view.frame()).toMatch(/\[7m[^ ]*error[^ ]*\[27m[^ ]* two/);
   expect(view.after('N')).toContain('Error one');
   expect(view.after('N')).toContain('error two');
   expect(view.after('n')).toContain('Error one');
@@ -136,7 +135,7 @@ test('says when it dropped old lines, also under a paused view', () => {
   const view = logView(numbered(1, 10));
   view.type('g');
   view.source.log(logEvent(numbered(11, 51_234)));
-  view.size.width = 80;
+  view.resize(80, 7);
   expect(view.title()).toContain('1,234 older lines dropped');
   expect(view.logs()[0]).toBe('line 1235');
 });

@@ -1,21 +1,24 @@
+import chalk from 'chalk';
+import { renderToString } from 'ink';
+import { createElement } from 'react';
 import { expect, test } from 'vitest';
-import { paintRow } from '../../src/tui/frames/frame.ts';
+import { Styled } from '../../src/tui/components/text.tsx';
+import { textOf } from '../../src/tui/pane/spans.ts';
 import { styledLine } from '../../src/tui/scrollback/line-text.ts';
 import { LIMITS, Scrollback } from '../../src/tui/scrollback/scrollback.ts';
 import { logEvent } from './builders.ts';
 
-function kept(events, limits) {
+chalk.level = 3;
+const paint = (spans) => renderToString(createElement(Styled, { spans }));
+
+function kept(events, limits, draw = paint) {
   const logs = new Scrollback(limits);
   for (const event of events) logs.apply(event);
-  return Array.from({ length: logs.end - logs.first }, (_, at) => paintRow(styledLine(logs.at(logs.first + at)), true));
+  return Array.from({ length: logs.end - logs.first }, (_, at) => draw(styledLine(logs.at(logs.first + at))));
 }
 
 test.each([
-  [
-    'theme colours',
-    '\x1b[1;91ma\x1b[22;44mb\x1b[mc',
-    '\x1b[91m\x1b[1ma\x1b[22m\x1b[39m\x1b[91m\x1b[44mb\x1b[49m\x1b[39mc',
-  ],
+  ['theme colours', '\x1b[1;91ma\x1b[22;44mb\x1b[mc', '\x1b[1m\x1b[91ma\x1b[22m\x1b[44mb\x1b[49m\x1b[39mc'],
   ['the palette', '\x1b[38;5;208ma', '\x1b[38;5;208ma\x1b[39m'],
   ['true colour with colons', '\x1b[48:2::1:2:3ma', '\x1b[48;2;1;2;3ma\x1b[49m'],
   ["an underline's colour", '\x1b[58;5;1ma', 'a'],
@@ -45,7 +48,11 @@ test('is bounded in lines and in bytes', () => {
 
 test('a line of 40 MB pushes no other out, and a progress bar of that length shows its end', () => {
   const huge = Buffer.alloc(40 << 20, 'x');
-  const [before, long, bar] = kept([logEvent(['before', huge, Buffer.concat([huge, Buffer.from('\r100%')])])]);
+  const [before, long, bar] = kept(
+    [logEvent(['before', huge, Buffer.concat([huge, Buffer.from('\r100%')])])],
+    LIMITS,
+    textOf,
+  );
   expect([before, bar]).toEqual(['before', '100%']);
   expect(long).toMatch(/^x{16384}.* … 1,032,\d{3} more bytes/);
 });
@@ -55,5 +62,5 @@ test('keeps its own copy of the bytes', () => {
   const logs = new Scrollback();
   logs.apply(event);
   event.lines.bytes.fill('z');
-  expect(paintRow(styledLine(logs.at(0)), true)).toBe('a');
+  expect(paint(styledLine(logs.at(0)))).toBe('a');
 });

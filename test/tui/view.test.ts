@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, test, vi } from 'vitest';
-import { openView } from '../../src/tui/view.ts';
+import { openView } from '../../src/tui/view.tsx';
 import { FakeSource } from './builders.ts';
 import { training } from './examples.ts';
 

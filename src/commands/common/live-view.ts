@@ -6,7 +6,7 @@ import type { JobReport } from '../../state/report.ts';
 import { onAbort } from '../../support/abort.ts';
 import { keepHeapSmall } from '../../support/heap.ts';
 import { LiveJobs } from '../../track/live-jobs.ts';
-import { openView } from '../../tui/view.ts';
+import { openView } from '../../tui/view.tsx';
 import type { App, Connected } from '../app.ts';
 import type { GlobalFlags } from '../global-flags.ts';
 import { liveSource } from './live-source.ts';

@@ -1,6 +1,6 @@
 import type { JobReport, State } from '../../state/report.ts';
 import { printable } from '../../support/text.ts';
-import { hasMatch, searchPattern } from '../text/search.ts';
+import { hasMatch, searchPattern } from '../pane/search.ts';
 import { parseTime } from '../../support/time.ts';
 import { textWidth } from '../../support/width.ts';
 import { CELLS, type JobCells, cellsOf } from './job-cells.ts';
@@ -26,6 +26,8 @@ export type JobListing = {
   widths: number[];
   /** Counts all Jobs, including those that the filter hides. */
   counts: Partial<Record<State, number>>;
+  /** When the next recent failure becomes an old one, and moves. */
+  validUntil: number;
 };
 
 const BY_ATTENTION = ['stuck', 'recently failed', 'running', 'starting', 'queued', 'suspended', 'failed', 'succeeded'];
@@ -47,7 +49,11 @@ export function listJobs(reports: Iterable<JobReport>, order: SortOrder, filter:
     hasMatch(searchText, pattern) || (manyNamespaces && hasMatch(report.namespace, pattern));
   const matching = all.filter((entry) => patterns.every((pattern) => matches(entry, pattern)));
   const widths = CELLS.map((_, column) => matching.reduce((max, entry) => Math.max(max, entry.widths[column] ?? 0), 0));
-  return { entries: sorted(matching, order, now), widths, counts };
+  const validUntil = matching.reduce((min, { report, finished }) => {
+    const time = finished + RECENT_FAILURE_MS;
+    return report.state === 'failed' && time >= now ? Math.min(min, time) : min;
+  }, Infinity);
+  return { entries: sorted(matching, order, now), widths, counts, validUntil };
 }
 
 function sorted(matching: ListEntry[], order: SortOrder, now: number): ListEntry[] {

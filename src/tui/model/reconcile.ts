@@ -1,5 +1,4 @@
 import type { JobReport } from '../../state/report.ts';
-import { listHeight } from '../frames/list.ts';
 import { type ListUi, openedJob, type Ui, type ViewContext } from './ui.ts';
 
 /**
@@ -38,7 +37,7 @@ function reconcileList(ui: Ui, context: ViewContext): ListUi {
   const isLoading = !ui.hasInteracted && now - (store.firstReportAt ?? now) < LOADING_MS;
   const found = isLoading ? 0 : entries.findIndex(({ report }) => report.uid === list.selected);
   const index = Math.max(0, found < 0 ? Math.min(list.index, entries.length - 1) : found);
-  const height = Math.max(1, listHeight(ui, context));
+  const height = Math.max(1, context.size.height);
   const top = Math.max(0, index - height + 1, Math.min(list.top, index, entries.length - height));
   return { ...list, selected: entries[index]?.report.uid, index, top };
 }

@@ -5,6 +5,7 @@ import { type JobListing, listJobs, type SortOrder } from './listing.ts';
 export type StatusMessage = { tone: 'info' | 'warning' | 'error'; text: string; time: number };
 
 const MAX_MESSAGES = 200;
+const MESSAGE_DURATION_MS: Record<StatusMessage['tone'], number> = { info: 6000, warning: 15_000, error: 60_000 };
 
 /** The state built from the events so far. It lives outside React, so an event causes no render. */
 export class Store {
@@ -47,10 +48,23 @@ export class Store {
     if (this.messages.push(message) > MAX_MESSAGES) this.messages.shift();
   }
 
+  /** The latest message, until its time is up. */
+  messageAt(now: number): StatusMessage | undefined {
+    const message = this.messages.at(-1);
+    return message && now - message.time <= MESSAGE_DURATION_MS[message.tone] ? message : undefined;
+  }
+
+  /** Whether time alone has changed the message or the order of the list. */
+  isOutdated(since: number, now: number): boolean {
+    const validUntil = this.#listing?.value.validUntil ?? Infinity;
+    return this.messageAt(since) !== this.messageAt(now) || (since <= validUntil && validUntil < now);
+  }
+
   listing(order: SortOrder, filter: string, now: number): JobListing {
-    // The order depends on the time, because only recent failures sort first.
-    const key = `${Math.floor(now / 60_000)} ${order} ${filter}`;
-    if (this.#listing?.key !== key) this.#listing = { key, value: listJobs(this.jobs.values(), order, filter, now) };
+    const key = `${order} ${filter}`;
+    if (this.#listing?.key !== key || this.#listing.value.validUntil < now) {
+      this.#listing = { key, value: listJobs(this.jobs.values(), order, filter, now) };
+    }
     return this.#listing.value;
   }
 }

@@ -1,20 +1,17 @@
 import { printable } from '../../support/text.ts';
-import { type KeyInput, isCharacter } from '../terminal/keys.ts';
-import { focusedViewport, withPane, withQuery } from './focus.ts';
-import { atFirstMatch } from './pane-keys.ts';
+import { atFirstMatch } from '../pane/moves.ts';
+import { isCharacter, type KeyInput } from './keys.ts';
+import { withPane, withQuery } from './navigation.ts';
 import { queryOf, type Ui, type ViewContext } from './ui.ts';
 
 const MAX_QUERY_LENGTH = 200;
 
 /** The filter or highlight updates with each key. Enter keeps it and jumps to the match; Esc clears it. */
-export function afterTyping(ui: Ui, input: KeyInput, context: ViewContext): Ui {
+export function afterTyping(ui: Ui, input: KeyInput, { viewport }: ViewContext): Ui {
   const query = queryOf(ui);
   const done = { ...ui, typing: false };
   if (input === 'escape' || ((input === 'enter' || input === 'backspace') && query === '')) return withQuery(done, '');
-  if (input === 'enter') {
-    const viewport = focusedViewport(done, context);
-    return viewport ? withPane(done, atFirstMatch(viewport)) : done;
-  }
+  if (input === 'enter') return viewport ? withPane(done, atFirstMatch(viewport)) : done;
   return withQuery(ui, printable(edited(query, input)).slice(0, MAX_QUERY_LENGTH));
 }
 

@@ -1,19 +1,22 @@
 import type { JobRef } from '../../events/job-ref.ts';
 import type { JobReport } from '../../state/report.ts';
+import { NEW_PANE, type Pane, type Size, type Viewport } from '../pane/viewport.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
-import type { Size } from '../text/row.ts';
+import type { Key } from './keys.ts';
 import type { SortOrder } from './listing.ts';
-import { NEW_PANE, type Pane } from './pane.ts';
 import type { StatusMessage, Store } from './store.ts';
 
 export type ViewTitle = { context: string | undefined; namespace: string | undefined; selector: string | undefined };
 
-/** Everything that a frame or a key depends on, besides the `Ui`. */
+/** Everything that a component or a key depends on, besides the `Ui`. */
 export type ViewContext = {
   store: Store;
   logs: Scrollback;
   title: ViewTitle;
+  /** The part of the window that scrolls, as ink last laid it out. */
   size: Size;
+  /** The page or the logs in that part. Undefined in the list. */
+  viewport?: Viewport;
   now: number;
   /** Under `run --rm`, how many Jobs quitting would delete now. */
   deletedOnQuit?: number;
@@ -60,13 +63,16 @@ export type Confirmation = { action: JobAction; job: JobRef };
 
 /** A side effect that a key press requests, and that the controller runs. */
 export type ViewEffect =
-  | { type: 'quit' | 'quitAndDelete' | 'stop' | 'repaint' }
-  | { type: 'save'; job: JobUi }
+  | { type: 'quit' | 'quitAndDelete' | 'stop' | 'repaint' | 'save' }
   | { type: 'fetch'; kind: 'describe' | 'yaml'; report: JobReport }
   | { type: 'act'; confirmation: Confirmation }
   | { type: 'message'; text: string };
 
 export type KeyResult = { ui: Ui; effect?: ViewEffect };
+export type KeyHandler = (ui: Ui, context: ViewContext, key: Key) => KeyResult;
+
+export type Screen = 'list' | 'job' | 'page';
+export const screenOf = ({ page, job }: Ui): Screen => (page ? 'page' : job ? 'job' : 'list');
 
 export function initialUi(open: { namespace: string; name: string } | undefined): Ui {
   return {
@@ -84,6 +90,12 @@ export function initialUi(open: { namespace: string; name: string } | undefined)
 
 export function openedJob(report: JobReport): JobUi {
   return { report, pane: NEW_PANE, pod: undefined, times: false, zoomed: false };
+}
+
+/** The Job that keys act on: that of the page, the open one, or the selected one. */
+export function currentReport({ page, job, list, pendingJob }: Ui, { store }: ViewContext): JobReport | undefined {
+  if (page) return 'report' in page ? page.report : undefined;
+  return job?.report ?? (pendingJob?.open ? undefined : store.jobs.get(list.selected ?? ''));
 }
 
 /** The search of the visible page or logs, or else the list's filter. */

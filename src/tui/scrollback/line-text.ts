@@ -1,8 +1,8 @@
 /* eslint-disable no-control-regex -- these patterns exist to read escape sequences */
 import { NEWLINE } from '../../support/log-lines.ts';
 import { formatCount } from '../../support/text.ts';
-import { type ScreenRow, span, type TextSpan } from '../text/row.ts';
-import { DIM, type Style } from '../text/style.ts';
+import { span, type Spans, type TextSpan } from '../pane/spans.ts';
+import { DIM, type Style } from '../theme.ts';
 import { textWidth } from '../../support/width.ts';
 import { applySgr } from './sgr.ts';
 
@@ -20,7 +20,7 @@ const VISIBLE = /[^\x00-\x1f]/;
 const MAX_BLANK_REDRAWS = 8;
 
 /** The line as a terminal would show it: the text after the last `\r`, with colours and no other escapes. */
-export function styledLine(line: RawLine): ScreenRow {
+export function styledLine(line: RawLine): Spans {
   const { text, start, hiddenBytes } = lastRedraw(line);
   const row: TextSpan[] = [];
   const hasTabs = text.includes('\t');

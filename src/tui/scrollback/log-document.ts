@@ -1,15 +1,16 @@
 import type { LogOrigin } from '../../events/events.ts';
-import type { PaneDocument } from '../model/pane.ts';
-import { clipped, padded, type ScreenRow, span } from '../text/row.ts';
-import { type Color, DIM } from '../text/style.ts';
+import { span, type Spans } from '../pane/spans.ts';
+import type { PaneDocument } from '../pane/viewport.ts';
+import { DIM } from '../theme.ts';
 import { formatTimeOfDay } from '../../support/time.ts';
+import { truncate } from '../../support/width.ts';
 import { plainLine, styledLine } from './line-text.ts';
 import { lineMatches } from './matching.ts';
 import type { ScrollbackLine, Scrollback } from './scrollback.ts';
 
 export type LogViewOptions = { pod: string | undefined; times: boolean };
 
-const LABEL_COLORS: readonly Color[] = ['cyan', 'magenta', 'green', 'blue', 'yellow'];
+const LABEL_COLORS = ['cyan', 'magenta', 'green', 'blue', 'yellow'];
 const MAX_LABEL_WIDTH = 24;
 
 export function logDocument(logs: Scrollback, { pod, times }: LogViewOptions): PaneDocument {
@@ -31,20 +32,20 @@ export function logDocument(logs: Scrollback, { pod, times }: LogViewOptions): P
   };
 }
 
-function contentOf(line: ScrollbackLine): ScreenRow {
+function contentOf(line: ScrollbackLine): Spans {
   const { pod, container, restart } = line.origin;
   if (line.kind === 'log') return styledLine(line);
   if (line.kind === 'gap') return [span(`! ${plainLine(line)}`, { color: 'yellow' })];
   return [span(`── ${pod}/${container}${restart > 0 ? `, restart ${restart}` : ''} ──`, DIM)];
 }
 
-function timeOf({ bytes, start, textStart }: ScrollbackLine): ScreenRow {
+function timeOf({ bytes, start, textStart }: ScrollbackLine): Spans {
   const timestamp = Date.parse(bytes.toString('latin1', start, Math.max(start, textStart - 1)));
   return [span(`${formatTimeOfDay(timestamp).padEnd(8)} `, DIM)];
 }
 
 /** A label has only what distinguishes the streams: the index or the pod's random suffix, and the container. */
-function createLabeler(origins: readonly LogOrigin[]): (origin: LogOrigin) => ScreenRow {
+function createLabeler(origins: readonly LogOrigin[]): (origin: LogOrigin) => Spans {
   const manyContainers = origins.some(({ container }) => container !== origins[0]?.container);
   const manyPods = origins.some(({ pod }) => pod !== origins[0]?.pod);
   const nameOf = ({ pod, index, container }: LogOrigin): string => {
@@ -60,6 +61,6 @@ function createLabeler(origins: readonly LogOrigin[]): (origin: LogOrigin) => Sc
     const name = nameOf(origin);
     const colorIndex = manyPods && origin.index !== null ? origin.index : colorKeys.indexOf(colorKeyOf(origin));
     const color = LABEL_COLORS[colorIndex % LABEL_COLORS.length];
-    return [...padded(clipped([span(name, { color })], width), width), span(' │ ', DIM)];
+    return [span(truncate(name, width).padEnd(width), { color }), span(' │ ', DIM)];
   };
 }

@@ -1,4 +1,4 @@
-import { hasMatch, type Search } from '../text/search.ts';
+import { hasMatch, type Search } from '../pane/search.ts';
 import { plainLine, withoutEscapes } from './line-text.ts';
 import type { ScrollbackLine } from './scrollback.ts';
 

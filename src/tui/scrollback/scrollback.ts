@@ -1,6 +1,6 @@
 import type { JobEvent, LogOrigin } from '../../events/events.ts';
 import { forEachLine, type LogLines } from '../../support/log-lines.ts';
-import { PLAIN, type Style } from '../text/style.ts';
+import { PLAIN, type Style } from '../theme.ts';
 import { type RawLine, styleAfter } from './line-text.ts';
 
 export type ScrollbackLimits = { lines: number; bytes: number; bytesPerLine: number };
@@ -102,16 +102,7 @@ export class Scrollback {
       const bytes = shared ?? truncateMiddle(lines.bytes.subarray(start, end), bytesPerLine);
       const line: ScrollbackLine = shared
         ? { kind: 'log', origin, style, bytes, start, textStart, end, missedQuery: '' }
-        : {
-            kind: 'log',
-            origin,
-            style,
-            bytes,
-            start: 0,
-            textStart: textStart - start,
-            end: bytes.length,
-            missedQuery: '',
-          };
+        : { ...lineOf('log', stream, bytes), textStart: textStart - start };
       if (hasEscapes) stream.style = styleAfter(bytes, line.textStart, line.end, style);
       this.#push(line);
     });

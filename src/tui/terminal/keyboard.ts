@@ -1,36 +1,34 @@
 import { openSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
+import { PassThrough } from 'node:stream';
 import { ReadStream } from 'node:tty';
 import { noteIgnored } from '../../support/debug.ts';
 import type { Host } from '../../support/host.ts';
-import { type KeyInput, parseInput, escapeDelayMs } from './keys.ts';
 
-/** Reads keys in raw mode. Returns a function that stops reading and restores the terminal's mode. */
-export function readKeys(host: Host, onInputs: (inputs: KeyInput[]) => void): () => void {
-  const keyboard = host.stdin.isTTY ? host.stdin : controllingTerminal(host);
-  if (!keyboard) return () => {};
-  const decoder = new StringDecoder();
-  let rest = '';
-  let timer: NodeJS.Timeout | undefined;
+/**
+ * ink's stdin, which reads the terminal only while it is in raw mode. ink itself would go on reading when it lends the
+ * terminal, and take the first line that is typed at a credential plugin's prompt.
+ */
+export class Keyboard extends PassThrough {
+  readonly isTTY = true;
+  readonly #host: Host;
+  #terminal: ReadStream | undefined;
 
-  function feed(text: string, final: boolean): void {
-    clearTimeout(timer);
-    const parsed = parseInput(rest + text, final);
-    rest = parsed.rest;
-    if (rest !== '') timer = setTimeout(feed, escapeDelayMs(rest), '', true);
-    if (parsed.inputs.length > 0) onInputs(parsed.inputs);
+  constructor(host: Host) {
+    super();
+    this.#host = host;
   }
-  const onData = (chunk: Buffer | string): void => feed(decoder.write(chunk), false);
-  // After a hangup every read and mode change fails. SIGHUP follows, and there is no terminal left to report to.
-  const ignore = (): void => {};
 
-  keyboard.on('error', ignore).setRawMode(true).on('data', onData).resume();
-  return () => {
-    clearTimeout(timer);
-    keyboard.off('data', onData).pause().setRawMode(false).off('error', ignore);
-    if (keyboard !== host.stdin) keyboard.destroy();
-  };
+  setRawMode(isRaw: boolean): void {
+    const { stdin } = this.#host;
+    this.#terminal?.unpipe(this).pause().setRawMode(false).off('error', ignore);
+    if (this.#terminal !== stdin) this.#terminal?.destroy();
+    this.#terminal = !isRaw ? undefined : stdin.isTTY ? stdin : controllingTerminal(this.#host);
+    this.#terminal?.on('error', ignore).setRawMode(true).pipe(this, { end: false });
+  }
 }
+
+/** After a hangup every read and mode change fails. SIGHUP follows, and there is no terminal left to report to. */
+const ignore = (): void => {};
 
 /** With `run -f - --watch`, stdin was the manifest. */
 function controllingTerminal({ platform }: Host): ReadStream | undefined {

@@ -1,5 +1,5 @@
-import { rowText, type ScreenRow, type TextSpan } from './row.ts';
-import type { Style } from './style.ts';
+import type { Style } from '../theme.ts';
+import { type Spans, textOf, type TextSpan } from './spans.ts';
 
 /** Finds `query` as typed, ignoring case unless it has a capital. */
 export function searchPattern(query: string): RegExp {
@@ -12,8 +12,8 @@ export type Search = { query: string; pattern: RegExp };
 export const hasMatch = (text: string, pattern: RegExp): boolean => text.search(pattern) >= 0;
 
 /** Applies `style` to each match, even one that spans several styles. */
-export function highlighted(row: ScreenRow, pattern: RegExp, style: Style): ScreenRow {
-  const whole = rowText(row);
+export function highlighted(row: Spans, pattern: RegExp, style: Style): Spans {
+  const whole = textOf(row);
   const edges = [...whole.matchAll(pattern)].flatMap((match) => [match.index, match.index + match[0].length]);
   if (edges.length === 0) return row;
   const result: TextSpan[] = [];

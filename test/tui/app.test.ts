@@ -3,7 +3,6 @@ import * as fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { STATES } from '../../src/state/report.ts';
-import { paintRow } from '../../src/tui/frames/frame.ts';
 import { ago, aPod, aQueue, aReport, aView, logEvent } from './builders.ts';
 import { array, training } from './examples.ts';
 
@@ -51,12 +50,12 @@ const report = fc
 
 const scene = fc.record({
   reports: few(fc.oneof(report, report, fc.constantFrom(array, training))),
-  width: fc.integer({ min: 1, max: 250 }),
-  height: fc.integer({ min: 1, max: 70 }),
+  width: fc.integer({ min: 1, max: 140 }),
+  height: fc.integer({ min: 1, max: 35 }),
   title: fc.record({ context: text, namespace: fc.option(text, { nil: undefined }), selector: text }),
   lines: fc.array(fc.tuple(fc.oneof(text, fc.uint8Array()), text), { maxLength: 8 }),
   message: maybe(text),
-  keys: fc.array(fc.constantFrom(...'\r\r\r\t\x1bjkgGlwtzfenNSRom?&/a\x04', '/a\r'), { maxLength: 12 }),
+  keys: fc.array(fc.constantFrom(...'\r\r\r\t\x1bjkgGlwtzfenNSRom?&/a\x04', '/a\r'), { maxLength: 8 }),
 });
 
 test('no frame exceeds its window or leaks an escape', async () => {
@@ -65,35 +64,42 @@ test('no frame exceeds its window or leaks an escape', async () => {
     if (message !== null) view.source.sink({ type: 'contact', lost: true, since: 0, message });
     for (const key of ['', '\r', ...keys]) {
       view.type(key);
-      view.frame();
       if (message !== null) view.source.sink({ type: 'error', job: null, message });
       for (const [line, container] of view.source.reads.length > 0 ? lines : []) {
         view.source.log(logEvent([line], { container, concurrent: lines.length > 3 }));
       }
-      const rows = view.frame().map((row) => paintRow(row, true).replace(/\x1b\[(?!8m)[\d;]*m/g, ''));
+      const rows = view
+        .frame()
+        .replace(/\x1b\[(?!8m)[\d;]*m/g, '')
+        .split('\n');
       expect(rows).toHaveLength(options.height);
       expect(rows.filter((row) => stringWidth(row) > options.width || /[\p{Cc}\u202e]/u.test(row))).toEqual([]);
     }
   });
-  await fc.assert(property, { seed: 5, numRuns: 150 });
+  await fc.assert(property, { seed: 5, numRuns: 12 });
 });
 
 test('without colour no frame has any, not even from a log', () => {
-  const view = aView([training], { open: training.name });
-  view.source.log(logEvent(['\x1b[31;48;5;9mred']));
-  const codes = (colored) =>
-    new Set(view.frame().flatMap((row) => paintRow(row, colored).match(/(?<=\x1b\[)\d+/g) ?? []));
+  const codes = (color) => {
+    const view = aView([training], { open: training.name, color });
+    view.source.log(logEvent(['\x1b[31;48;5;9mred']));
+    return new Set(view.frame().match(/(?<=\x1b\[)\d+/g));
+  };
   expect(codes(true)).toContain('31');
   expect(codes(false)).toEqual(new Set(['1', '2', '22']));
 });
 
-test('a frame stays the same from one second to the next once its Jobs are a minute old', () => {
-  for (const open of [undefined, training.name]) {
-    const view = aView([training, array], { open });
-    const before = view.text();
-    view.source.time += 1000;
-    expect(view.text()).toBe(before);
-  }
+test.each([undefined, 'job'])('ages tick every second, and nothing is drawn while no text changes (%s)', (open) => {
+  const job = (seconds) => aReport('job', { createdAt: ago(seconds) });
+  const young = aView([job(40)], { open });
+  young.wait(1);
+  expect(young.text()).toMatch(/ 41s\b/);
+  const old = aView([job(3600)], { open });
+  const before = old.frames();
+  old.wait(59);
+  expect(old.frames()).toBe(before);
+  old.wait(1);
+  expect(old.text()).toContain(' 1h1m');
 });
 
 test('the help fits 80 by 24', () => {

@@ -1,9 +1,12 @@
-import { clipped, type ScreenRow, rowWidth, type Size, spaces, split, wrapped } from '../text/row.ts';
-import { highlighted, type Search, searchPattern } from '../text/search.ts';
-import type { Style } from '../text/style.ts';
+import { takeColumns } from '../../support/width.ts';
+import type { Style } from '../theme.ts';
+import { highlighted, type Search, searchPattern } from './search.ts';
+import { rowStarts, sliceSpans, span, type Spans, textOf, widthOf } from './spans.ts';
+
+export type Size = { width: number; height: number };
 
 /** The gutter holds a label or a timestamp, and does not scroll sideways. */
-export type DocumentLine = { gutter: ScreenRow; content: ScreenRow };
+export type DocumentLine = { gutter: Spans; content: Spans };
 
 /** The content of a pane: numbered lines, each rendered on demand. */
 export type PaneDocument = {
@@ -51,12 +54,12 @@ export class Viewport {
   }
 
   /** The rows on screen, and the first and last line among them. */
-  visible(): { rows: ScreenRow[]; first: number; last: number } {
+  visible(): { rows: Spans[]; first: number; last: number } {
     const top = this.top();
-    const rows: ScreenRow[] = [];
+    const rows: Spans[] = [];
     let last = top.line;
     for (const line of this.#lines(top.line, 1)) {
-      rows.push(...this.#rowsOf(line).slice(line === top.line ? top.row : 0));
+      rows.push(...this.#rowsOf(line, line === top.line ? top.row : 0));
       last = line;
       if (rows.length >= this.size.height) break;
     }
@@ -69,7 +72,7 @@ export class Viewport {
     const { top } = this.pane;
     if (!top || !isBefore(top, maxTop)) return maxTop;
     const [line = maxTop.line] = this.#lines(top.line, 1);
-    return { line, row: line === top.line ? Math.min(top.row, this.#rowsOf(line).length - 1) : 0 };
+    return { line, row: line === top.line ? Math.min(top.row, this.#heightOf(line) - 1) : 0 };
   }
 
   /** The top after scrolling down by `rows`, or up. Undefined once that reaches the end. */
@@ -91,7 +94,7 @@ export class Viewport {
   matchEnd(line: number): number {
     const { gutter, content } = this.document.line(line);
     const marked = this.#pattern ? highlighted(content, this.#pattern, MATCH) : [];
-    return rowWidth([...gutter, ...marked.slice(0, marked.findIndex(({ style }) => style === MATCH) + 1)]);
+    return widthOf([...gutter, ...marked.slice(0, marked.findIndex(({ style }) => style === MATCH) + 1)]);
   }
 
   #maxTop(): PanePosition {
@@ -126,23 +129,32 @@ export class Viewport {
   }
 
   #heightOf(line: number): number {
-    return this.pane.wrap ? this.#rowsOf(line).length : 1;
+    return this.pane.wrap ? this.#rowStarts(this.document.line(line)).length : 1;
   }
 
-  #rowsOf(line: number): ScreenRow[] {
+  #rowStarts({ gutter, content }: DocumentLine): number[] {
+    return rowStarts(textOf(content), this.size.width - widthOf(gutter), this.document.isProse);
+  }
+
+  /** At most a window's worth of the line's rows. One that is too wide keeps a little more than fits, for ink to cut. */
+  #rowsOf(line: number, firstRow: number): Spans[] {
     const { gutter, content } = this.document.line(line);
     const { wrap, left, match } = this.pane;
-    const mark = (row: ScreenRow): ScreenRow =>
-      this.#pattern ? highlighted(row, this.#pattern, line === match ? CURRENT_MATCH : MATCH) : row;
+    const mark = (spans: Spans): Spans =>
+      this.#pattern ? highlighted(spans, this.#pattern, line === match ? CURRENT_MATCH : MATCH) : spans;
     // The gutter is searched in prose, but not in logs.
-    const [label, marked] = [this.document.isProse ? mark(gutter) : gutter, mark(content)];
-    const indent = rowWidth(gutter);
-    const width = this.size.width - indent;
-    if (!wrap) return [[...label, ...clipped(left > 0 ? split(marked, left)[1] : marked, width)]];
-    return wrapped(marked, width, { atWords: this.document.isProse }).map((row, index) => [
-      ...(index === 0 ? label : [spaces(indent)]),
-      ...row,
-    ]);
+    const [label, marked, text] = [this.document.isProse ? mark(gutter) : gutter, mark(content), textOf(content)];
+    if (!wrap) {
+      const [start, end] = [takeColumns(text, left), takeColumns(text, left + this.size.width + 2)];
+      return [[...label, ...sliceSpans(marked, start.length, end.length)]];
+    }
+    const starts = this.#rowStarts({ gutter, content });
+    return starts
+      .slice(firstRow, firstRow + this.size.height)
+      .map((start, row) => [
+        ...(start === 0 ? label : [span(' '.repeat(widthOf(gutter)))]),
+        ...sliceSpans(marked, start, starts[firstRow + row + 1] ?? text.length),
+      ]);
   }
 }
 

@@ -1,8 +1,10 @@
-import { formatIndexRanges } from '../../support/index-ranges.ts';
+import type { ReactNode } from 'react';
 import type { IndexGroup, JobReport } from '../../state/report.ts';
-import { joined, type ScreenRow, spaces, span } from '../text/row.ts';
-import { BOLD, DIM, type Style } from '../text/style.ts';
-import { STATE_THEME, apportion } from './theme.ts';
+import { formatIndexRanges } from '../../support/index-ranges.ts';
+import { span, type Spans } from '../pane/spans.ts';
+import { DIM, STATE_THEME, type Style } from '../theme.ts';
+import { stackedBar } from './bar.ts';
+import { Field, Joined, Styled, Text } from './text.tsx';
 
 type CellOutcome = IndexGroup['outcome'];
 
@@ -18,26 +20,43 @@ const MARKS: Record<CellOutcome, { cell: string; bar: string; style: Style }> = 
 const BAR_ORDER: readonly CellOutcome[] = ['succeeded', 'failed', 'stuck', 'running', 'pending'];
 const CELLS_IN_GROUP = 10;
 
-/** Empty for a Job with a single completion. */
-export function progressRows(report: JobReport, width: number): ScreenRow[] {
+/** A bar and, for an Indexed Job, a grid. Nothing for a Job with a single completion. */
+export function Progress({ report, width, isTall }: { report: JobReport; width: number; isTall: boolean }): ReactNode {
   const total = report.counts.completions ?? 0;
-  if (total <= 1) return [];
+  if (total <= 1) return null;
   const counts = countsOf(report, total);
-  const weights = BAR_ORDER.map((outcome) => counts[outcome]);
-  const cells = apportion(weights, Math.max(10, Math.floor(width * 0.35)));
-  const bar = BAR_ORDER.map((outcome, index) =>
-    span(MARKS[outcome].bar.repeat(cells[index] ?? 0), MARKS[outcome].style),
+  const bar = BAR_ORDER.map((outcome) => ({ ...MARKS[outcome], weight: counts[outcome] }));
+  const others = BAR_ORDER.slice(1, -1).map(
+    (outcome) => counts[outcome] > 0 && <Text {...MARKS[outcome].style}>{`${counts[outcome]} ${outcome}`}</Text>,
   );
-  const others = BAR_ORDER.slice(1, -1)
-    .filter((outcome) => counts[outcome] > 0)
-    .map((outcome) => [span(`${counts[outcome]} ${outcome}`, MARKS[outcome].style)]);
-  return [[...bar, spaces(2), ...joined([[span(`${counts.succeeded}/${total}`, BOLD), span(' done')], ...others])]];
+  const problems = report.indexes.filter(({ outcome }) => outcome === 'failed' || outcome === 'stuck');
+  const causes = problems
+    .slice(0, isTall ? 3 : 1)
+    .map(({ outcome, cause, ranges }) => [
+      span(`${MARKS[outcome].cell} ${formatIndexRanges(ranges, 6)}`, MARKS[outcome].style),
+      span(`  ${cause ?? outcome}`),
+    ]);
+  return (
+    <>
+      <Field label="Progress">
+        <Text>
+          <Styled spans={stackedBar(bar, Math.max(10, Math.floor(width * 0.35)))} />
+          <Text bold>{`  ${counts.succeeded}/${total}`}</Text> <Joined parts={['done', ...others]} />
+        </Text>
+      </Field>
+      {report.indexes.length > 0 && (
+        <Field label="Indexes">
+          {[...gridRows(report.indexes, total, width, isTall ? 4 : 2), ...causes].map((spans, row) => (
+            <Styled key={row} spans={spans} />
+          ))}
+        </Field>
+      )}
+    </>
+  );
 }
 
 /** One cell per index, in groups of ten. If they do not fit in `maxRows`, each cell covers several indexes. */
-export function gridRows({ indexes, counts }: JobReport, width: number, maxRows: number): ScreenRow[] {
-  const total = counts.completions ?? 0;
-  if (indexes.length === 0 || total <= 1) return [];
+function gridRows(indexes: readonly IndexGroup[], total: number, width: number, maxRows: number): Spans[] {
   const labelWidth = String(total - 1).length;
   const note = (indexesPerCell: number): string => (indexesPerCell > 1 ? `  ${indexesPerCell} per cell` : '');
   const cellsThatFit = (columns: number): number =>
@@ -46,10 +65,8 @@ export function gridRows({ indexes, counts }: JobReport, width: number, maxRows:
   const maxPerRow = cellsThatFit(width - labelWidth - (fitsUngrouped ? 0 : note(total).length));
   const indexesPerCell = Math.ceil(total / (maxPerRow * maxRows));
   const cells = worstOutcomes(indexes, Math.ceil(total / indexesPerCell), indexesPerCell);
-
   const rows = Math.ceil(cells.length / maxPerRow);
   const perRow = Math.ceil(cells.length / rows / CELLS_IN_GROUP) * CELLS_IN_GROUP;
-
   return Array.from({ length: rows }, (_, row) => [
     span(String(row * perRow * indexesPerCell).padStart(labelWidth), DIM),
     ...cells.slice(row * perRow, (row + 1) * perRow).map((outcome, index) => {
@@ -58,16 +75,6 @@ export function gridRows({ indexes, counts }: JobReport, width: number, maxRows:
     }),
     span(row === 0 ? note(indexesPerCell) : '', DIM),
   ]);
-}
-
-/** Which indexes failed or are stuck, by cause. */
-export function causeRows({ indexes }: JobReport): ScreenRow[] {
-  return indexes
-    .filter(({ outcome }) => outcome === 'failed' || outcome === 'stuck')
-    .map(({ outcome, cause, ranges }) => {
-      const indexList = formatIndexRanges(ranges, 6);
-      return [span(`${MARKS[outcome].cell} ${indexList}`, MARKS[outcome].style), span(`  ${cause ?? outcome}`)];
-    });
 }
 
 function countsOf({ indexes, counts: { succeeded, running } }: JobReport, total: number): Record<CellOutcome, number> {

@@ -1,0 +1,64 @@
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
+import { restartsCell } from '../../output/cells.ts';
+import type { PodReport, State } from '../../state/report.ts';
+import { textWidth } from '../../support/width.ts';
+import { sortPods } from '../model/pods.ts';
+import type { JobUi } from '../model/ui.ts';
+import { span, type Spans } from '../pane/spans.ts';
+import { BAD, BOLD, DIM, PLAIN, STATE_THEME } from '../theme.ts';
+import { useView } from './hooks.ts';
+import { fitColumns, headingOf, type TableColumn, TableRow } from './table.tsx';
+import { Text } from './text.tsx';
+
+const PHASE_STATES: Record<string, State> = {
+  Running: 'running',
+  Pending: 'starting',
+  Failed: 'failed',
+  Succeeded: 'succeeded',
+};
+const COLUMNS: Omit<TableColumn, 'width'>[] = [
+  { title: 'POD', minWidth: 24 },
+  { title: 'PHASE' },
+  { title: 'NODE', minWidth: 12, dropOrder: 1 },
+  { title: 'RESTARTS', dropOrder: 2 },
+  { title: 'WHY', minWidth: 16 },
+];
+
+/** A heading and a sixth of the window's rows, always including the selected pod. */
+export function PodTable({ job }: { job: JobUi }): ReactNode {
+  const { columns, rows: windowRows } = useView();
+  const maxRows = Math.floor(windowRows / 6);
+  const pods = sortPods(job.report.pods);
+  if (pods.length === 0 || maxRows < 1) return null;
+  const count = pods.length > maxRows && maxRows > 1 ? maxRows - 1 : maxRows;
+  const first = Math.max(0, pods.findIndex(({ name }) => name === job.pod) - count + 1);
+  const rows = pods.slice(first, first + count).map((pod) => ({ pod, cells: cellsOf(pod, pod.name === job.pod) }));
+  const table = COLUMNS.map((column, index) => ({
+    ...column,
+    width: Math.max(1, ...rows.map(({ cells }) => textWidth(cells[index]?.text ?? ''))),
+  }));
+  const widths = fitColumns(table, columns - 2);
+  return (
+    <Box flexDirection="column" flexShrink={0} marginTop={windowRows >= 30 ? 1 : 0}>
+      <TableRow margin=" " cells={headingOf(table)} widths={widths} />
+      {rows.map(({ pod, cells }, row) => (
+        <TableRow key={row} margin={pod.name === job.pod ? '▸' : ' '} cells={cells} widths={widths} />
+      ))}
+      {count < maxRows && <Text dimColor>{` and ${pods.length - count} more; tab goes through them`}</Text>}
+    </Box>
+  );
+}
+
+function cellsOf(pod: PodReport, isSelected: boolean): Spans {
+  const style = pod.deleted ? DIM : PLAIN;
+  const state = PHASE_STATES[pod.phase ?? ''];
+  const waiting = pod.containers.find(({ state, reason }) => state === 'waiting' && reason)?.reason;
+  return [
+    span(pod.name, isSelected ? BOLD : style),
+    pod.deleted ? span('Deleted', DIM) : span(pod.phase ?? 'Unknown', state && STATE_THEME[state]?.style),
+    span(pod.node ?? '-', style),
+    span(restartsCell(pod), style),
+    span(pod.message ?? waiting ?? '', !pod.deleted && (pod.stuck || pod.phase === 'Failed') ? BAD : style),
+  ];
+}
