@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Plugin } from 'esbuild';
+import { NARROW } from '../../src/support/width.ts';
+import { joinRows } from './ink-rows.ts';
 
 /** An edit to a dependency as it is bundled. The build fails if the text is no longer there exactly once. */
 export type Patch = { file: string; why: string; find: string; replace: string };
@@ -37,6 +39,26 @@ export const PATCHES: Patch[] = [
     why: "ink's package.json also loads through a top-level await, and only the devtools use it.",
     find: 'await loadPackageJson();',
     replace: '{};',
+  },
+  {
+    file: 'ink/build/output.js',
+    why: 'ink makes several objects for every cell of the window in every frame, which is most of what a frame costs.',
+    find: '    get() {',
+    replace: `get() {
+      const rows = (${joinRows.toString()})(this.operations, this.height, stringWidth);
+      if (rows) return { output: rows.join('\\n'), height: rows.length };`,
+  },
+  {
+    file: 'ink/build/line-update.js',
+    why: "One of the view's marks would send a whole row through ICU's segmenter.",
+    find: '/^[ -~]*$/u',
+    replace: String(NARROW),
+  },
+  {
+    file: 'string-width/index.js',
+    why: "One of the view's marks would send a whole row through ICU's segmenter.",
+    find: String.raw`/^[\u0020-\u007E]*$/`,
+    replace: String(NARROW),
   },
   {
     file: 'yargs/helpers/helpers.mjs',

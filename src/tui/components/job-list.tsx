@@ -7,7 +7,7 @@ import type { JobListing, ListEntry } from '../model/listing.ts';
 import type { ViewTitle } from '../model/ui.ts';
 import { span, type Spans, widthOf } from '../pane/spans.ts';
 import { ACCENT, BAD, BOLD, DIM, PLAIN, STATE_THEME, stateLabel } from '../theme.ts';
-import { useTicking, useView } from './hooks.ts';
+import { useView } from './hooks.ts';
 import { ScrollArea } from './scroll-area.tsx';
 import { fitColumns, headingOf, type TableColumn, TableRow } from './table.tsx';
 import { Joined, Paragraph, Rule, Styled, Text } from './text.tsx';
@@ -87,14 +87,15 @@ type JobRowProps = { entry: ListEntry; widths: number[]; isSelected: boolean; co
 function JobRow({ entry, widths, isSelected, columns }: JobRowProps): ReactNode {
   const { report, cells, created, finished } = entry;
   const { state } = report;
-  const age = useTicking((now) => (created ? formatCoarseDuration(now - created) : ''));
-  const duration = useTicking((now) => formatCoarseDuration((finished || now) - parseTime(report.startedAt)));
+  const started = parseTime(report.startedAt);
   const style = state === 'succeeded' || state === 'deleted' ? DIM : PLAIN;
   const needsAttention = state === 'stuck' || state === 'failed' || (state === 'running' && entry.hasStuckPod);
   const row = [
     ...[cells.namespace, cells.name].map((text) => span(text, style)),
     span(stateLabel(state), STATE_THEME[state].style),
-    ...[cells.queue, cells.pods, cells.done, age, duration].map((text) => span(text, style)),
+    ...[cells.queue, cells.pods, cells.done].map((text) => span(text, style)),
+    { text: '', style, since: created },
+    finished ? span(formatCoarseDuration(finished - started), style) : { text: '', style, since: started },
     span(cells.params),
     span(cells.why, needsAttention ? BAD : report.result === null ? style : PLAIN),
   ];

@@ -1,8 +1,10 @@
 import { memo, type ReactNode } from 'react';
+import { formatCoarseDuration } from '../../support/time.ts';
 import { textWidth, truncate } from '../../support/width.ts';
-import { span, type Spans } from '../pane/spans.ts';
-import { DIM, type Style } from '../theme.ts';
-import { Styled } from './text.tsx';
+import { span, type Spans, type TextSpan } from '../pane/spans.ts';
+import { DIM, PLAIN, type Style } from '../theme.ts';
+import { useTicking } from './hooks.ts';
+import { Text } from './text.tsx';
 
 export type TableColumn = {
   title: string;
@@ -14,9 +16,12 @@ export type TableColumn = {
   dropOrder?: number;
 };
 
+/** A text, or the time since a moment, which ticks. */
+export type TableCell = TextSpan & { since?: number };
+
 type TableRowProps = {
   margin: string;
-  cells: Spans;
+  cells: readonly TableCell[];
   widths: readonly number[];
   highlight?: { style: Style; width: number };
 };
@@ -43,16 +48,41 @@ export const headingOf = (columns: readonly TableColumn[]): Spans => columns.map
 export const TableRow = memo(
   function TableRow({ margin, cells, widths, highlight }: TableRowProps): ReactNode {
     const last = widths.findLastIndex((width) => width > 0);
-    const padded = cells.flatMap(({ text, style }, column) => {
-      const width = widths[column] ?? 0;
-      if (width === 0) return [];
-      return { style, text: column === last ? truncate(text, width) : pad(truncate(text, width), width + GAP) };
+    const parts = cells.map(({ text, since, style }, key) => {
+      const width = widths[key] ?? 0;
+      if (width === 0) return null;
+      const padTo = key === last ? 0 : width + GAP;
+      const content = since ? <Elapsed key={key} since={since} width={padTo} /> : pad(truncate(text, width), padTo);
+      return highlight || style === PLAIN ? (
+        content
+      ) : (
+        <Text key={key} {...style}>
+          {content}
+        </Text>
+      );
     });
-    if (!highlight) return <Styled spans={[span(margin), ...padded]} />;
-    const text = pad(margin + padded.map((cell) => cell.text).join(''), highlight.width);
-    return <Styled spans={[span(text)]} {...highlight.style} inverse bold />;
+    if (!highlight)
+      return (
+        <Text>
+          {margin}
+          {parts}
+        </Text>
+      );
+    const used = widths.slice(0, last).reduce((sum, width) => sum + (width && width + GAP), margin.length);
+    const end = pad(truncate(cells[last]?.text ?? '', widths[last] ?? 0), highlight.width - used);
+    return (
+      <Text {...highlight.style} inverse bold>
+        {margin}
+        {parts.slice(0, last)}
+        {end}
+      </Text>
+    );
   },
   (before, after) => JSON.stringify(before) === JSON.stringify(after),
 );
+
+function Elapsed({ since, width }: { since: number; width: number }): ReactNode {
+  return useTicking((now) => formatCoarseDuration(now - since)).padEnd(width);
+}
 
 const pad = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - textWidth(text)));
