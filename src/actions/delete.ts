@@ -1,5 +1,5 @@
-import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
-import { podSelectorOf } from '../objects/job.ts';
+import { jobRefOf, type Cluster } from '../cluster/cluster.ts';
+import { typedNameOf, podSelectorsOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -20,7 +20,7 @@ export function deleteJob(
   signal: AbortSignal,
   { foreground = false, dryRun = false } = {},
 ): Promise<void> {
-  return cluster.delete('jobs', job, signal, { foreground, dryRun });
+  return cluster.delete(jobRefOf(job).resource, job, signal, { foreground, dryRun });
 }
 
 /** If it takes a while, `onNotice` gets what holds the Job, and again whenever that changes. */
@@ -34,7 +34,7 @@ export async function waitUntilDeleted(
   let noticeAt = clock.now() + FIRST_NOTICE_MS;
   let lastNotice: string | undefined;
   for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(MAX_POLL_MS, pauseMs * 1.5)) {
-    const current = await cluster.get<Manifest>(resourceRefOf('jobs', job), signal);
+    const current = await cluster.get<Manifest>(jobRefOf(job), signal);
     if (!current || uidOf(current) !== uidOf(job)) return;
     if (clock.now() >= noticeAt) {
       const notice = deletionNotice(current, await listPods(cluster, job, signal));
@@ -49,13 +49,15 @@ export async function waitUntilDeleted(
 
 /** Only their names and finalizers. Empty where they cannot be listed. */
 async function listPods(cluster: Cluster, job: Job, signal: AbortSignal): Promise<Manifest[]> {
-  const query = { resource: 'pods', namespace: namespaceOf(job), labelSelector: podSelectorOf(job) };
   const convert = (raw: unknown): Manifest => {
     const { name, finalizers } = (raw as Manifest).metadata ?? {};
     return { metadata: { name, finalizers } };
   };
-  const pods = await cluster.listAs(convert, query, signal, 'never').catch(ignoreError('list pods', signal));
-  return pods?.items ?? [];
+  const lists = podSelectorsOf(job).map((labelSelector) =>
+    cluster.listAs(convert, { resource: 'pods', namespace: namespaceOf(job), labelSelector }, signal, 'never'),
+  );
+  const pods = await Promise.all(lists).catch(ignoreError('list pods', signal));
+  return pods?.flatMap(({ items }) => items) ?? [];
 }
 
 function deletionNotice(job: Manifest, pods: readonly Manifest[]): string {
@@ -69,5 +71,5 @@ function deletionNotice(job: Manifest, pods: readonly Manifest[]): string {
     ...(finalizers.includes(FOREGROUND_FINALIZER) ? pods.map(podText) : []),
   ];
   const holder = listed(holders, 4) || `the finalizer ${FOREGROUND_FINALIZER}, until all that it owns is gone`;
-  return `waiting for job/${nameOf(job)} to be deleted: it is held by ${holder}`;
+  return `waiting for ${typedNameOf(job)} to be deleted: it is held by ${holder}`;
 }

@@ -1,12 +1,12 @@
-import type { Cluster } from '../cluster/cluster.ts';
+import { jobRefOf, type Cluster } from '../cluster/cluster.ts';
 import { explainApiError, hasCode } from '../cluster/errors.ts';
 import { listWorkloads } from '../cluster/kueue.ts';
-import { workloadOwnerUid } from '../kinds/kinds.ts';
-import { verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { argumentOf, typedNameOf, verdictOf } from '../objects/job.ts';
+import { nameOf, namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { isFinished, mayHaveWorkload, queueNameOf, type Workload } from '../objects/kueue.ts';
 import { noteIgnored } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
+import { checkSuspendable } from './children.ts';
 
 /** Kueue creates the Workload a moment after the Job. */
 const WORKLOAD_TIMEOUT_MS = 5000;
@@ -19,9 +19,12 @@ export async function setSuspended(
   suspend: boolean,
   signal: AbortSignal,
 ): Promise<'changed' | 'unchanged'> {
+  await checkSuspendable(cluster, job, suspend ? 'suspend' : 'resume', signal);
   if (verdictOf(job)) {
-    throw new UserError(`cannot ${suspend ? 'suspend' : 'resume'} job/${nameOf(job)}: it has ended`, {
-      nextStep: `Run it again with: kubectl kjob run --from job/${nameOf(job)} -n ${namespaceOf(job)}`,
+    throw new UserError(`cannot ${suspend ? 'suspend' : 'resume'} ${typedNameOf(job)}: it has ended`, {
+      nextStep: job.parent
+        ? 'Run its manifest again, with --replace.'
+        : `Run it again with: kubectl kjob run --from job/${nameOf(job)} -n ${namespaceOf(job)}`,
     });
   }
   const workloads = mayHaveWorkload(job) ? await unfinishedWorkloads(cluster, job, signal) : [];
@@ -29,7 +32,7 @@ export async function setSuspended(
   for (const workload of toChange) await cluster.patchSpec('workloads', workload, { active: !suspend }, signal);
   if (workloads.length > 0) return toChange.length > 0 ? 'changed' : 'unchanged';
   if ((job.spec?.suspend ?? false) === suspend) return 'unchanged';
-  await cluster.patchSpec('jobs', job, { suspend }, signal);
+  await cluster.patchSpec(jobRefOf(job).resource, job, { suspend }, signal);
   return 'changed';
 }
 
@@ -38,7 +41,7 @@ async function unfinishedWorkloads(cluster: Cluster, job: Job, signal: AbortSign
   const [queue, namespace] = [queueNameOf(job), namespaceOf(job)];
   for (const deadline = clock.now() + WORKLOAD_TIMEOUT_MS; ; await clock.sleep(POLL_MS, signal)) {
     try {
-      const all = await listWorkloads(cluster, namespace, workloadOwnerUid(job), signal);
+      const all = await listWorkloads(cluster, namespace, uidOf(job), signal);
       const workloads = all.filter((workload) => !isFinished(workload));
       // A running Job with a queue label and no Workload is in a namespace that Kueue does not manage.
       if (workloads.length > 0 || queue === undefined || !job.spec?.suspend) return workloads;
@@ -49,8 +52,8 @@ async function unfinishedWorkloads(cluster: Cluster, job: Job, signal: AbortSign
       return [];
     }
     if (clock.now() > deadline) {
-      throw new UserError(`job/${nameOf(job)} waits for queue ${queue}, but Kueue has made no Workload for it`, {
-        nextStep: `See why with: kubectl kjob status ${nameOf(job)} -n ${namespace}`,
+      throw new UserError(`${typedNameOf(job)} waits for queue ${queue}, but Kueue has made no Workload for it`, {
+        nextStep: `See why with: kubectl kjob status ${argumentOf(job)} -n ${namespace}`,
       });
     }
   }

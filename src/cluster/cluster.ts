@@ -1,5 +1,5 @@
 import type { ApiRequest, Client } from '../connection/client.ts';
-import { nameOf, namespaceOf, uidOf, type KubeObject } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, uidOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
 import { trim, type Resources } from '../objects/trim.ts';
 import type { Clock } from '../support/clock.ts';
@@ -39,6 +39,9 @@ export const resourceRefOf = <Resource extends string>(
 });
 
 export const manifestRefOf = (object: Manifest): ResourceRef => resourceRefOf(resourceOf(object.kind ?? ''), object);
+
+/** For a batch Job or a parent, whole or trimmed. */
+export const jobRefOf = (job: Job): ResourceRef => resourceRefOf(resourceOf(job.kind ?? 'Job'), job);
 
 /** The API's calls by resource. Reads reject with an `ApiError`, which `explainApiError` makes a user's error of. */
 export class Cluster {

@@ -1,6 +1,7 @@
-import { nameOf, owningJobUid, type KubeObject } from '../objects/kubernetes.ts';
+import { nameOf, type KubeObject } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
+import { ownerOf } from '../objects/parent.ts';
 import { pathSegment, type Cluster } from './cluster.ts';
 import { ApiError } from './errors.ts';
 
@@ -26,7 +27,7 @@ export async function listPriorityClasses(cluster: Cluster, signal: AbortSignal)
   return (await cluster.listAs((raw) => nameOf(raw as KubeObject), ref, signal, 'briefly')).items;
 }
 
-/** Positions from 1, by Job uid, of the first `limit` in a LocalQueue. No retries, since callers poll. */
+/** Positions from 1, by the uid of the Workload's owner, of the first `limit` in a LocalQueue. No retries, since callers poll. */
 export async function readPositions(
   cluster: Cluster,
   queue: { namespace: string; name: string; limit: number },
@@ -40,7 +41,7 @@ export async function readPositions(
     query: { limit: queue.limit },
     signal,
   });
-  return new Map((items ?? []).map((item) => [owningJobUid(item) ?? '', (item.positionInLocalQueue ?? 0) + 1]));
+  return new Map((items ?? []).map((item) => [ownerOf(item)?.uid ?? '', (item.positionInLocalQueue ?? 0) + 1]));
 }
 
 /** The name of the Job with this uid, through its Workload. */

@@ -1,11 +1,10 @@
 import type { Access, Presence } from '../objects/availability.ts';
-import { uidOf } from '../objects/kubernetes.ts';
-import { trim, type Resources } from '../objects/trim.ts';
+import { uidOf, type KubeObject } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import { backoffMs } from '../support/backoff.ts';
 import type { Clock } from '../support/clock.ts';
 import { ignoreError, noteIgnored } from '../support/debug.ts';
-import type { Cluster, ListQuery } from './cluster.ts';
+import type { Cluster, ListQuery, ListResult, Selectors } from './cluster.ts';
 import { ApiError, ContactLost, hasCode, isTransient, retryAfterMs } from './errors.ts';
 import { openWatch, readWatch, type Watch } from './watch.ts';
 
@@ -20,34 +19,35 @@ const MAX_WATCH_FAILURES = 4;
 /** A list that matches nothing still shows that the server is up, and gives a resourceVersion to watch from. */
 const MATCH_NOTHING = { fieldSelector: 'metadata.name=-' };
 
-export type MirrorOptions<Name extends keyof Resources> = {
-  query: ListQuery & { resource: Name };
+export type MirrorOptions<T extends KubeObject> = {
+  query: ListQuery;
+  trim(raw: unknown): T;
   /** A required mirror's failures count as an outage. Any other retries quietly for ever. */
   isRequired?: boolean;
   /** Reports only the objects that change after the first list. */
   skipsExisting?: boolean;
-  filter?: (object: Resources[Name]) => boolean;
+  filter?: (object: T) => boolean;
   /** Reads the objects one by one, where listing them is forbidden. */
-  getEach?: (signal: AbortSignal) => Promise<Resources[Name][]>;
-  onChange(object: Resources[Name], presence: Presence): void;
+  getEach?: (signal: AbortSignal) => Promise<T[]>;
+  onChange(object: T, presence: Presence): void;
   /** Called after each list that the server answered or denied. */
   onAccess(access: Access): void;
 };
 
 /** Reports every change to one resource, as client-go's reflector does. Where watching is denied or broken, it polls. */
-export class Mirror<Name extends keyof Resources> {
+export class Mirror<T extends KubeObject> {
   readonly #cluster: Cluster;
   readonly #clock: Clock;
-  readonly #options: MirrorOptions<Name>;
+  readonly #options: MirrorOptions<T>;
   readonly #signal: AbortSignal;
   readonly #deniedUntil = { list: 0, watch: 0 };
   #denials = 0;
-  #known = new Map<string, Resources[Name]>();
+  #known = new Map<string, T>();
   #resourceVersion: string | undefined;
   #hasListed = false;
   #watchFailures = 0;
 
-  constructor(cluster: Cluster, options: MirrorOptions<Name>, signal: AbortSignal) {
+  constructor(cluster: Cluster, options: MirrorOptions<T>, signal: AbortSignal) {
     this.#cluster = cluster;
     this.#clock = cluster.clock;
     this.#options = options;
@@ -114,7 +114,7 @@ export class Mirror<Name extends keyof Resources> {
         if (isServerUp || !isTransient(error)) return void this.#backOffAfterDenial('watch');
         if (error instanceof ApiError && this.#watchFailures < MAX_WATCH_FAILURES) throw error;
         // If this list works, it is only watches that fail.
-        await this.#cluster.list({ ...query, ...(query.fieldSelector ? {} : MATCH_NOTHING) }, signal, 'never');
+        await this.#listOnce(query.fieldSelector ? {} : MATCH_NOTHING, signal);
       }
     }
   }
@@ -125,8 +125,8 @@ export class Mirror<Name extends keyof Resources> {
     const [startedAt, startedFrom] = [this.#clock.now(), this.#resourceVersion];
     try {
       await readWatch(watch, ({ type, object }) => {
-        if (type === 'ADDED' || type === 'MODIFIED') this.#put(trim(resource, object), 'present');
-        if (type === 'DELETED') this.#put(trim(resource, object), 'deleted');
+        if (type === 'ADDED' || type === 'MODIFIED') this.#put(this.#options.trim(object), 'present');
+        if (type === 'DELETED') this.#put(this.#options.trim(object), 'deleted');
         this.#resourceVersion = object?.metadata?.resourceVersion ?? this.#resourceVersion;
       });
     } catch (error) {
@@ -147,7 +147,7 @@ export class Mirror<Name extends keyof Resources> {
     try {
       if (!this.#isDenied('list')) {
         const narrowing = skipsExisting && !this.#hasListed ? MATCH_NOTHING : {};
-        const { items, resourceVersion } = await this.#cluster.list({ ...query, ...narrowing }, signal, 'never');
+        const { items, resourceVersion } = await this.#listOnce(narrowing, signal);
         this.#replace(items);
         this.#resourceVersion = resourceVersion;
         return undefined;
@@ -164,6 +164,11 @@ export class Mirror<Name extends keyof Resources> {
     return POLL_MS + this.#known.size * POLL_MS_PER_OBJECT;
   }
 
+  #listOnce(narrowing: Selectors, signal: AbortSignal): Promise<ListResult<T>> {
+    const options = this.#options;
+    return this.#cluster.listAs((raw) => options.trim(raw), { ...options.query, ...narrowing }, signal, 'never');
+  }
+
   #isDenied(verb: 'list' | 'watch'): boolean {
     return this.#clock.now() < this.#deniedUntil[verb];
   }
@@ -174,7 +179,7 @@ export class Mirror<Name extends keyof Resources> {
     this.#deniedUntil[verb] = this.#clock.now() + backoff;
   }
 
-  #replace(items: Resources[Name][]): void {
+  #replace(items: T[]): void {
     const before = this.#known;
     this.#known = new Map();
     for (const item of items) {
@@ -189,7 +194,7 @@ export class Mirror<Name extends keyof Resources> {
     this.#options.onAccess('readable');
   }
 
-  #put(object: Resources[Name], presence: Presence): void {
+  #put(object: T, presence: Presence): void {
     if (this.#options.filter?.(object) === false) return;
     if (presence === 'present') this.#known.set(uidOf(object), object);
     else this.#known.delete(uidOf(object));

@@ -1,4 +1,5 @@
 import type { CommandArgs, CommandSpec, Positionals } from '../cli/program.ts';
+import { PARENT_KINDS, typeOf } from '../kinds/parent-kinds.ts';
 import { LATEST } from '../objects/job.ts';
 import type { FlagTable, FlagValues } from '../support/flags.ts';
 import type { App } from './app.ts';
@@ -13,7 +14,10 @@ export type Command<Table extends FlagTable> = CommandSpec<Table> & {
 
 export const defineCommand = <const Table extends FlagTable>(command: Command<Table>): Command<Table> => command;
 
-const JOB_TYPES = { job: 'jobs', jobs: 'jobs' };
+const PARENT_TYPES = PARENT_KINDS.map(typeOf).flatMap((type) =>
+  [type, `${type}s`].map((each) => [each, `${type}s`] as const),
+);
+const JOB_TYPES = { job: 'jobs', jobs: 'jobs', ...Object.fromEntries(PARENT_TYPES) };
 const CRON_JOB_TYPES = { cronjob: 'cronjobs', cronjobs: 'cronjobs', cj: 'cronjobs' };
 
 export const ONE_JOB: Positionals = {

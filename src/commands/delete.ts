@@ -1,8 +1,9 @@
 import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
-import { listJobs } from '../track/find.ts';
+import { typedNameOf } from '../objects/job.ts';
+import { listWithParents } from '../track/find.ts';
 import { readJobs } from '../track/read-once.ts';
 import { jobsOf } from '../kinds/kinds.ts';
-import { nameOf, type Job } from '../objects/kubernetes.ts';
+import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { jobTable } from '../output/job-table.ts';
 import type { JobReport } from '../state/report.ts';
 import { AbortScope, untilAborted } from '../support/abort.ts';
@@ -16,8 +17,10 @@ import { setDeadline } from '../wait/deadline.ts';
 import type { App, Connected } from './app.ts';
 import { JOBS_TO_CHANGE, defineCommand, type Invocation } from './command.ts';
 import { changeEach } from './common/change-jobs.ts';
+import { withoutNeededChildren } from './common/deleting-children.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
+import { KIND_FLAG, kindsOf } from './common/kinds.ts';
 import { checkChangeable, checkSelector, resolveNames, warnOfUnreadable } from './common/targets.ts';
 
 const MAX_PARALLEL_DELETES = 16;
@@ -26,6 +29,7 @@ const group = 'Deleting';
 // prettier-ignore
 const FLAGS = {
   ...SELECTOR_FLAG,
+  ...KIND_FLAG,
   ...FILTER_FLAGS,
   'finished-before': { kind: 'text', value: 'DURATION', group: 'Choosing Jobs', describe: 'Jobs that ended at least this long ago' },
   yes: { kind: 'switch', short: 'y', dangerous: true, group, describe: 'Do not ask for confirmation' },
@@ -58,7 +62,10 @@ export default defineCommand({
     checkChangeable(names, 'delete');
     const connected = await app.connect();
     const dryRun = flags['dry-run'] === 'none' ? undefined : flags['dry-run'];
-    const { jobs, reports } = await selectJobs(app, connected, names, flags);
+    const selected = await selectJobs(app, connected, names, flags);
+    const jobs = await withoutNeededChildren(app, connected.cluster, selected.jobs, { areNamed: names.length > 0 });
+    const uids = new Set(jobs.map(uidOf));
+    const reports = selected.reports.filter(({ uid }) => uids.has(uid));
     if (jobs.length === 0) app.console.say('no Jobs to delete');
     else if (names.length === 0 && !flags.yes && !dryRun) await confirm(app, connected, reports);
     const json = flags.output === 'json';
@@ -86,7 +93,7 @@ async function deleteAndWait(
   );
   void Promise.allSettled(deletions.values());
   const exitCode = await changeEach(app, jobs, json, async (job) => {
-    let activity = `waiting for job/${nameOf(job)} to be deleted`;
+    let activity = `waiting for ${typedNameOf(job)} to be deleted`;
     try {
       await deletions.get(job);
       await waitUntilDeleted(cluster, job, signal, (message) => app.console.say((activity = message)));
@@ -113,10 +120,11 @@ async function selectJobs(
     throw new UserError('no Job was named', { nextStep: 'Give a name, -l SELECTOR, --state or --finished-before.' });
   }
   const ageMs = age === undefined ? undefined : parseDuration(age, 'finished-before');
+  const kinds = kindsOf(flags);
   const matches = await filterOf(flags, connected, signal);
   const found = await (names.length > 0
     ? resolveNames(app, connected, names, { ignoreNotFound }).then(jobsOf)
-    : listJobs(cluster, namespace, selector, signal));
+    : listWithParents(cluster, { ...kinds, namespace, labelSelector: selector }, signal));
   if (found.length === 0 && selector !== undefined && !ignoreNotFound) {
     throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
       nextStep: 'If that is to be expected, add --ignore-not-found.',

@@ -1,5 +1,9 @@
+import { resourceOf } from '../cluster/cluster.ts';
 import { rethrowExplained } from '../cluster/errors.ts';
 import { isAllowed, whoAmI } from '../cluster/identity.ts';
+import type { ParentKind } from '../kinds/parent-kind.ts';
+import { groupOf, PARENT_KINDS, typeOf } from '../kinds/parent-kinds.ts';
+import { servedKinds } from '../kinds/read-parents.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { toJson } from '../support/json.ts';
 import { table } from '../output/table.ts';
@@ -7,6 +11,7 @@ import { CLUSTER_PERMISSIONS, clusterRole, QUEUES_FEATURE } from '../queues/clus
 import {
   FEATURES,
   needsOn,
+  parentNeeds,
   resourceName,
   roleFor,
   withImplied,
@@ -53,7 +58,7 @@ export default defineCommand({
     },
     with: {
       kind: 'list',
-      choices: [...FEATURES, QUEUES_FEATURE],
+      choices: [...FEATURES, ...PARENT_KINDS.map(typeOf), QUEUES_FEATURE],
       group: 'Output',
       describe: "Add this feature's permissions to the Role",
     },
@@ -67,7 +72,7 @@ export default defineCommand({
       rethrowExplained({ verb: 'check', resource: 'permissions', namespace }),
     );
     if (flags.output === 'yaml') {
-      const needed = needsOn({ hasKueue: findings.kueue !== null }).filter(
+      const needed = [...needsOn({ hasKueue: findings.kueue !== null }), ...PARENT_KINDS.flatMap(needsOfKind)].filter(
         ({ feature }) => !feature || withImplied(flags.with).includes(feature),
       );
       const roles = [roleFor(needed, namespace), ...(flags.with.includes(QUEUES_FEATURE) ? [clusterRole()] : [])];
@@ -83,9 +88,10 @@ export default defineCommand({
 
 async function examine({ cluster, server, namespace }: Connected, signal: AbortSignal): Promise<Findings> {
   const { gitVersion } = await cluster.serverVersion(signal);
-  const [user, version] = await Promise.all([
+  const [user, version, kinds] = await Promise.all([
     whoAmI(cluster, signal),
     cluster.client.retry(() => cluster.kueueVersion(signal), signal),
+    servedKinds(cluster, PARENT_KINDS, signal),
   ]);
   const queues = await cluster
     .list({ resource: 'localqueues', namespace }, signal, 'briefly')
@@ -100,12 +106,19 @@ async function examine({ cluster, server, namespace }: Connected, signal: AbortS
   };
   const hasKueue = version !== undefined;
   const [permissions, clusterPermissions] = await Promise.all([
-    Promise.all(needsOn({ hasKueue }).map((need) => check(need, need.feature ?? null, namespace))),
+    Promise.all(
+      [...needsOn({ hasKueue }), ...kinds.flatMap(needsOfKind)].map((need) =>
+        check(need, need.feature ?? null, namespace),
+      ),
+    ),
     Promise.all((hasKueue ? CLUSTER_PERMISSIONS : []).map((need) => check(need, QUEUES_FEATURE))),
   ]);
   const kueue = version === undefined ? null : { version, queues: queues?.items.map(nameOf) ?? null };
   return { server, version: gitVersion ?? null, user: user ?? null, namespace, kueue, permissions, clusterPermissions };
 }
+
+const needsOfKind = (kind: ParentKind): RequiredPermission[] =>
+  parentNeeds({ kind: kind.kind, group: groupOf(kind), resource: resourceOf(kind.kind) });
 
 function findingsText(findings: Findings, { console }: App): string[] {
   const { server, version, user, namespace, kueue, permissions, clusterPermissions } = findings;

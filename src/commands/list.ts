@@ -1,3 +1,4 @@
+import { ANY_KIND } from '../kinds/read-parents.ts';
 import { readListedJobs } from '../track/read-once.ts';
 import { jobTable } from '../output/job-table.ts';
 import { parseDuration } from '../support/duration.ts';
@@ -7,6 +8,7 @@ import { defineCommand } from './command.ts';
 import { ALL_NAMESPACES_FLAG, SELECTOR_FLAG } from './common/flags.ts';
 import { FILTER_FLAGS, filterOf } from './common/filters.ts';
 import { lastWordsForTable } from './common/last-words.ts';
+import { KIND_FLAG, kindsOf, qualifiedName } from './common/kinds.ts';
 import { warnOfUnreadable } from './common/targets.ts';
 
 export default defineCommand({
@@ -19,6 +21,7 @@ export default defineCommand({
   ],
   flags: {
     ...SELECTOR_FLAG,
+    ...KIND_FLAG,
     ...ALL_NAMESPACES_FLAG,
     ...FILTER_FLAGS,
     since: {
@@ -39,11 +42,17 @@ export default defineCommand({
   async run({ flags }, app) {
     const { console, signal } = app;
     const sinceMs = flags.since === undefined ? Infinity : parseDuration(flags.since, 'since');
+    const isTable = flags.output === undefined || flags.output === 'wide';
+    const kinds = isTable && flags.kind.length === 0 ? ANY_KIND : kindsOf(flags);
     const connected = await app.connect();
     const { cluster } = connected;
     const namespace = flags['all-namespaces'] ? undefined : connected.namespace;
     const matches = await filterOf(flags, connected, signal);
-    const { trackedJobs, unreadable } = await readListedJobs(cluster, namespace, flags.selector, signal);
+    const { trackedJobs, unreadable } = await readListedJobs(
+      cluster,
+      { ...kinds, namespace, labelSelector: flags.selector },
+      signal,
+    );
     const endedAfter = cluster.now() - sinceMs;
     const listed = trackedJobs.filter(({ report }) => matches(report) && !(parseTime(report.finishedAt) < endedAfter));
     const items = listed.map(({ report }) => report);
@@ -53,7 +62,7 @@ export default defineCommand({
     if (flags.output === 'yaml') return void console.write((await import('../yaml/write.ts')).toYaml({ items }));
     if (items.length === 0)
       return console.say(`no Jobs found${namespace === undefined ? '' : ` in namespace ${namespace}`}`);
-    if (flags.output === 'name') return console.print(items.map(({ name }) => `job.batch/${name}`));
+    if (flags.output === 'name') return console.print(items.map(qualifiedName));
     const wide = flags.output === 'wide';
     const lastWords = await lastWordsForTable(cluster, listed, signal);
     const layout = { now: cluster.now(), colors: console.outColors, width: wide ? undefined : console.columns };

@@ -1,6 +1,7 @@
 import { JOBS_TO_CHANGE, defineCommand } from './command.ts';
 import { suspendOrResume } from './common/change-jobs.ts';
 import { JSON_FLAG, SELECTOR_FLAG } from './common/flags.ts';
+import { KIND_FLAG } from './common/kinds.ts';
 
 export default defineCommand({
   about: [
@@ -9,7 +10,7 @@ export default defineCommand({
   ],
   usage: ['suspend NAME... [flags]', 'suspend -l SELECTOR [flags]'],
   examples: [['Suspend a Job', 'kubectl kjob suspend train']],
-  flags: { ...SELECTOR_FLAG, ...JSON_FLAG },
+  flags: { ...SELECTOR_FLAG, ...KIND_FLAG, ...JSON_FLAG },
   positionals: JOBS_TO_CHANGE,
   run: (invocation, app) => suspendOrResume(invocation, app, true),
 });

@@ -1,5 +1,6 @@
 import { EXIT } from '../support/exit-codes.ts';
 import { ANY_JOBS, defineCommand } from './command.ts';
+import { KIND_FLAG, kindsOf } from './common/kinds.ts';
 import { startJsonEvents } from './common/printer.ts';
 import {
   AWAIT_FLAGS,
@@ -29,6 +30,7 @@ export default defineCommand({
   ],
   flags: {
     ...SELECTOR_FLAG,
+    ...KIND_FLAG,
     ...AWAIT_FLAGS,
     for: {
       kind: 'text',
@@ -61,6 +63,11 @@ export default defineCommand({
     };
     const awaited = awaitedJobsOf(connected, names, flags);
     if (awaited) return followAwaited(app, connected, awaited, options);
-    return followTargets(app, connected, await resolveTargets(app, connected, names, flags.selector), options);
+    return followTargets(
+      app,
+      connected,
+      await resolveTargets(app, connected, names, flags.selector, kindsOf(flags)),
+      options,
+    );
   },
 });

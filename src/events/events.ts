@@ -38,7 +38,7 @@ export type JobEvent =
   | { type: 'contact'; lost: boolean; since: number; message: string }
   | EndEvent;
 
-export type OptionalSource = 'pods' | 'logs' | 'events' | 'workloads' | 'localqueues' | 'positions';
+export type OptionalSource = 'jobs' | 'pods' | 'logs' | 'events' | 'workloads' | 'localqueues' | 'positions';
 
 /** For back-pressure: a promise returned for a `log` event pauses that container's stream until it settles. */
 export type EventSink = (event: JobEvent) => void | Promise<void>;

@@ -1,8 +1,10 @@
+import { PARENT_KINDS } from '../kinds/parent-kinds.ts';
 import { needsServerVersion } from '../manifest/apply-settings.ts';
 import { buildPlan, mayHaveChosenUserId, withoutChosenUserIds, type PlanInputs } from '../manifest/build-plan.ts';
 import type { Draft } from '../manifest/draft.ts';
 import type { Upload } from '../manifest/edits/uploads.ts';
 import { failedIndexes } from '../manifest/failed-indexes.ts';
+import { checkParentFlags } from '../manifest/parents.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { placementOn } from '../manifest/settings/gpu.ts';
 import { combinations, type Matrix } from '../manifest/settings/matrix.ts';
@@ -48,6 +50,7 @@ export async function loadPlan(
     : undefined;
   notices.push(...(packed?.notices ?? []));
   const { source, indexes, importedKeys } = await readSource(flags.filename, settings, context);
+  for (const { kind } of source.parents ?? []) checkParentFlags(kind, request);
   const serverMinor = needsServerVersion(settings, source.drafts) ? await context.serverMinor() : undefined;
   const inputs = {
     source,
@@ -119,8 +122,8 @@ async function readSource(
     namespace,
     namespaceIsExplicit,
   });
-  if (source.drafts.length > 0) return { source };
+  if (source.drafts.length > 0 || source.parents?.length) return { source };
   throw new UserError(`there is no Job in ${listed(filename.map((path) => (path === '-' ? 'stdin' : path)))}`, {
-    nextStep: 'A manifest for kjob holds at least one object with "kind: Job" or "kind: CronJob".',
+    nextStep: `A manifest for kjob holds at least one object of kind ${listed(['Job', 'CronJob', ...PARENT_KINDS.map(({ kind }) => kind)], Infinity)}.`,
   });
 }

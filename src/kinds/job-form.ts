@@ -3,9 +3,9 @@ import { UserError } from '../support/errors.ts';
 import { KINDS } from './kinds.ts';
 import type { NameForm } from './name-form.ts';
 
-/** `NAME`, `job/NAME` or `job.batch/NAME`: the workload of the first kind that has one with that name. */
+/** `job/NAME` or `job.batch/NAME`: the Job with that name, or else the sweep. */
 export const jobForm: NameForm = {
-  prefix: /^(jobs?(\.v1)?(\.batch)?\/)?/i,
+  prefix: /^jobs?(\.v1)?(\.batch)?\//i,
   label: (name) => `job/${name}`,
   isReadOnly: false,
   async find(name, reader) {

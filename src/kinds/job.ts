@@ -1,4 +1,4 @@
-import { nameOf, uidOf } from '../objects/kubernetes.ts';
+import { nameOf } from '../objects/kubernetes.ts';
 import type { Kind } from './kind.ts';
 
 /** A batch Job on its own. */
@@ -8,9 +8,8 @@ export const jobKind: Kind = {
     const job = await reader.get(name);
     return job ? [job] : [];
   },
-  nameFor: nameOf,
+  nameFor: (job) => (job.parent ? undefined : nameOf(job)),
   jobSelector: () => undefined,
   missingJobs: () => [],
-  workloadOwnerUid: uidOf,
   jobsToSuspend: (jobs) => jobs,
 };

@@ -1,8 +1,9 @@
 import type { Job } from '../objects/kubernetes.ts';
+import type { ParentKind } from './parent-kind.ts';
 import type { JobReport } from '../state/report.ts';
 import type { GroupReport } from '../state/group-report.ts';
 
-/** What a name on the command line stands for: one workload of some kind, and the batch Jobs that do its work. */
+/** What a name on the command line stands for: one workload of some kind, and its Jobs. A parent is its own one Job. */
 export type Target = {
   kind: Kind;
   namespace: string;
@@ -17,6 +18,7 @@ export type JobReader = {
   get(name: string): Promise<Job | undefined>;
   /** Undefined where the user may not list Jobs. */
   list(labelSelector: string): Promise<Job[] | undefined>;
+  getParent(kind: ParentKind, name: string): Promise<Job | undefined>;
 };
 
 /** A Job that a workload should have and does not. The index is null where it cannot be known. */
@@ -33,8 +35,6 @@ export type Kind = {
   /** The label selector that matches its Jobs, where there is one. */
   jobSelector(name: string): string | undefined;
   missingJobs(name: string, jobs: readonly Job[]): MissingJob[];
-  /** The uid that Kueue puts in the `job-uid` label of the Workload that queues this Job. */
-  workloadOwnerUid(job: Job): string;
   /** Its own state and exit code. Absent for a kind that is one Job, whose report says it all. */
   combineReports?: (name: string, reports: JobReport[]) => GroupReport;
   /** The Jobs that `suspend` and `resume` change. */

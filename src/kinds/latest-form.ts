@@ -1,11 +1,13 @@
 import { byCreation, type Job } from '../objects/kubernetes.ts';
 import { LATEST } from '../objects/job.ts';
 import { MARK } from '../objects/marks.ts';
+import { ownerOf } from '../objects/parent.ts';
 import { UserError } from '../support/errors.ts';
 import { jobAsTarget, parentOf } from './kinds.ts';
 import type { NameForm } from './name-form.ts';
+import { parentKindOf } from './parent-kinds.ts';
 
-/** `@latest`: the newest Job or sweep that this user submitted with kjob. */
+/** `@latest`: the newest Job, sweep or parent that this user submitted with kjob. */
 export const latestForm: NameForm = {
   // The lookahead leaves "latest" as the name.
   prefix: /^@(?=latest$)/,
@@ -13,7 +15,13 @@ export const latestForm: NameForm = {
   describeChoice: () => LATEST,
   isReadOnly: false,
   async find(_name, reader) {
-    const [user, jobs] = await Promise.all([reader.currentUser(), reader.listAll()]);
+    const [user, batchJobs, parents] = await Promise.all([
+      reader.currentUser(),
+      reader.listAll(),
+      reader.listParents(),
+    ]);
+    // A controller may copy its object's annotations to the children.
+    const jobs = [...batchJobs, ...parents].filter((job) => !parentKindOf(ownerOf(job) ?? {}));
     const newest = user && newestSubmission(jobs.filter((job) => annotation(job, MARK.submittedBy) === user));
     if (!newest) return undefined;
     const parent = parentOf(newest);

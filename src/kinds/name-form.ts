@@ -2,6 +2,7 @@ import type { Job } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
 import type { UserError } from '../support/errors.ts';
 import type { JobReader, Target } from './kind.ts';
+import type { ParentKind } from './parent-kind.ts';
 
 /** An argument that names a target, such as `train` or `cronjob/nightly`. `name` is without the type. */
 export type TargetName = { form: NameForm; name: string };
@@ -13,6 +14,8 @@ export type NamespaceReader = JobReader & {
   currentUser(): Promise<string | undefined>;
   /** Every Job. Rejects where the user may not list them. */
   listAll(): Promise<Job[]>;
+  /** The parents of every kind that the cluster has and the user may list. */
+  listParents(): Promise<Job[]>;
   /** Undefined where it does not exist, and null where the user may not get it. */
   getObject(resource: string, name: string): Promise<Manifest | undefined | null>;
 };
@@ -27,11 +30,15 @@ export type NameForm = {
   describeChoice?: (name: string) => string;
   /** Whether the commands that change Jobs refuse it, since it could be taken for another object. */
   isReadOnly: boolean;
+  /** For a form that names one kind of parent. */
+  parentKind?: ParentKind;
+  /** Whether it stands for a parent of any kind, where no Job has the name. */
+  isBare?: boolean;
   find(name: string, reader: NamespaceReader): Promise<Target | undefined>;
   /** What the name stands for among these Jobs. */
   select(name: string, jobs: readonly Job[]): Target | undefined;
   /** The Jobs to poll for where listing is forbidden. Undefined where their names cannot be known. */
-  jobNames(name: string): string[] | undefined;
+  jobNames: (name: string) => string[] | undefined;
   /** For `--await`: a warning, where something shows that no Job is coming. */
   warnOfWait?: (name: string, reader: NamespaceReader) => Promise<string | undefined>;
   /** Says why `find` found nothing. */

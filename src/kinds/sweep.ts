@@ -1,5 +1,5 @@
 import { pointOf, verdictOf } from '../objects/job.ts';
-import { uidOf, type Job } from '../objects/kubernetes.ts';
+import type { Job } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { countsText } from '../state/counts.ts';
 import { isEnd, type JobReport, type State } from '../state/report.ts';
@@ -20,7 +20,6 @@ export const sweepKind = {
   nameFor: sweepNameOf,
   jobSelector: (name) => `${MARK.sweep}=${name}`,
   missingJobs: missingPoints,
-  workloadOwnerUid: uidOf,
   combineReports,
   jobsToSuspend: (jobs) => jobs.filter((job) => !verdictOf(job)),
 } satisfies Kind;

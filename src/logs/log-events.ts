@@ -28,12 +28,17 @@ export class LogEvents {
   constructor(tracker: Tracker, tracked: TrackedJob, selection: LogSelection, sink: EventSink, signal: AbortSignal) {
     this.#cluster = tracker.cluster;
     this.#tracked = tracked;
-    this.#selection = selection;
+    // Asking for one pod shows all of it.
+    const container =
+      selection.container ?? (selection.pod === undefined ? tracked.job.parent?.logContainer : undefined);
+    this.#selection = { ...selection, container };
     this.#scope = new AbortScope(signal);
     const onEvent: EventSink = (event) =>
       event.type === 'access' ? tracker.setReadable(event.source, event.readable) : sink(event);
-    this.#listener = new LogListener(tracked.ref, onEvent, (origin) => headingOf(tracked, origin, selection));
-    this.#logs = new JobLogs(tracker.cluster, tracked.ref, selection, this.#listener, this.#scope.signal);
+    this.#listener = new LogListener(tracked.ref, onEvent, (origin) => headingOf(tracked, origin, this.#selection));
+    this.#logs = new JobLogs(tracker.cluster, tracked.ref, this.#selection, this.#listener, this.#scope.signal);
+    const { whyNoLog } = tracked.job.parent ?? {};
+    if (whyNoLog) this.#listener.notice(`its log is in no pod: ${whyNoLog}`);
     this.#watchPods().catch(ignoreError('pick up new pods', this.#scope.signal));
   }
 

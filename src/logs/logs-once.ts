@@ -19,9 +19,11 @@ export async function printLogsOnce(
   const tracker = new Tracker({ cluster, scope, feed: ReadFeed, sink, signal });
   // Only past events show the attempts that a suspension ended, whose logs are gone.
   const trackedJobs = await Promise.all(
-    jobs.map((job) => tracker.read(job, { withPastEvents: condition(job, 'Suspended') !== undefined })),
+    jobs.map((job) =>
+      tracker.read(job, { withPastEvents: condition(job, 'Suspended') !== undefined || job.parent !== undefined }),
+    ),
   );
-  if (tracker.unreadable.includes('pods')) return;
+  if (tracker.unreadable.some((source) => source === 'pods' || source === 'jobs')) return;
   const print = async (tracked: TrackedJob, after: Promise<unknown> | undefined): Promise<void> => {
     const logs = new LogEvents(tracker, tracked, { ...selection, after }, sink, signal);
     await Promise.all([after, logs.finish({ podsAreStopping: false }).finally(() => logs.stop())]);

@@ -1,5 +1,4 @@
 import type { LogOrigin } from '../events/events.ts';
-import { effectiveParallelism } from '../objects/job.ts';
 import { CODE_CONTAINER, RESULT_SIDECAR } from '../objects/marks.ts';
 import type { TrackedJob } from '../track/tracked-job.ts';
 
@@ -29,11 +28,12 @@ export function headingOf({ job, report }: TrackedJob, origin: LogOrigin, select
   const position = attempts.findIndex(({ name }) => name === origin.pod);
   const containers =
     attempts[position]?.containers.filter(({ role }) => role !== 'init') ?? job.spec?.template?.spec?.containers ?? [];
-  const isParallel = effectiveParallelism(job) > 1;
+  const isParallel =
+    report.counts.parallelism > 1 && !(selection.container && selection.container === job.parent?.logContainer);
   const hasOtherPods = selection.pod === undefined && selection.index === undefined && isParallel;
   const hasOtherContainers =
     selection.container === undefined && containers.filter(({ name }) => name !== RESULT_SIDECAR).length > 1;
-  // Parallel pods without an index are not retries of each other.
-  const attempt = origin.index === null && isParallel ? 0 : Math.max(1, position + 1);
+  // Parallel pods without an index are not retries of each other, and nor are those of a parent's groups.
+  const attempt = job.parent || (origin.index === null && isParallel) ? 0 : Math.max(1, position + 1);
   return { concurrent: hasOtherPods || hasOtherContainers, attempt };
 }

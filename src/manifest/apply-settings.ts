@@ -1,5 +1,5 @@
 import type { Code } from './code.ts';
-import type { Draft, Edit } from './draft.ts';
+import { allContainers, type Draft, type Edit } from './draft.ts';
 import { editCodeContainer } from './edits/code.ts';
 import { editContainer, targetContainer } from './edits/container.ts';
 import { editCounts, editTimeLimits } from './edits/counts.ts';
@@ -52,4 +52,31 @@ export function applySettings(draft: Draft, settings: JobSettings, { uploads, co
   const result = { job: settings.overrides ? applyOverrides(job, settings.overrides) : job, owned: edit.owned, named };
   if (settings.noRerun) checkUnqueued(result);
   return result;
+}
+
+/** The same for one pod template of a parent, with the flags that do not depend on a Job's own spec. */
+export function applyPodSettings(
+  draft: Draft,
+  settings: JobSettings,
+  { uploads, code, ...context }: EditInputs,
+): Draft {
+  const { job, owned, named } = deepCopy(draft);
+  const pod = job.spec.template.spec;
+  const isChosen =
+    settings.container === undefined || allContainers(pod).some(({ name }) => name === settings.container);
+  const container = targetContainer(job, isChosen ? settings.container : undefined);
+  const edit: Edit = { job, owned, named, pod, container, ...context };
+
+  if (isChosen) {
+    editContainer(edit, settings);
+    editVariables(edit, settings);
+    editResources(edit, settings);
+    editFiles(edit, settings, uploads, code);
+  }
+  editPlacement(edit, settings);
+  editQueue(edit, settings);
+  editTimeLimits(edit, { ...settings, deadline: undefined, ttl: undefined });
+  editRestricted(edit, settings);
+  editCodeContainer(edit, settings);
+  return { job, owned: edit.owned, named };
 }

@@ -1,3 +1,4 @@
+import { podTemplatesOf } from '../kinds/parent-kinds.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import { UserError } from '../support/errors.ts';
 import { hasAddedUserId } from './added-container.ts';
@@ -13,8 +14,9 @@ import { withAttemptVariable } from './edits/restarts.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
+import { planParent } from './parents.ts';
 import { checkPlanSize } from './plan-size.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, PlannedJob } from './plan.ts';
 import type { Params } from './settings/matrix.ts';
 import type { JobSettings } from './settings/settings.ts';
 import type { JobSource } from './sources/documents.ts';
@@ -39,7 +41,10 @@ export type PlanInputs = {
 
 /** Whether kjob may have chosen a user id in this plan, so that it matters whether the cluster assigns them. */
 export function mayHaveChosenUserId(settings: JobSettings, { jobs }: Plan): boolean {
-  return settings.restricted || jobs.some(({ job }) => hasAddedUserId(job.spec?.template?.spec as DraftPod));
+  return (
+    settings.restricted ||
+    jobs.some(({ job }) => podTemplatesOf(job).some(({ spec }) => hasAddedUserId(spec as DraftPod)))
+  );
 }
 
 /** The same plan for a cluster that assigns user ids. It keeps its hashes, so `--reattach` is the same everywhere. */
@@ -55,7 +60,8 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
   if (/^\d+$/.test(settings.container ?? '')) {
     notices.add(`warning: -c names the container "${settings.container}"; for CPUs, use --cpu=${settings.container}`);
   }
-  const count = (points ?? indexes ?? source.drafts).length;
+  const { parents = [] } = source;
+  const count = (points ?? indexes ?? source.drafts).length + parents.length;
   const editInputs = { uploads, code, serverMinor, assignsUserIds, isOneOfMany: count > 1, notices };
   let drafts = source.drafts.map((draft, position) => {
     const edited = applySettings(indexes ? asSinglePod(draft) : draft, settings, editInputs);
@@ -70,10 +76,14 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
     drafts = sweepPoints(template, points, settings);
   }
   for (const { job } of drafts) checkJobName(job);
+  const plannedParents = parents.map((parent) => planParent(parent, settings, editInputs));
   return {
-    companions: withoutOwned(source.companions, drafts),
+    companions: withoutOwned(source.companions, [...drafts, ...plannedParents]),
     // Defaults and the wrapper are left out of the hashes, so that a release may change them and still reattach.
-    jobs: withSubmissionMarks(drafts).map((draft) => withLogWrapper(withDefaults(draft, settings, inputs), notices)),
+    jobs: [
+      ...withSubmissionMarks(drafts).map((draft) => withLogWrapper(withDefaults(draft, settings, inputs), notices)),
+      ...plannedParents,
+    ],
     sweep: template && nameOf(template.job),
     codeFiles: code?.files,
     notices: [...notices],
@@ -104,7 +114,7 @@ function sweepTemplate([draft, ...others]: Draft[], notices: Set<string>): Draft
  * A saved dry run includes the Service of `--nodes`. Drop it, so that the new Job owns it. Any other name clash is an
  * error.
  */
-function withoutOwned(companions: CoreObject[], drafts: Draft[]): CoreObject[] {
+function withoutOwned(companions: CoreObject[], drafts: PlannedJob[]): CoreObject[] {
   const remaining = new Map(companions.map((companion) => [identityOf(companion), companion]));
   for (const object of drafts.flatMap(({ owned }) => owned)) {
     const companion = remaining.get(identityOf(object));

@@ -24,11 +24,29 @@ type CanonicalCache = WeakMap<object, string>;
 export function withSubmissionMarks(drafts: Draft[]): Draft[] {
   const cache: CanonicalCache = new WeakMap();
   return drafts.map((draft) => {
-    const parts = mapValues(partsOf(draft), (part) => sha256(canonical(part, cache)).slice(0, HASH_LENGTH));
+    const parts = mapValues(partsOf(draft), (part) => hashOf(part, cache));
     const { metadata } = draft.job;
     const annotations = { ...metadata.annotations, [MARK.submission]: JSON.stringify({ version: VERSION, parts }) };
     return { ...draft, job: { ...draft.job, metadata: { ...metadata, annotations } } };
   });
+}
+
+/** The same annotation for a parent, from a draft for each pod template and the `rest` of its spec. */
+export function parentSubmissionMark(drafts: readonly Draft[], rest: object): Record<string, string> {
+  const cache: CanonicalCache = new WeakMap();
+  const all = [...drafts.map(partsOf), { 'other settings': rest } as Record<string, unknown>];
+  const names = Object.assign({}, ...all) as Record<string, unknown>;
+  const parts = Object.keys(names).map(
+    (name) =>
+      [
+        name,
+        hashOf(
+          all.map((each) => each[name]),
+          cache,
+        ),
+      ] as const,
+  );
+  return { [MARK.submission]: JSON.stringify({ version: VERSION, parts: Object.fromEntries(parts) }) };
 }
 
 /** `job` with the hashes of `marked`. */
@@ -111,6 +129,8 @@ function canonical(value: unknown, cache: CanonicalCache): string {
   if (text.length > MAX_INLINE_LENGTH) cache.set(value, (text = sha256(text)));
   return text;
 }
+
+const hashOf = (part: unknown, cache: CanonicalCache): string => sha256(canonical(part, cache)).slice(0, HASH_LENGTH);
 
 function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');

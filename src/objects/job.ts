@@ -1,5 +1,6 @@
-import { timeOf, trueCondition, type Condition, type Job } from './kubernetes.ts';
+import { nameOf, timeOf, trueCondition, type Condition, type Job } from './kubernetes.ts';
 import { DEFAULT_CONTAINER, MARK, type CodeMark, type LogToMark, type PointMark, type ResultMark } from './marks.ts';
+import { kindOf } from './parent.ts';
 
 /** The most Jobs that one command submits. */
 export const MAX_JOBS = 10_000;
@@ -19,6 +20,12 @@ export function verdictOf(job: Job): Condition | undefined {
 
 /** When it got its verdict, in milliseconds of the epoch. */
 export const verdictTimeOf = (job: Job): number | undefined => timeOf(verdictOf(job)?.lastTransitionTime);
+
+/** `job/train` or `jobset/train`. */
+export const typedNameOf = (job: Job): string => `${kindOf(job).toLowerCase()}/${nameOf(job)}`;
+
+/** What to call it in a command to paste. */
+export const argumentOf = (job: Job): string => (kindOf(job) === 'Job' ? nameOf(job) : typedNameOf(job));
 
 export const isIndexed = (job: Job): boolean => job.spec?.completionMode === 'Indexed';
 
@@ -63,6 +70,8 @@ export function podSelectorOf(job: Job): string {
   });
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].join(',');
 }
+
+export const podSelectorsOf = (job: Job): string[] => job.parent?.podSelectors ?? [podSelectorOf(job)];
 
 /** The `--retries` of a `--nodes` run; 0 for any other Job. */
 export const maxRestartsOf = (job: Pick<Job, 'metadata'>): number =>

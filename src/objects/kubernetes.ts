@@ -1,8 +1,11 @@
 import { parseTime } from '../support/time.ts';
+import type { ParentDetails } from './parent-details.ts';
 import type { Resources } from './trim.ts';
 
-/** These types hold only the fields that `trim` keeps. `manifest.ts` has the whole objects. */
-export type Job = Resources['jobs'];
+// These types hold only the fields that `trim` keeps. `manifest.ts` has the whole objects.
+
+/** A batch Job, or a parent such as a JobSet in the same terms. Only a parent has the three extra fields. */
+export type Job = Resources['jobs'] & { kind?: string; apiVersion?: string; parent?: ParentDetails };
 export type Pod = Resources['pods'];
 export type KubeEvent = Resources['events'];
 export type KubeObject = Pick<Job, 'metadata'>;

@@ -56,6 +56,15 @@ export const KUEUE_LABEL = {
   jobUid: 'kueue.x-k8s.io/job-uid',
 } as const;
 
+/** JobSet puts these on its Jobs and their pods. */
+export const JOB_SET_LABEL = {
+  name: 'jobset.sigs.k8s.io/jobset-name',
+  group: 'jobset.sigs.k8s.io/replicatedjob-name',
+  replicas: 'jobset.sigs.k8s.io/replicatedjob-replicas',
+  replica: 'jobset.sigs.k8s.io/job-index',
+  restart: 'jobset.sigs.k8s.io/restart-attempt',
+} as const;
+
 /** Kueue puts this label on the pod template of a Job that it has admitted. */
 export const POD_SET_LABEL = 'kueue.x-k8s.io/podset';
 export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';

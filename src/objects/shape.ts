@@ -4,7 +4,7 @@ export type TypeOf<S> = S extends Shape<infer T> ? T : never;
 
 const MAX_SHARED_TEXTS = 100;
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const text: Shape<string> = (value) => (typeof value === 'string' ? value : undefined);

@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1Job, V1Pod } from '@kubernetes/client-node';
 import type { Json } from './manifest.ts';
-import { COMPLETION_INDEX, DEFAULT_CONTAINER, KUEUE_LABEL, MARK, POD_SET_LABEL } from './marks.ts';
+import { COMPLETION_INDEX, DEFAULT_CONTAINER, JOB_SET_LABEL, KUEUE_LABEL, MARK, POD_SET_LABEL } from './marks.ts';
 import { boolean, listOf, number, record, sharedText, text, textMap, texts, type TypeOf } from './shape.ts';
 
 /** The trimmed objects by resource. Their types come from the shapes below, so reading a dropped field fails to compile. */
@@ -15,15 +15,17 @@ export function trim<Name extends keyof Resources>(resource: Name, raw: unknown)
 }
 
 const identity = texts('name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp');
-const metadata = record({
+const LABELS = [MARK.sweep, POD_SET_LABEL, ...Object.values(KUEUE_LABEL)];
+const metadataFields = {
   ...identity,
   deletionTimestamp: text,
   deletionGracePeriodSeconds: number,
-  labels: record(texts(MARK.sweep, POD_SET_LABEL, ...Object.values(KUEUE_LABEL))),
+  labels: record(texts(...LABELS)),
   annotations: record(texts(...Object.values(MARK), COMPLETION_INDEX, DEFAULT_CONTAINER)),
-  ownerReferences: listOf(record(texts('kind', 'name', 'uid'))),
-});
-const conditions = listOf(record(texts('type', 'status', 'reason', 'message', 'lastTransitionTime')));
+  ownerReferences: listOf(record({ ...texts('apiVersion', 'kind', 'name', 'uid'), controller: boolean })),
+};
+const metadata = record(metadataFields);
+export const conditions = listOf(record(texts('type', 'status', 'reason', 'message', 'lastTransitionTime')));
 
 const probe = record({ failureThreshold: number });
 const containerFields = {
@@ -73,7 +75,7 @@ const failureRule = record({
 
 const SHAPES = {
   jobs: record({
-    metadata,
+    metadata: record({ ...metadataFields, labels: record(texts(...LABELS, ...Object.values(JOB_SET_LABEL))) }),
     spec: record({
       ...texts('completionMode', 'managedBy', 'podReplacementPolicy'),
       suspend: boolean,

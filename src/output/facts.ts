@@ -23,6 +23,7 @@ export function factsOf(report: JobReport): Fact[] {
   return [
     ...evictionFacts(report),
     ...stoppedPodFacts(report),
+    ...restartFacts(report),
     ...[...admissionFacts(report), ...statusFacts(report)].map(keyed),
   ];
 }
@@ -33,7 +34,7 @@ export function evictionFacts(report: JobReport): Fact[] {
   const summary = report[DETAILS]?.eviction?.summary ?? message;
   return attempts.flatMap((attempt, index) => {
     const isCurrent = index === attempts.length - 1;
-    if (!queue || attempt.reason === null || /^(Suspended|Deactivated|InactiveWorkload)/.test(attempt.reason))
+    if (!queue || attempt.reason === null || /^(Suspended|Deactivated|InactiveWorkload|Restarted)/.test(attempt.reason))
       return [];
     if (isCurrent && (state !== 'queued' || reason !== attempt.reason || finishedAt !== null)) return [];
     const how = attempt.reason === 'Preempted' ? 'preempted' : `evicted (${attempt.reason})`;
@@ -50,9 +51,23 @@ function stoppedPodFacts(report: JobReport): Fact[] {
   }));
 }
 
+function restartFacts(report: JobReport): Fact[] {
+  const { restarts = 0, kind } = report;
+  const causes = report[DETAILS]?.restartCauses ?? [];
+  // Its cause may have been deleted before anyone saw it.
+  const latest = restarts > 0 && causes.at(-1)?.restart !== restarts ? [{ restart: restarts, message: '' }] : [];
+  return [...causes, ...latest].map(({ restart, message }) => ({
+    key: `restart ${restart}`,
+    text: `${message && `${message}; `}the ${kind} starts again (restart ${restart})`,
+    isNotable: true,
+  }));
+}
+
 function admissionFacts({ state, queue, attempts, createdAt }: JobReport): Fact[] {
   const attempt = attempts.at(-1);
   if (!attempt || state === 'queued' || state === 'suspended' || !queue?.admitted) return [];
+  // A restart keeps its admission.
+  if (attempts.at(-2)?.reason === 'Restarted') return [];
   const waited = timeBetween(attempts.at(-2)?.endedAt ?? createdAt, attempt.startedAt);
   const text = `${admissionText(queue)}${waited && waited !== '0s' ? ` after ${waited}` : ''}`;
   return [{ key: 'admitted', text, isNotable: false }];

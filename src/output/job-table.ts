@@ -1,6 +1,7 @@
 import type { ChalkInstance } from 'chalk';
 import { attemptCount } from '../state/attempt-totals.ts';
 import { isPlainExit, terminationWordsOf } from '../state/last-words.ts';
+import { argumentFor } from '../state/names.ts';
 import { DETAILS, type JobReport } from '../state/report.ts';
 import { table, type Cell, type TableOptions } from './table.ts';
 import {
@@ -30,7 +31,7 @@ export function jobTable(reports: readonly JobReport[], options: JobTableOptions
   const { now, colors, wide, withNamespace, asSweep } = options;
   const rows = reports.map((report): Record<string, Cell> => ({
     ...(withNamespace && { NAMESPACE: report.namespace }),
-    NAME: report.name,
+    NAME: argumentFor(report),
     ...(asSweep && { PARAMS: paramsText(report.params) }),
     STATE: { text: report.state, paint: paintState(colors, report.state) },
     QUEUE: queueCell(report.queue),

@@ -89,8 +89,8 @@ export function endLine({ job, ending, params }: EndEvent, now: number): string 
 
 function commonFields(
   type: string,
-  { namespace, name, uid }: Record<keyof JobRef, string | null>,
+  { namespace, name, uid, kind }: Record<'namespace' | 'name' | 'uid', string | null> & Pick<JobRef, 'kind'>,
   now: number,
 ): object {
-  return { type, time: new Date(now).toISOString(), namespace, job: name, uid };
+  return { type, time: new Date(now).toISOString(), namespace, job: name, uid, kind };
 }

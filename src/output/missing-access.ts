@@ -35,6 +35,7 @@ export class MissingAccess {
 }
 
 const SOURCES: Record<OptionalSource, [resource: string, neededFor: string]> = {
+  jobs: ['jobs', "a parent's pods, exit codes and logs"],
   pods: ['pods', 'exit codes, reasons and logs'],
   logs: ['pods/log', 'logs'],
   events: ['events', 'refused pods and failed mounts'],

@@ -1,6 +1,7 @@
 import type { Ending } from '../events/ending.ts';
 import type { EndEvent, JobEvent } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
+import { typedName } from '../state/names.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
@@ -51,7 +52,7 @@ export class Narrator {
     switch (event.type) {
       case 'created':
         return console.say(
-          `${event.reattached ? 'reattached to' : 'created'} job/${event.job.name} in ${event.job.namespace}`,
+          `${event.reattached ? 'reattached to' : 'created'} ${typedName(event.job)} in ${event.job.namespace}`,
         );
       case 'report':
         return this.#onReport(event.job, event.report);
@@ -139,9 +140,9 @@ export class Narrator {
     const text = `${this.#prefixOf(job)}${endingText(ending)}`;
     if (ending.exitCode === 0) console.say(text, paintState(console.colors, ending.state));
     else console.sayEvenIfQuiet(text, console.colors.red);
-    if (ending.disposition === 'deleted') console.say(`deleted job/${job.name}`);
+    if (ending.disposition === 'deleted') console.say(`deleted ${typedName(job)}`);
     if (ending.disposition === 'deletedUnstarted')
-      console.say(`deleted job/${job.name}, which never started; --keep would have left it`);
+      console.say(`deleted ${typedName(job)}, which never started; --keep would have left it`);
   }
 
   #narrationOf({ uid }: JobRef): Narration {

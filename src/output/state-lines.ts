@@ -1,4 +1,5 @@
 import type { EventSink } from '../events/events.ts';
+import { argumentFor } from '../state/names.ts';
 import { printable } from '../support/text.ts';
 import type { Console } from './console.ts';
 import { paintState } from './state-colors.ts';
@@ -9,7 +10,8 @@ export function stateLines(console: Console, withNamespace: boolean): EventSink 
   return (event) => {
     if (event.type === 'removed') printed.delete(event.job.uid);
     if (event.type !== 'report') return;
-    const { namespace, name, uid, state, message } = event.report;
+    const { namespace, uid, state, message } = event.report;
+    const name = argumentFor(event.report);
     const job = printable(withNamespace ? `${namespace}/${name}` : name);
     const line = `${job} ${paintState(console.outColors, state)(state)}${message && `: ${printable(message)}`}`;
     if (printed.get(uid) !== line)

@@ -15,14 +15,14 @@ import type { Snapshot } from './snapshot.ts';
 import type { JobStatus, PodWait } from './status.ts';
 
 /** Normal start-up steps get a message only if they take longer than this. */
-const SLOW_START_MS = 15_000;
+export const SLOW_START_MS = 15_000;
 const SLOW_START_MESSAGES = new Map<Reason, string>([
   ['NoPodYet', 'waiting for the Job controller to create a pod'],
   ['PodStarting', 'waiting for its pod to start'],
 ]);
-const RUNNING: JobStatus = { state: 'running', reason: 'Running', message: '' };
-const FINISHING: JobStatus = { ...RUNNING, reason: 'Finishing', message: 'finishing' };
-const NO_POD_YET: JobStatus = { state: 'starting', reason: 'NoPodYet', message: '' };
+export const RUNNING: JobStatus = { state: 'running', reason: 'Running', message: '' };
+export const FINISHING: JobStatus = { ...RUNNING, reason: 'Finishing', message: 'finishing' };
+export const NO_POD_YET: JobStatus = { state: 'starting', reason: 'NoPodYet', message: '' };
 
 /** The status of a Job that is neither suspended nor finished. */
 export function activeStatus(snapshot: Snapshot, now: number): JobStatus {
@@ -75,7 +75,7 @@ function mostSevere<W extends PodWait>(waits: W[]): W | undefined {
 const labelOf = ({ pod }: PodHistory): string => `pod ${indexOf(pod) ?? nameOf(pod)}`;
 
 /** A Job can have no pod for any length of time: at first, between retries, or if its pods run elsewhere. */
-function withoutPods(snapshot: Snapshot): JobStatus {
+export function withoutPods(snapshot: Snapshot): JobStatus {
   const { job, access, workload, pods } = snapshot;
   const { active = 0, ready = active, succeeded = 0, failed = 0, uncountedTerminatedPods } = job.status ?? {};
   const manager = externalControllerOf(job);

@@ -2,11 +2,14 @@ import { codeMarkOf, mainContainerOf, effectiveParallelism, pointOf, resultMarkO
 import { indexesIn } from '../support/index-ranges.ts';
 import { nameOf, namespaceOf, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
+import { kindOf, ownerOf } from '../objects/parent.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { attemptsOf, isoTime } from './attempts.ts';
+import { restartsOf } from './children.ts';
 import { canRerunFailedIndexes, indexGroupsOf } from './indexes.ts';
 import { EMPTY_HISTORY, updateJobHistory, type JobHistory } from './job-history.ts';
 import { abandonmentOf } from './kueue-failure.ts';
+import { restartDetailsOf } from './parent-failure.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf, stoppedPodsOf } from './pod-report.ts';
 import { isRunningWork } from './pod-waiting.ts';
@@ -44,11 +47,14 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
   const pods = podReportsOf(snapshot, attempts, now);
   const indexes = indexGroupsOf(job, pods);
   const point = pointOf(job);
+  const owner = ownerOf(job);
   const sweep = job.metadata?.labels?.[MARK.sweep];
   const report: JobReport = {
     name: nameOf(job),
     namespace: namespaceOf(job),
     uid: uidOf(job),
+    kind: kindOf(job),
+    owner: owner ? { kind: owner.kind ?? '', name: owner.name ?? '' } : null,
     state,
     reason,
     message,
@@ -72,12 +78,14 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     ),
     indexes,
     attempts,
+    restarts: job.parent && restartsOf(snapshot),
     timeline: timelineOf(snapshot, attempts, stateChanges, finishedAt),
     queue: queueReportOf(snapshot, state, attempts),
     pods,
     events: snapshot.events.slice(-MAX_EVENTS).map(eventReport),
     [DETAILS]: {
       ...details,
+      ...(job.parent && restartDetailsOf(snapshot)),
       stoppedPods: isEnd(state) ? [] : stoppedPodsOf(snapshot),
       canRerunFailedIndexes: canRerunFailedIndexes(job),
     },

@@ -3,9 +3,9 @@ import { evictedAttempts } from './queue-report.ts';
 import type { Attempt, JobReport } from './report.ts';
 
 /** Kueue's counts outlive the events that record each attempt, which expire after an hour. */
-export function attemptCount({ attempts, queue }: JobReport): number {
+export function attemptCount({ attempts, queue, restarts = 0 }: JobReport): number {
   const evicted = Math.max(evictedAttempts(queue), queue?.pastRunSeconds ? 1 : 0);
-  return Math.max(attempts.length, evicted + Number(queue?.admitted ?? false));
+  return Math.max(attempts.length, evicted + restarts + Number(queue ? queue.admitted : restarts > 0));
 }
 
 /** The time since the first known attempt began, plus the running time of earlier ones. Undefined if there was none. */

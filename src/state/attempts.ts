@@ -1,6 +1,7 @@
 import { firstSeen, lastSeen } from '../objects/event.ts';
 import { condition, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { preemptorUidIn } from '../objects/kueue.ts';
+import { parentTransitions } from './children.ts';
 import { clusterReason, type Reason } from './reason.ts';
 import type { Attempt } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -13,8 +14,9 @@ const SUSPENDED = 'Suspended';
 export const isoTime = (ms: number): string => new Date(ms).toISOString().replace('.000Z', 'Z');
 
 /** Kueue clears `startTime` at each eviction, so earlier transitions are rebuilt from conditions and events. */
-export function transitionsIn({ job, workload, events }: Snapshot): Transition[] {
-  const transitions: Transition[] = [];
+export function transitionsIn(snapshot: Snapshot): Transition[] {
+  const { job, workload, events } = snapshot;
+  const transitions: Transition[] = job.parent ? parentTransitions(snapshot) : [];
   const add = (at: number | undefined, transition: Omit<Transition, 'at'>): void =>
     void (at !== undefined && transitions.push({ at, ...transition }));
   if (!job.spec?.suspend) add(timeOf(job.status?.startTime), { starts: true });

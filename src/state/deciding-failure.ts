@@ -43,7 +43,8 @@ export function findDecidingFailure(
   // A node's clock may run ahead of the controller's.
   const failures = beforeFailure.length > 0 ? beforeFailure : all;
   const deleted = failuresOf(snapshot).findLast(({ at }) => at <= failedAt);
-  if (job.metadata?.annotations?.[MARK.nodes]) return firstToFail(failures, namedPod) ?? deleted;
+  const isDistributed = job.metadata?.annotations?.[MARK.nodes] || (snapshot.hasRanks && job.spec?.backoffLimit === 0);
+  if (isDistributed) return firstToFail(failures, namedPod) ?? deleted;
   if (isIndexed(job)) return lowestFailedIndex(snapshot, failures) ?? (job.status?.failedIndexes ? undefined : deleted);
   const named = failures.find(({ history }) => nameOf(history.pod) === namedPod);
   const isParallel = (job.spec?.parallelism ?? 1) > 1;

@@ -1,5 +1,5 @@
 import { countIndexes, parseIndexRanges } from '../support/index-ranges.ts';
-import { nameOf, type Condition, type Job } from '../objects/kubernetes.ts';
+import { nameOf, type Condition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
 import { containersOf, indexOf, STOP_CODES } from '../objects/pod.ts';
 import { formatDuration } from '../support/duration.ts';
@@ -33,10 +33,9 @@ export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus 
     const role = containersOf({ spec: job.spec?.template?.spec }).find(({ name }) => name === named?.container)?.role;
     if (named?.exitCode && role !== 'sidecar' && !STOP_CODES.includes(named.exitCode))
       return failedWithExitCode({ reason, message: verdict.message ?? '' }, named.exitCode);
-    const whyUnknown = snapshot.access.pods === 'forbidden' ? 'pods cannot be read' : 'no pod is left that says why';
-    return failed({ reason, message: `${(verdict.message ?? reason).replace(/\.$/, '')}; ${whyUnknown}` }, EXIT.failed);
+    return unexplainedFailure(snapshot, verdict);
   }
-  const cause = { ...failure, message: messageWithIndex(failure, job) };
+  const cause = { ...failure, message: messageWithIndex(failure, snapshot) };
   const { exit, history } = failure;
   if (exit)
     return {
@@ -49,19 +48,28 @@ export function failedStatus(snapshot: Snapshot, verdict: Condition): JobStatus 
   return failed(cause, failure.reason === 'DeadlineExceeded' ? EXIT.timedOut : EXIT.failed);
 }
 
-function messageWithIndex(failure: PodFailure, job: Job): string {
+/** `why` says why there is no container's exit code. */
+export function unexplainedFailure(
+  { access }: Snapshot,
+  { reason = 'Failed', message = reason }: Condition,
+  why = access.pods === 'forbidden' ? 'pods cannot be read' : 'no pod is left that says why',
+): JobStatus {
+  return failed({ reason: clusterReason(reason), message: `${message.replace(/\.$/, '')}; ${why}` }, EXIT.failed);
+}
+
+function messageWithIndex(failure: PodFailure, { job, hasRanks }: Snapshot): string {
   const message = messageInFull(failure);
   const index = indexOf(failure.history.pod);
   if (index === null) {
     const failures = job.status?.failed ?? 0;
     return failures > 1 ? `${message} (${counted(failures, 'pod')} failed)` : message;
   }
-  if (job.metadata?.annotations?.[MARK.nodes]) return `rank ${index}: ${message}`;
+  if (hasRanks || job.metadata?.annotations?.[MARK.nodes]) return `rank ${index}: ${message}`;
   const failedCount = countIndexes(parseIndexRanges(job.status?.failedIndexes));
   return `${failedCount > 1 ? `${failedCount} indexes failed; ` : ''}index ${index}: ${message}`;
 }
 
-function failedWithExitCode(cause: Cause, code: number): JobStatus {
+export function failedWithExitCode(cause: Cause, code: number): JobStatus {
   // Windows containers can exit with any 32-bit code, which a shell would truncate to 8 bits, perhaps to 0.
   return code >= 1 && code <= 255 ? failed(cause, code, 'container') : failed(cause, EXIT.failed);
 }

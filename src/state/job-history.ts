@@ -5,6 +5,7 @@ import { CODE_CONTAINER } from '../objects/marks.ts';
 import { containersOf, type PodContainer } from '../objects/pod.ts';
 import { transitionsIn, type Transition } from './attempts.ts';
 import { possibleFlavorsIn } from './awaiting-quota.ts';
+import { restartsOf } from './children.ts';
 import { workerClusterOf } from './multikueue.ts';
 import type { PodHistory } from './pod-history.ts';
 import { clusterReason, type Reason } from './reason.ts';
@@ -65,16 +66,20 @@ function mayRunElsewhere(snapshot: Snapshot): boolean {
   return isHidden || workerClusterOf(snapshot) !== undefined;
 }
 
-function mayHaveStarted({ job, pods, access }: Snapshot): boolean {
+function mayHaveStarted(snapshot: Snapshot): boolean {
+  const { job, pods, access } = snapshot;
   const { active = 0, ready = 0, succeeded = 0, failed = 0 } = job.status ?? {};
   if (ready + succeeded + failed > 0) return true;
-  if (access.pods === 'forbidden' || externalControllerOf(job) !== undefined) return active > 0;
+  if (job.parent && (restartsOf(snapshot) > 0 || job.parent.progress?.state === 'running')) return true;
+  const isHidden = access.pods === 'forbidden' || externalControllerOf(job) !== undefined;
+  if (isHidden) return job.parent ? !job.spec?.suspend : active > 0;
   // Ignore containers that a webhook injected, such as a service mesh's proxy.
   const templateContainers = containersOf({ spec: job.spec?.template?.spec }).flatMap(({ name, role }) =>
     role === 'sidecar' || name === CODE_CONTAINER ? [] : name,
   );
-  const hasRun = ({ name, status: { state, lastState } }: PodContainer): boolean =>
-    templateContainers.includes(name) &&
+  const hasRun = ({ name, role, status: { state, lastState } }: PodContainer): boolean =>
+    // A parent's template is that of one group only.
+    (job.parent ? role !== 'sidecar' && name !== CODE_CONTAINER : templateContainers.includes(name)) &&
     Boolean(state?.running ?? state?.terminated?.startedAt ?? lastState?.terminated?.startedAt);
   const hasVanished = ({ gone, pod }: PodHistory): boolean => gone && !pod.metadata?.deletionTimestamp;
   return pods.some((history) => hasVanished(history) || containersOf(history.pod).some(hasRun));

@@ -1,9 +1,10 @@
-import { nameOf, namespaceOf, trueCondition, type Condition } from '../objects/kubernetes.ts';
+import { trueCondition, type Condition } from '../objects/kubernetes.ts';
 import type { Workload } from '../objects/kueue.ts';
 import { formatDuration } from '../support/duration.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { failed } from './job-failure.ts';
 import type { JobHistory } from './job-history.ts';
+import { resumeCommand } from './names.ts';
 import { neverReady } from './never-ready.ts';
 import { clusterReason } from './reason.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -34,7 +35,7 @@ export function abandoned({ workload }: Snapshot): JobStatus | undefined {
 
 /** A deactivated Job stays suspended and never gets a Failed condition. If Kueue deactivated it, it has failed. */
 export function deactivated(snapshot: Snapshot, workload: Workload, history: JobHistory): JobStatus {
-  const resume = `kubectl kjob resume ${nameOf(snapshot.job)} -n ${namespaceOf(snapshot.job)}`;
+  const resume = resumeCommand(snapshot);
   const cause = history.deactivation;
   if (!cause) {
     const nextStep = `Resume it with: ${resume}`;

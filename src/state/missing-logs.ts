@@ -2,13 +2,12 @@ import { timeOf, type Job } from '../objects/kubernetes.ts';
 import { parseIndexRanges } from '../support/index-ranges.ts';
 import { counted } from '../support/text.ts';
 import { evictedAttempts } from './queue-report.ts';
-import type { JobReport } from './report.ts';
+import { DETAILS, type JobReport } from './report.ts';
 
 /** A warning about pods that the Job is known to have had, but that were deleted before their logs were read. */
-export function missingLogsText(
-  { pods, counts, attempts, finishedAt, queue }: JobReport,
-  podsRead: ReadonlySet<string>,
-): string | undefined {
+export function missingLogsText(report: JobReport, podsRead: ReadonlySet<string>): string | undefined {
+  const { pods, counts, finishedAt, queue } = report;
+  const attempts = report.attempts.filter(({ reason }) => reason !== 'Restarted');
   const known = new Set([...pods.map(({ name }) => name), ...podsRead]).size;
   const missingPods = counts.succeeded + counts.failed - known;
   if (missingPods > 0) return `the logs of ${counted(missingPods, 'deleted pod')} are missing`;
@@ -23,9 +22,14 @@ export function missingLogsText(
     evictedAttempts(queue) - attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== finishedAt).length,
   );
   const missingAttempts =
-    earlier.length + (finishedAt && queue?.admitted === false ? 0 : unrecorded) - (known - pods.length);
-  return missingAttempts > 0
-    ? `the logs of ${counted(missingAttempts, 'earlier attempt')} are missing: the pods were deleted`
+    earlier.length +
+    (report[DETAILS]?.unseenRestarts ?? 0) +
+    (finishedAt && queue?.admitted === false ? 0 : unrecorded) -
+    (known - pods.length);
+  if (missingAttempts > 0)
+    return `the logs of ${counted(missingAttempts, 'earlier attempt')} are missing: the pods were deleted`;
+  return report.restarts !== undefined && finishedAt && known < counts.parallelism
+    ? `the logs of ${counted(counts.parallelism - known, 'pod')} may be missing: a ${report.kind} deletes what still runs when it ends`
     : undefined;
 }
 

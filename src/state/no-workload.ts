@@ -1,7 +1,8 @@
-import { nameOf, namespaceOf, timeOf } from '../objects/kubernetes.ts';
+import { timeOf } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
 import type { JobHistory } from './job-history.ts';
+import { resumeCommand } from './names.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { JobStatus } from './status.ts';
 
@@ -20,7 +21,7 @@ export function withoutWorkload(snapshot: Snapshot, history: JobHistory, now: nu
   const { job, access, lastWorkloadAt = -Infinity } = snapshot;
   const queue = queueNameOf(job);
   if (queue === undefined) {
-    const nextStep = `Start it with: kubectl kjob resume ${nameOf(job)} -n ${namespaceOf(job)}`;
+    const nextStep = `Start it with: ${resumeCommand(snapshot)}`;
     return { state: 'suspended', reason: 'Suspended', message: '', nextStep };
   }
   if (access.workloads === 'forbidden') {

@@ -26,7 +26,7 @@ export type RequiredPermission = {
   /** What does not work without it. */
   cost: string;
   /** Absent for the permissions of everyday use. */
-  feature?: Feature;
+  feature?: string;
 };
 
 const KUEUE = 'kueue.x-k8s.io';
@@ -37,7 +37,7 @@ const needs = (
   group: string,
   resource: string,
   costs: Record<string, string>,
-  feature?: Feature,
+  feature?: string,
 ): RequiredPermission[] => Object.entries(costs).map(([verb, cost]) => ({ group, resource, verb, cost, feature }));
 
 const companionNeeds = (resource: string, feature: Feature): RequiredPermission[] =>
@@ -100,6 +100,23 @@ export function needsOn({ hasKueue }: { hasKueue: boolean }): RequiredPermission
 /** As `kubectl auth can-i` takes it. The metrics API calls its resource `pods` too. */
 export const resourceName = ({ group, resource }: Pick<RequiredPermission, 'group' | 'resource'>): string =>
   group === METRICS ? `${resource}.${group}` : resource;
+
+/** For a kind of parent. Its feature is its name in lower case. */
+export function parentNeeds({
+  kind,
+  group,
+  resource,
+}: Record<'kind' | 'group' | 'resource', string>): RequiredPermission[] {
+  const costs = {
+    get: `no ${kind} can be followed`,
+    create: `run is refused for a ${kind}`,
+    list: `list, watch and @latest leave out each ${kind}`,
+    watch: POLLS,
+    delete: `no delete or --rm of a ${kind}`,
+    patch: `no suspend or resume of a ${kind} outside Kueue`,
+  };
+  return needs(group, resource, costs, kind.toLowerCase());
+}
 
 /** One rule for each resource. */
 export function roleFor(needed: readonly RequiredPermission[], namespace: string): object {

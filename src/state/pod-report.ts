@@ -31,7 +31,8 @@ export function stoppedPodsOf(snapshot: Snapshot): NonNullable<StatusDetails['st
     const failure = gone || hasEnded(pod) ? failureOf(history, contextOf(history)) : undefined;
     if (!failure) return [];
     const name = nameOf(pod);
-    if (isIgnoredFailure(snapshot.job, pod)) return { name, message: `${failure.message}; this costs no retry` };
+    if (isIgnoredFailure(contextOf(history).job, pod))
+      return { name, message: `${failure.message}; this costs no retry` };
     if (failure.reason === 'Disrupted' || (failure.reason === 'Evicted' && history.stoppedAt !== undefined))
       return { name, message: failure.message };
     const ignored = failure.exit ? undefined : ignoredSigterm(history);
@@ -50,6 +51,7 @@ function podReport(history: PodHistory, context: PodContext, attempts: readonly 
     name: nameOf(pod),
     phase: pod.status?.phase ?? null,
     index: indexOf(pod),
+    group: context.child?.group,
     node: pod.spec?.nodeName ?? null,
     createdAt: pod.metadata?.creationTimestamp ?? null,
     deleted,

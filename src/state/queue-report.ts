@@ -27,8 +27,8 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
     pastRunSeconds: status?.accumulatedPastExecutionTimeSeconds ?? status?.accumulatedPastExexcutionTimeSeconds ?? 0,
     workload: workload ? nameOf(workload) : null,
     admitted: workload !== undefined && isAdmitted(workload),
-    admittedPods: status?.admission?.podSetAssignments?.[0]?.count ?? null,
-    requestedPods: spec?.podSets?.[0]?.count ?? null,
+    admittedPods: podCountOf(status?.admission?.podSetAssignments),
+    requestedPods: podCountOf(spec?.podSets),
     flavors: workload ? flavorsOf(workload) : [],
     priorityClass:
       spec?.priorityClassRef?.name ?? spec?.priorityClassName ?? job.metadata?.labels?.[KUEUE_LABEL.priority] ?? null,
@@ -41,6 +41,12 @@ export function queueReportOf(snapshot: Snapshot, state: State, attempts: readon
     admittedWorkloads: localQueue?.status?.admittedWorkloads ?? null,
     pendingWorkloads: localQueue?.status?.pendingWorkloads ?? null,
   };
+}
+
+/** A parent has a pod set for each of its groups. */
+function podCountOf(podSets: readonly { count?: number }[] = []): number | null {
+  const counts = podSets.flatMap(({ count }) => count ?? []);
+  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null;
 }
 
 /**

@@ -26,6 +26,7 @@ type KnownReason =
   | 'RuntimeBusy'
   | 'PodTerminating'
   | 'BackingOff'
+  | 'Restarting'
   // Stuck
   | 'QueueNotFound'
   | 'QueueMisconfigured'
@@ -50,6 +51,8 @@ type KnownReason =
   | 'SidecarStillRunning'
   | 'Finishing'
   // Ended
+  /** Of a parent's attempt, after which all its Jobs start again. */
+  | 'Restarted'
   | 'Complete'
   /** Under `--for=main-exit`: the program has ended, though the Job has not. */
   | 'MainExited'

@@ -25,6 +25,10 @@ export type JobReport = {
   name: string;
   namespace: string;
   uid: string;
+  /** `Job`, or that of a parent, such as `JobSet`. */
+  kind: string;
+  /** Its controller, or else its first owner. */
+  owner: { kind: string; name: string } | null;
   state: State;
   reason: Reason;
   /** Why it is in that state, without the state's name. Empty where there is nothing to add. */
@@ -59,6 +63,8 @@ export type JobReport = {
   /** For an Indexed Job, every index in exactly one group. */
   indexes: IndexGroup[];
   attempts: Attempt[];
+  /** Only for a parent: how often it has started again after a failure. */
+  restarts?: number;
   /** Oldest first, each span ending where the next begins. */
   timeline: TimelineSpan[];
   queue: QueueReport | null;
@@ -84,6 +90,10 @@ export type StatusDetails = {
   hasUnboundClaims?: boolean;
   /** The latest pods that ended in a way that no state of the Job shows, oldest first. */
   stoppedPods?: { name: string; message: string }[];
+  /** The restarts of a parent whose cause was seen, counting from 1. */
+  restartCauses?: { restart: number; message: string }[];
+  /** How many of a parent's earlier attempts have left no pod. */
+  unseenRestarts?: number;
   /** Whether `run --only-failed` would accept this Job. */
   canRerunFailedIndexes?: boolean;
   /** The flags of `run` that give more memory to a container that ran out of it. */
@@ -110,7 +120,7 @@ export type IndexGroup = {
   ranges: IndexRange[];
 };
 
-/** One period in which the Job was not suspended. An eviction, a suspension or the Job's end closes it. */
+/** One period in which the Job was not suspended. An eviction, a suspension, a restart or the Job's end closes it. */
 export type Attempt = {
   startedAt: string | null;
   endedAt: string | null;
@@ -148,6 +158,8 @@ export type PodReport = {
   name: string;
   phase: string | null;
   index: number | null;
+  /** Only for a pod of a parent's Job. */
+  group?: string;
   node: string | null;
   createdAt: string | null;
   /** Terminating, or already deleted. */

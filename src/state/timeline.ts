@@ -37,9 +37,9 @@ export function timelineOf(
   });
 }
 
-function reconstructChanges({ job, pods }: Snapshot, attempts: readonly Attempt[]): StateChange[] {
+function reconstructChanges({ job, pods, workload }: Snapshot, attempts: readonly Attempt[]): StateChange[] {
   const createdAt = timeOf(job.metadata?.creationTimestamp);
-  const suspendedState: State = queueNameOf(job) === undefined ? 'suspended' : 'queued';
+  const suspendedState: State = queueNameOf(job) === undefined && !workload ? 'suspended' : 'queued';
   const containerStarts = pods
     .flatMap(({ pod }) => containersOf(pod))
     .flatMap(({ status: { state } }) => timeOf((state?.running ?? state?.terminated)?.startedAt) ?? [])
@@ -54,7 +54,8 @@ function reconstructChanges({ job, pods }: Snapshot, attempts: readonly Attempt[
     const ranAt = containerStarts.find((at) => at >= from && at <= (to ?? Infinity)) ?? (to && from);
     changes.push({ at: from, state: 'starting', reason: 'Started' });
     if (ranAt !== undefined) changes.push({ at: ranAt, state: 'running', reason: 'Running' });
-    if (to !== undefined) changes.push({ at: to, state: suspendedState, reason: reason ?? 'Suspended' });
+    const next = reason === 'Restarted' ? 'starting' : suspendedState;
+    if (to !== undefined) changes.push({ at: to, state: next, reason: reason ?? 'Suspended' });
   }
   return changes;
 }

@@ -1,7 +1,9 @@
 import type { Target } from '../kinds/kind.ts';
-import { isIndexed, mainContainerOf, pointOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
+import { isIndexed, mainContainerOf, pointOf, verdictOf } from '../objects/job.ts';
+import { nameOf, namespaceOf, owningJobUid, uidOf, type Job, type Pod } from '../objects/kubernetes.ts';
 import { containersOf, hasEnded, indexOf } from '../objects/pod.ts';
+import { latestChildren } from '../state/children.ts';
+import type { Snapshot } from '../state/snapshot.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { ContainerRef } from './protocol.ts';
@@ -33,7 +35,11 @@ export function chooseJob(
   if (index === undefined || (!isIndexed(first) && pointOf(first)?.index === index)) {
     return { job: first, choice: { container } };
   }
-  const count = isIndexed(first) ? (first.spec?.completions ?? 0) : 0;
+  const count = first.parent
+    ? (first.spec?.parallelism ?? Infinity)
+    : isIndexed(first)
+      ? (first.spec?.completions ?? 0)
+      : 0;
   if (index < count) return { job: first, choice };
   throw new UserError(`there is no index ${index}`, {
     nextStep: count > 0 ? `The indexes go from 0 to ${count - 1}.` : 'Only an array or a sweep has indexes, from 0.',
@@ -56,6 +62,30 @@ export function runningContainerOf(
     return [{ namespace: namespaceOf(pod), pod: nameOf(pod), container, uid: uidOf(pod), restart, index }];
   });
   return running.sort((a, b) => (a.index ?? 0) - (b.index ?? 0))[0];
+}
+
+/** The same for a Job or a parent. Among a parent's pods, it looks in the first Job of its first group that is unfinished and fits the choice. */
+export function runningContainerIn(
+  snapshot: Pick<Snapshot, 'job' | 'children'>,
+  pods: readonly Pod[],
+  choice: ContainerChoice,
+): RunningContainer | undefined {
+  const groups = snapshot.job.parent?.groups;
+  if (!groups || choice.container !== undefined) return runningContainerOf(snapshot.job, pods, choice);
+  const children = latestChildren(snapshot).sort((a, b) => (a.replica ?? 0) - (b.replica ?? 0));
+  for (const group of groups) {
+    const members = children.filter((child) => child.group === group);
+    const { job } =
+      members.find((child) => !verdictOf(child.job) && (choice.index ?? 0) < (child.job.spec?.completions ?? 1)) ?? {};
+    if (job)
+      return runningContainerOf(
+        job,
+        pods.filter((pod) => owningJobUid(pod) === uidOf(job)),
+        choice,
+      );
+    if (members.length === 0) break;
+  }
+  return undefined;
 }
 
 /** Only a pod can prove a name wrong, since a webhook may add containers that the template does not have. */

@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { EventSink } from '../events/events.ts';
 import type { Target } from '../kinds/kind.ts';
 import type { Pod } from '../objects/kubernetes.ts';
+import { argumentFor, typedName } from '../state/names.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
 import { AbortScope } from '../support/abort.ts';
 import { UserError } from '../support/errors.ts';
@@ -16,7 +17,7 @@ import { waitForOutcome, type Outcome } from '../wait/outcome.ts';
 import {
   checkContainerName,
   chooseJob,
-  runningContainerOf,
+  runningContainerIn,
   type ContainerChoice,
   type RunningContainer,
 } from './container-choice.ts';
@@ -60,9 +61,7 @@ export class ContainerTracker {
   }
 
   get current(): RunningContainer | undefined {
-    return isEnd(this.tracked.report.state)
-      ? undefined
-      : runningContainerOf(this.tracked.job, this.#pods, this.#choice);
+    return isEnd(this.tracked.report.state) ? undefined : runningContainerIn(this.tracked, this.#pods, this.#choice);
   }
 
   /** Rejects with `NoRunningPod` once none can come, or at a limit. */
@@ -125,16 +124,16 @@ function checkCanRun({ report, podAccess }: TrackedJob, { index = -1 }: Containe
 }
 
 function noRunningPod(outcome: Outcome, report: JobReport): NoRunningPod {
-  const { name, namespace, state } = report;
+  const { namespace, state } = report;
   if (outcome.kind === 'gaveUp') {
     const { message, nextStep, exitCode } = endingFromGiveUp(outcome.giveUp, report);
-    return new NoRunningPod(`job/${name} has no running pod: ${message}`, {
+    return new NoRunningPod(`${typedName(report)} has no running pod: ${message}`, {
       nextStep: nextStep ?? undefined,
       exitCode,
     });
   }
-  if (state === 'deleted') return new NoRunningPod(`job/${name} was deleted, so it has no running pod`, {});
-  return new NoRunningPod(`job/${name} has ${state}, so it has no running pod`, {
-    nextStep: `See what it printed with: kubectl kjob logs ${name} -n ${namespace}`,
+  if (state === 'deleted') return new NoRunningPod(`${typedName(report)} was deleted, so it has no running pod`, {});
+  return new NoRunningPod(`${typedName(report)} has ${state}, so it has no running pod`, {
+    nextStep: `See what it printed with: kubectl kjob logs ${argumentFor(report)} -n ${namespace}`,
   });
 }

@@ -27,6 +27,7 @@ async function listOnce(
   signal: AbortSignal,
 ): Promise<RunningContainer | undefined> {
   const { job, choice } = chooseJob(target, wanted);
+  if (job.parent) return undefined;
   const ref = { resource: 'pods', namespace: target.namespace, labelSelector: podSelectorOf(job) } as const;
   const { items } = await cluster.list(ref, signal).catch(rethrowExplained({ ...ref, verb: 'list' }));
   const own = items.filter((pod) => pod.metadata?.ownerReferences?.some(({ uid }) => uid === uidOf(job)));

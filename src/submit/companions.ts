@@ -1,7 +1,8 @@
-import { manifestRefOf, resourceRefOf, type Cluster } from '../cluster/cluster.ts';
+import { jobRefOf, manifestRefOf, type Cluster } from '../cluster/cluster.ts';
 import { hasCode, nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
 import { companionDifference } from '../manifest/companions.ts';
 import type { Plan } from '../manifest/plan.ts';
+import { typedNameOf } from '../objects/job.ts';
 import { nameOf } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -71,8 +72,8 @@ export class Companions {
   async #isSubmittedByAnother(): Promise<boolean> {
     const first = this.#plan.jobs[0]?.job ?? {};
     const existing = await this.#cluster
-      .get<JobManifest>(resourceRefOf('jobs', first), this.#cluster.clock.timeout(ROLLBACK_TIMEOUT_MS), 'briefly')
-      .catch(ignoreError(`get job/${nameOf(first)}`));
+      .get<JobManifest>(jobRefOf(first), this.#cluster.clock.timeout(ROLLBACK_TIMEOUT_MS), 'briefly')
+      .catch(ignoreError(`get ${typedNameOf(first)}`));
     return existing !== undefined && !isBeingDeleted(existing) && isSameSubmission(first, existing);
   }
 }

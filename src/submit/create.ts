@@ -8,7 +8,9 @@ import {
   mayHaveTakenEffect,
   nullIfForbidden,
 } from '../cluster/errors.ts';
+import { parentKindOf } from '../kinds/parent-kinds.ts';
 import { redactError } from '../manifest/redact.ts';
+import { argumentOf } from '../objects/job.ts';
 import { nameOf, namespaceOf } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
@@ -106,7 +108,8 @@ export function withAnnotations<T extends Manifest>(object: T, annotations: Reco
 
 export function unknownOutcome(object: Manifest, cause: unknown): UnknownOutcome {
   const why = cause instanceof Error ? cause.message : String(cause);
-  const command = object.kind === 'Job' ? `kjob status ${nameOf(object)}` : `get ${kindAndName(object)}`;
+  const command =
+    object.kind === 'Job' || parentKindOf(object) ? `kjob status ${argumentOf(object)}` : `get ${kindAndName(object)}`;
   return new UnknownOutcome(`${kindAndName(object)} may or may not have been created: ${why}`, {
     nextStep: `Check before you submit it again: kubectl ${command} -n ${namespaceOf(object)}`,
     cause,

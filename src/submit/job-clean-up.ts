@@ -1,7 +1,9 @@
+import { deleteJob } from '../actions/delete.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { withUndelivered, type Deliverable, type Ending } from '../events/ending.ts';
 import { refOf } from '../events/job-ref.ts';
-import { nameOf, type Job } from '../objects/kubernetes.ts';
+import { typedNameOf } from '../objects/job.ts';
+import type { Job } from '../objects/kubernetes.ts';
 import { onAbort } from '../support/abort.ts';
 import { explain } from '../support/errors.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -81,11 +83,11 @@ export class JobCleanUp {
   /** Resolves to whether the Job is deleted. */
   async #delete(job: Job): Promise<boolean> {
     try {
-      await this.#deletes.run(() => this.#cluster.delete('jobs', job, this.#deleteSignal));
+      await this.#deletes.run(() => deleteJob(this.#cluster, job, this.#deleteSignal));
       return true;
     } catch (error) {
       const cause = error instanceof Interruption ? 'the server did not answer' : explain(error);
-      const message = `job/${nameOf(job)} was not deleted: ${cause}`;
+      const message = `${typedNameOf(job)} was not deleted: ${cause}`;
       void this.#options.wait.sink({ type: 'error', job: refOf(job), message });
       return false;
     }

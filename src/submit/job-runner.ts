@@ -3,8 +3,8 @@ import { withUndelivered, type Ending } from '../events/ending.ts';
 import type { EndEvent, JobEvent } from '../events/events.ts';
 import { refOf } from '../events/job-ref.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
-import { pointOf, restartAttemptOf } from '../objects/job.ts';
-import { nameOf, type Job } from '../objects/kubernetes.ts';
+import { pointOf, restartAttemptOf, typedNameOf } from '../objects/job.ts';
+import type { Job } from '../objects/kubernetes.ts';
 import { AbortScope, onAbort } from '../support/abort.ts';
 import { explain } from '../support/errors.ts';
 import { reportFromJobAlone } from '../track/tracked-job.ts';
@@ -83,7 +83,7 @@ export class JobRunner {
     const submitted = await submit(this.#cluster, planned, await this.#submitOptions());
     const { job, action } = submitted;
     if (action === 'replaced') {
-      this.#emit({ type: 'notice', job: null, message: `replacing job/${nameOf(job)}, which had failed` });
+      this.#emit({ type: 'notice', job: null, message: `replacing ${typedNameOf(job)}, which had failed` });
     }
     this.#emit({ type: 'created', job: refOf(job), reattached: action === 'reattached', created: job });
     return submitted;

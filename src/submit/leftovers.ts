@@ -1,5 +1,6 @@
 import type { Ending } from '../events/ending.ts';
 import type { EndEvent } from '../events/events.ts';
+import { typedName } from '../state/names.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { listed } from '../support/text.ts';
 import { maybeSubmitted } from '../wait/endings.ts';
@@ -17,7 +18,7 @@ export function leftoversText(
   const isPartial = ends.some(({ ending }) => ending.state === null && ending.reason !== 'FailFast');
   if (ends.length > 0 && !isPartial && !ends.every(({ ending }) => isAbandoned(ending))) return undefined;
   const jobs = (matches: (ending: Ending) => boolean): string[] =>
-    ends.length > 1 ? ends.filter(({ ending }) => matches(ending)).map(({ job }) => `job/${job.name}`) : [];
+    ends.length > 1 ? ends.filter(({ ending }) => matches(ending)).map(({ job }) => `${typedName(job)}`) : [];
   const left = [...created.map(kindAndName), ...jobs((ending) => ending.state !== null && !isDeleted(ending))];
   const maybeLeft = [...uncertain.map(kindAndName), ...jobs((ending) => !ending.state && maybeSubmitted(ending))];
   const parts = [

@@ -1,15 +1,24 @@
 import { parentOf } from '../kinds/kinds.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { differences } from '../manifest/submission.ts';
+import { typedNameOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { argumentFor, typedName } from '../state/names.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { decideReattach, isReplaceable, paramsKey, type ExistingJob, type TakenNameOptions } from './existing.ts';
 
 /** The Job or the sweep that has a name which the run needs. `jobs` is empty where they cannot be read. */
-export type NameHolder = { name: string; namespace: string; isSweep: boolean; jobs: readonly ExistingJob[] };
+export type NameHolder = {
+  name: string;
+  namespace: string;
+  kind?: string;
+  isSweep: boolean;
+  jobs: readonly ExistingJob[];
+};
 
-export const holderText = ({ name, isSweep }: NameHolder): string => (isSweep ? `the sweep "${name}"` : `job/${name}`);
+export const holderText = (holder: NameHolder): string =>
+  holder.isSweep ? `the sweep "${holder.name}"` : typedName(holder);
 
 export function nameTaken(holder: NameHolder, planned: readonly PlannedJob[], options: TakenNameOptions): UserError {
   return new UserError(`${holderText(holder)} already exists in namespace ${holder.namespace}`, {
@@ -31,16 +40,17 @@ export function submissionDiffers(
   const status = options.replaceFailed
     ? { succeeded: 'succeeded', unfinished: 'has not finished', failed: 'exists' }
     : {};
-  const problem = `job/${name} ${status[existing.state] ?? 'exists'}, but is not the same submission; what differs: ${differing}`;
+  const problem = `${typedNameOf(existing.job)} ${status[existing.state] ?? 'exists'}, but is not the same submission; what differs: ${differing}`;
   const order = hasMoved ? 'A point is known by its position, so put new ones last. ' : '';
   return new UserError(problem, { nextStep: order + waysOut(holder, planned, options) });
 }
 
-export function notFinished({ name, namespace, jobs }: NameHolder): UserError {
-  const unfinished = jobs.filter((each) => !isReplaceable(each)).map(({ job }) => `job/${nameOf(job)}`);
+export function notFinished(holder: NameHolder): UserError {
+  const { name, namespace, jobs } = holder;
+  const unfinished = jobs.filter((each) => !isReplaceable(each)).map(({ job }) => `${typedNameOf(job)}`);
   const subject = `${listed(unfinished, 4)} ${unfinished.length === 1 ? 'has' : 'have'}`;
   return new UserError(`${subject} not finished, so --replace leaves "${name}" as it is`, {
-    nextStep: `Wait for its end, use another name, or delete it first: kubectl kjob delete ${name} -n ${namespace}`,
+    nextStep: `Wait for its end, use another name, or delete it first: kubectl kjob delete ${argumentFor(holder)} -n ${namespace}`,
   });
 }
 
@@ -48,11 +58,11 @@ export function notFinished({ name, namespace, jobs }: NameHolder): UserError {
 function waysOut(holder: NameHolder, planned: readonly PlannedJob[], options: TakenNameOptions): string {
   const { reattach, replaceFailed, replace, deletesJobs } = options;
   const { name, namespace, jobs } = holder;
-  const byName = new Map(planned.map(({ job }) => [nameOf(job), job]));
+  const byName = new Map(planned.map(({ job }) => [typedNameOf(job), job]));
   const accepts = (withReplaceFailed: boolean): boolean =>
     jobs.length > 0 &&
     jobs.every((existing) => {
-      const ours = byName.get(nameOf(existing.job));
+      const ours = byName.get(typedNameOf(existing.job));
       return ours !== undefined && decideReattach(ours, existing, withReplaceFailed) !== 'refuse';
     });
   const isNamed = planned.every(({ named }) => named);
@@ -71,7 +81,7 @@ function waysOut(holder: NameHolder, planned: readonly PlannedJob[], options: Ta
     mayReplace && `${reattach ? `use --replace instead of ${given}` : 'add --replace'} to delete it and run anew`,
     // Under another name, the same submission would do its work twice.
     !(isSame && mayReattach) && 'use another name',
-    `or delete it first: kubectl kjob delete ${name} -n ${namespace}`,
+    `or delete it first: kubectl kjob delete ${argumentFor(holder)} -n ${namespace}`,
   ];
   const sentence = ways.filter(Boolean).join(', ');
   return `${isSame ? 'It is the same submission. ' : ''}${sentence.replace(/^./, (first) => first.toUpperCase())}`;
@@ -84,6 +94,7 @@ const isNamedBy = (planned: readonly PlannedJob[], name: string): boolean =>
 export const jobAsHolder = (job: Job, jobs: readonly ExistingJob[]): NameHolder => ({
   name: nameOf(job),
   namespace: namespaceOf(job),
+  kind: job.kind,
   isSweep: false,
   jobs,
 });

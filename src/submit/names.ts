@@ -1,8 +1,11 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { rethrowExplained } from '../cluster/errors.ts';
+import { isNamedAfterParent, parentKindOf } from '../kinds/parent-kinds.ts';
+import { readJob } from '../kinds/read-parents.ts';
 import { sweepKind } from '../kinds/sweep.ts';
 import type { Plan, PlannedJob } from '../manifest/plan.ts';
 import { differences } from '../manifest/submission.ts';
+import { typedNameOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
 import { UserError } from '../support/errors.ts';
@@ -35,8 +38,12 @@ export async function checkNames(
   if (!first) return { replaced: [], notices: [] };
   const namespace = namespaceOf(first.job);
   if (sweep === undefined) {
+    await Promise.all(jobs.map((planned) => checkParentName(cluster, planned, options, signal)));
     const name = nameOf(first.job);
-    const point = first.named && !second ? await tryGet(cluster, namespace, `${name}-0`, signal) : undefined;
+    const point =
+      first.named && !second && !parentKindOf(first.job)
+        ? await tryGet(cluster, namespace, `${name}-0`, signal)
+        : undefined;
     if (point && sweepKind.nameFor(point) === name) {
       throw nameTaken(await readSweep(cluster, namespace, name, signal), jobs, options);
     }
@@ -61,7 +68,11 @@ export async function jobNameTaken(
   signal: AbortSignal,
   known?: Job,
 ): Promise<UserError> {
-  const job = known ?? (await tryGet(cluster, namespaceOf(planned.job), nameOf(planned.job), signal));
+  const job =
+    known ??
+    (await readJob(cluster, planned.job, signal, 'never').catch(
+      ignoreError(`get ${typedNameOf(planned.job)}`, signal),
+    ));
   return nameTaken(jobAsHolder(planned.job, job ? await withStates(cluster, [job], signal) : []), [planned], options);
 }
 
@@ -77,6 +88,22 @@ export async function checkReattach(
   const jobs = await withStates(cluster, [job], signal);
   const refused = jobs.find((existing) => decideReattach(planned.job, existing, options.replaceFailed) !== 'keep');
   if (refused) throw submissionDiffers(refused, jobAsHolder(job, jobs), [planned], options);
+}
+
+/** A Job or a sweep would hide a parent of its name from every command that is given the name alone. */
+async function checkParentName(
+  cluster: Cluster,
+  planned: PlannedJob,
+  options: TakenNameOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!planned.named || !parentKindOf(planned.job)) return;
+  const [namespace, name] = [namespaceOf(planned.job), nameOf(planned.job)];
+  const [job, point] = await Promise.all([name, `${name}-0`].map((each) => tryGet(cluster, namespace, each, signal)));
+  if (job && !isNamedAfterParent(job))
+    throw nameTaken(jobAsHolder(job, await withStates(cluster, [job], signal)), [planned], options);
+  if (point && sweepKind.nameFor(point) === name)
+    throw nameTaken(await readSweep(cluster, namespace, name, signal), [planned], options);
 }
 
 /** Refuses the whole sweep before any point changes. Returns notices. */
@@ -123,11 +150,15 @@ async function findReplaced(cluster: Cluster, { sweep, jobs }: Plan, signal: Abo
   const holders = [];
   for (const { job: planned } of sweep === undefined ? jobs : jobs.slice(0, 1)) {
     const [namespace, name] = [namespaceOf(planned), sweep ?? nameOf(planned)];
-    const [job, asSweep] = await Promise.all([
-      namespaceReader(cluster, namespace, signal).get(name),
+    const [reader, kind] = [namespaceReader(cluster, namespace, signal), parentKindOf(planned)];
+    const [job, parent, asSweep] = await Promise.all([
+      reader.get(name),
+      kind && reader.getParent(kind, name),
       readSweep(cluster, namespace, name, signal),
     ]);
-    if (job) holders.push(jobAsHolder(job, await withStates(cluster, [job], signal)));
+    for (const each of [parent && job && isNamedAfterParent(job) ? undefined : job, parent]) {
+      if (each) holders.push(jobAsHolder(each, await withStates(cluster, [each], signal)));
+    }
     if (asSweep.jobs.length > 0) holders.push(asSweep);
   }
   const unfinished = holders.find((holder) => !holder.jobs.every(isReplaceable));

@@ -1,11 +1,14 @@
-import { manifestRefOf, type Cluster } from '../cluster/cluster.ts';
+import { jobRefOf, manifestRefOf, type Cluster } from '../cluster/cluster.ts';
 import { ContactLost, nullIfForbidden } from '../cluster/errors.ts';
+import { parentKindOf, podTemplatesOf } from '../kinds/parent-kinds.ts';
 import { isCodeChunk, withoutChunkData } from '../manifest/code.ts';
 import type { DraftPod } from '../manifest/draft.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { referencesOf } from '../manifest/references.ts';
-import { nameOf, namespaceOf, owningJobUid, uidOf, type Job } from '../objects/kubernetes.ts';
+import { argumentOf, typedNameOf } from '../objects/job.ts';
+import { nameOf, namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import type { JobManifest, Manifest } from '../objects/manifest.ts';
+import { ownerOf } from '../objects/parent.ts';
 import { UserError } from '../support/errors.ts';
 import { UnknownOutcome } from '../wait/errors.ts';
 import { ownerReferenceTo } from './add-owner.ts';
@@ -38,7 +41,8 @@ export async function findTakenName(
   const object = objects.find((_, index) => !accepted[index]);
   if (!object) return undefined;
   const existing = await cluster.get<Manifest>(manifestRefOf(object), signal).catch(nullIfForbidden);
-  return { object, mayBeFreed: !existing || owningJobUid(existing) !== undefined };
+  const owner = existing && ownerOf(existing);
+  return { object, mayBeFreed: !existing || owner?.kind === 'Job' || parentKindOf(owner ?? {}) !== undefined };
 }
 
 /** For a Job that this run has just created, and deletes again if it cannot have all that it needs. */
@@ -54,7 +58,7 @@ export async function createOwnedOrRollBack(
   } catch (error) {
     // What the Job owns goes with it, so it no longer matters whether that was created.
     const cause = error instanceof UnknownOutcome ? error.cause : error;
-    const isDeleted = !(cause instanceof ContactLost) && (await rollBack(cluster, 'jobs', job));
+    const isDeleted = !(cause instanceof ContactLost) && (await rollBack(cluster, jobRefOf(job).resource, job));
     throw isDeleted ? cause : incomplete(job, error, options);
   }
 }
@@ -88,11 +92,12 @@ async function createOwned(
 ): Promise<void> {
   const ownerReferences = [ownerReferenceTo(job)];
   // A Job that `--reattach` found has other chunks if another zlib compressed its files.
-  const referenced = new Set(referencesOf(job.spec?.template?.spec as DraftPod).map(({ name }) => name));
+  const references = podTemplatesOf(job).flatMap(({ spec }) => referencesOf(spec as DraftPod));
+  const referenced = new Set(references.map(({ name }) => name));
   const isNeeded = (object: Manifest): boolean => !isCodeChunk(object) || referenced.has(nameOf(object));
   const create = async (object: Manifest): Promise<void> => {
     const result = await createOnce(cluster, { ...object, metadata: { ...object.metadata, ownerReferences } }, signal);
-    if (result.kind === 'taken' && result.object && owningJobUid(result.object) !== uidOf(job)) {
+    if (result.kind === 'taken' && result.object && ownerOf(result.object)?.uid !== uidOf(job)) {
       throw ownedNameTaken(object);
     }
   };
@@ -103,10 +108,9 @@ async function createOwned(
 function incomplete(job: Job, cause: unknown, { names }: OwnedOptions): UnknownOutcome {
   const flags = flagsToContinue(names);
   const rerun = flags ? `Run the same command with ${flags}, or delete it` : 'Delete it';
-  const name = nameOf(job);
   const why = cause instanceof Error ? cause.message : String(cause);
-  return new UnknownOutcome(`job/${name} is left in the cluster, and may lack some of what it needs: ${why}`, {
-    nextStep: `${rerun}: kubectl kjob delete ${name} -n ${namespaceOf(job)}`,
+  return new UnknownOutcome(`${typedNameOf(job)} is left in the cluster, and may lack some of what it needs: ${why}`, {
+    nextStep: `${rerun}: kubectl kjob delete ${argumentOf(job)} -n ${namespaceOf(job)}`,
     cause,
   });
 }

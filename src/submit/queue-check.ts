@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { listPriorityClasses } from '../cluster/kueue.ts';
+import { podTemplatesOf } from '../kinds/parent-kinds.ts';
 import type { Plan } from '../manifest/plan.ts';
 import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
@@ -47,8 +48,11 @@ function unqueuedNotices(job: JobManifest, queues: readonly string[], noRerun: b
 }
 
 function asksForGpus(job: JobManifest): boolean {
-  const { containers = [], initContainers } = job.spec?.template?.spec ?? {};
-  return [...containers, ...(initContainers ?? [])].some(({ resources }) =>
+  const containers = podTemplatesOf(job).flatMap(({ spec }) => [
+    ...(spec?.containers ?? []),
+    ...(spec?.initContainers ?? []),
+  ]);
+  return containers.some(({ resources }) =>
     Object.entries({ ...resources?.requests, ...resources?.limits }).some(
       ([name, amount]) => GPU_RESOURCE.test(name) && Number(amount) !== 0,
     ),

@@ -1,7 +1,8 @@
 import { deleteJob, waitUntilDeleted } from '../actions/delete.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
-import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { typedNameOf } from '../objects/job.ts';
+import { namespaceOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { WaitStopped } from '../wait/errors.ts';
@@ -43,7 +44,7 @@ export async function deleteReplaced(
 export const jobsOfHolders = (holders: readonly NameHolder[]): Job[] =>
   holders.flatMap(({ jobs }) => jobs.map(({ job }) => job));
 
-export const keyOf = (job: Job): string => `${namespaceOf(job)}/${nameOf(job)}`;
+export const keyOf = (job: Job): string => `${namespaceOf(job)}/${typedNameOf(job)}`;
 
 /**
  * Rejects if the server would refuse the Job or what it owns. It checks permissions and admission before the name, so

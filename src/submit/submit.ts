@@ -1,12 +1,12 @@
 import { deleteJob } from '../actions/delete.ts';
-import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
+import { jobRefOf, type Cluster } from '../cluster/cluster.ts';
 import { rethrowExplained } from '../cluster/errors.ts';
+import { trimJob } from '../kinds/parent-kinds.ts';
 import type { PlannedJob } from '../manifest/plan.ts';
 import { verdictOf } from '../objects/job.ts';
 import { uidOf, type Job } from '../objects/kubernetes.ts';
 import type { JobManifest } from '../objects/manifest.ts';
 import { MARK } from '../objects/marks.ts';
-import { trim } from '../objects/trim.ts';
 import { createOnce, unknownOutcome, withAnnotations } from './create.ts';
 import { decideReattach, isBeingDeleted } from './existing.ts';
 import { checkReattach, jobNameTaken } from './names.ts';
@@ -42,19 +42,18 @@ export async function submit(cluster: Cluster, planned: PlannedJob, options: Sub
   const { reattach } = names;
   let existing = reattach || planned.owned.length > 0 ? await getJob(cluster, planned, signal) : undefined;
   // Only the Job found now can be replaced. One that appears later is another run's try at the same work.
-  const isReplacement =
-    existing !== undefined && (await deleteIfFailed(cluster, planned, trim('jobs', existing), options));
+  const isReplacement = existing !== undefined && (await deleteIfFailed(cluster, planned, trimJob(existing), options));
   if (existing && isReplacement) {
-    await waitUntilGone(cluster, trim('jobs', existing), options);
+    await waitUntilGone(cluster, trimJob(existing), options);
     existing = undefined;
   }
   for (; ; existing = undefined) {
     if (!existing) {
       const { kind, job } = await createUnlessTaken(cluster, planned, options);
-      if (kind === 'created') return { job: trim('jobs', job), action: isReplacement ? 'replaced' : 'created' };
+      if (kind === 'created') return { job: trimJob(job), action: isReplacement ? 'replaced' : 'created' };
       existing = job;
     }
-    const job = trim('jobs', existing);
+    const job = trimJob(existing);
     if (!reattach) throw await jobNameTaken(cluster, planned, names, signal, job);
     if (!isBeingDeleted(job)) {
       await checkReattach(cluster, planned, job, names, signal);
@@ -103,7 +102,7 @@ async function waitUntilOwnedNamesAreFree(
 }
 
 function getJob(cluster: Cluster, { job }: PlannedJob, signal: AbortSignal): Promise<JobManifest | undefined> {
-  const ref = resourceRefOf('jobs', job);
+  const ref = jobRefOf(job);
   return cluster.get<JobManifest>(ref, signal).catch(rethrowExplained({ ...ref, verb: 'get' }));
 }
 

@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import type { ParentKind } from '../kinds/parent-kind.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import type { ObjectCache } from './object-cache.ts';
 import type { Need, Query } from './queries.ts';
@@ -19,6 +20,8 @@ export type Feed = {
   readonly isWatching: boolean;
   /** Loads what does not depend on any one Job. */
   start(queries: readonly Query[]): Promise<void>;
+  /** Adds to the scope's `kinds`. */
+  addKinds(kinds: readonly ParentKind[]): Promise<void>;
   /** Adds a Job that was read or created directly. */
   addJob(job: Job): void;
   /** Stops loading what only this Job needed. */

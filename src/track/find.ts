@@ -3,8 +3,9 @@ import { nullIfForbidden, rethrowExplained } from '../cluster/errors.ts';
 import { whoAmI } from '../cluster/identity.ts';
 import type { Target } from '../kinds/kind.ts';
 import type { NamespaceReader, TargetName } from '../kinds/name-form.ts';
+import { ANY_KIND, getParent, listParents, type ParentQuery } from '../kinds/read-parents.ts';
 import { pointIndexOf, sweepKind } from '../kinds/sweep.ts';
-import { byCreation, nameOf, type Job } from '../objects/kubernetes.ts';
+import { byCreation, nameOf, timeOf, type Job } from '../objects/kubernetes.ts';
 import type { Manifest } from '../objects/manifest.ts';
 import { Semaphore } from '../support/semaphore.ts';
 
@@ -52,6 +53,17 @@ export async function listJobs(
   return items.sort((a, b) => (batchOf(a) === batchOf(b) && pointIndexOf(a) - pointIndexOf(b)) || byCreation(a, b));
 }
 
+/** The same, with the parents of these kinds among them. Each comes before its own Jobs. */
+export async function listWithParents(cluster: Cluster, query: ParentQuery, signal: AbortSignal): Promise<Job[]> {
+  const [jobs, parents] = await Promise.all([
+    listJobs(cluster, query.namespace, query.labelSelector, signal),
+    listParents(cluster, query, signal),
+  ]);
+  if (parents.length === 0) return jobs;
+  const createdAt = (job: Job): number => timeOf(job.metadata?.creationTimestamp) ?? 0;
+  return [...parents, ...jobs].sort((a, b) => createdAt(a) - createdAt(b));
+}
+
 export function namespaceReader(
   cluster: Cluster,
   namespace: string,
@@ -66,6 +78,8 @@ export function namespaceReader(
     namespace,
     currentUser: () => (user ??= whoAmI(cluster, signal).then((name) => name ?? kubeconfigUser)),
     listAll: () => (all ??= listJobs(cluster, namespace, undefined, signal)),
+    listParents: () => listParents(cluster, { ...ANY_KIND, namespace }, signal),
+    getParent: (kind, name) => gets.run(() => getParent(cluster, kind, { namespace, name }, signal)),
     getObject: (resource, name) => cluster.get<Manifest>({ resource, namespace, name }, signal).catch(nullIfForbidden),
     get: async (name) =>
       byName.get(name) ??

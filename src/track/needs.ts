@@ -1,12 +1,15 @@
 import { workloadSelector } from '../cluster/kueue.ts';
-import { parentOf, workloadOwnerUid } from '../kinds/kinds.ts';
+import { parentKindOf } from '../kinds/parent-kinds.ts';
 import { effectiveParallelism, externalControllerOf, hasProbes, podSelectorOf, verdictOf } from '../objects/job.ts';
 import { condition, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { mayHaveWorkload, queueNameOf } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
+import type { ParentDetails } from '../objects/parent-details.ts';
+import { kindOf } from '../objects/parent.ts';
 import { hasEnded, STOP_CODES } from '../objects/pod.ts';
 import { DETAILS } from '../state/report.ts';
-import { query, type JobQuery, type Need, type Query } from './queries.ts';
+import { MAX_JOBS_WITH_OWN_WATCHES } from './job-queries.ts';
+import { query, type Need, type Query } from './queries.ts';
 import { fixedJobsOf, type JobScope } from './scope.ts';
 import type { TrackedJob } from './tracked-job.ts';
 
@@ -14,11 +17,9 @@ import type { TrackedJob } from './tracked-job.ts';
 // them by label, and only very many take the whole namespace. A field selector takes one value and events have no
 // labels, so what many Jobs share of events is the namespace's, from now on.
 
-const MAX_JOBS_WITH_OWN_WATCHES = 8;
 const MAX_JOBS_IN_BATCHES = 500;
 /** Keeps a selector within the 8 kB that proxies allow for a URL. */
 const BATCH_SIZE = 100;
-const MAX_JOB_WATCHES = 32;
 /** For the events of running pods, of all Jobs together. */
 const MAX_POD_EVENT_WATCHES = 16;
 /** The events that say why a pod ended can come after its end. */
@@ -78,8 +79,8 @@ export class Needs {
     const queue = this.#queueToReadEarly(job);
     const needsEvents = !verdict || (verdict.type === 'Failed' && hasProbes(job));
     return [
-      ...(externalControllerOf(job) ? [] : [this.#pods(job)]),
-      ...(mayHaveWorkload(job) ? this.#workloads(job) : []),
+      ...(externalControllerOf(job) ? [] : job.parent ? this.#children(job.parent) : [this.#pods(job)]),
+      ...(mayHaveWorkload(job) ? [...this.#workloads(job), ...this.#ancestorWorkloads(tracked)] : []),
       ...(options.withPastEvents || needsEvents ? this.#events(tracked, options) : []),
       ...(queue === undefined ? [] : [{ type: 'position', namespace: tracked.ref.namespace, queue } as const]),
     ];
@@ -96,7 +97,7 @@ export class Needs {
     if (!this.#isWatching && this.#jobCount === 1) needs.push(...killEvents(tracked));
     // Only events record when the attempts before an eviction began.
     if (!this.#isWatching && this.#jobCount > 1 && queue?.evictions) {
-      needs.push(query('events', { only: 'existing', fieldSelector: this.#jobEvents(tracked.uid) }));
+      needs.push(query('events', { only: 'existing', fieldSelector: this.#jobEvents(tracked.job) }));
     }
     if (state === 'queued' && reason !== 'AdmissionChecks' && queue?.workload && !queue.admitted) {
       if (queue.name !== this.#queueToReadEarly(tracked.job))
@@ -122,8 +123,24 @@ export class Needs {
     return batch?.pods ?? query('pods', { isShared: true });
   }
 
+  #children({ jobSelector, podSelectors }: ParentDetails): Query[] {
+    const queries = this.#hasOwnQueries
+      ? [
+          query('jobs', { labelSelector: jobSelector }),
+          ...podSelectors.map((labelSelector) => query('pods', { labelSelector })),
+        ]
+      : [query('jobs', { isShared: true }), query('pods', { isShared: true })];
+    const hasAllJobs = this.#jobCount === Infinity && this.#scope.labelSelector === undefined;
+    return hasAllJobs ? queries.slice(1) : queries;
+  }
+
+  #ancestorWorkloads({ ancestorUids }: TrackedJob): Query[] {
+    if (ancestorUids.length === 0 || (!this.#hasOwnQueries && this.#batches.size === 0)) return [];
+    return [query('workloads', { labelSelector: `${KUEUE_LABEL.jobUid} in (${ancestorUids.join(',')})` })];
+  }
+
   #workloads(job: Job): Query[] {
-    const labelSelector = workloadSelector(workloadOwnerUid(job));
+    const labelSelector = workloadSelector(uidOf(job));
     if (this.#hasOwnQueries) return [query('workloads', { labelSelector })];
     const batch = this.#batches.get(nameOf(job));
     if (!batch) return [query('workloads', { isShared: true })];
@@ -146,7 +163,7 @@ export class Needs {
   }
 
   #hasOwnEventWatches(job: Job): boolean {
-    return this.#hasOwnQueries && effectiveParallelism(job) <= this.#maxPodWatches;
+    return this.#hasOwnQueries && !parentKindOf(job) && effectiveParallelism(job) <= this.#maxPodWatches;
   }
 
   #ownEventWatches({ uid, pods, workloads }: TrackedJob): Query[] {
@@ -158,47 +175,28 @@ export class Needs {
   }
 
   /** A rejected pod and a failed mount show only in events. The Job's own events also show its earlier attempts. */
-  #existingEvents({ job, uid, pods }: TrackedJob, withAttempts: boolean): Query[] {
+  #existingEvents({ job, pods, children }: TrackedJob, withAttempts: boolean): Query[] {
     const isPerObject = this.#jobCount <= MAX_JOBS_WITH_EVENT_LISTS;
-    const lacksPods = !job.spec?.suspend && !verdictOf(job) && (job.status?.active ?? 0) < effectiveParallelism(job);
+    const lacking = (children.length > 0 ? children.map((child) => child.job) : [job]).filter(lacksPods);
     const pending = pods.filter(({ pod }) => pod.status?.phase === 'Pending');
     const probed = this.#isWatching && hasProbes(job) ? pods.slice(-ENDED_PODS_TO_WATCH) : [];
     const isPerPod = isPerObject && pending.length <= MAX_POD_EVENT_LISTS;
     const fieldSelectors = [
-      ...(withAttempts ? [this.#jobEvents(uid)] : []),
-      ...(lacksPods ? [isPerObject ? eventsOf(uid) : 'type=Warning'] : []),
+      ...(withAttempts ? [this.#jobEvents(job)] : []),
+      ...lacking.map((each) => (isPerObject && lacking.length === 1 ? eventsOf(uidOf(each)) : 'type=Warning')),
       ...pending.map(({ pod }) => (isPerPod ? eventsOf(uidOf(pod)) : 'type=Warning')),
       ...probed.flatMap(({ pod }) => (isPerObject ? eventsOf(uidOf(pod)) : ['type=Warning', 'reason=Killing'])),
     ];
     return [...new Set(fieldSelectors)].map((fieldSelector) => query('events', { only: 'existing', fieldSelector }));
   }
 
-  #jobEvents(uid: string): string {
-    return this.#jobCount <= MAX_JOBS_WITH_EVENT_LISTS ? eventsOf(uid) : 'involvedObject.kind=Job';
+  #jobEvents(job: Job): string {
+    return this.#jobCount <= MAX_JOBS_WITH_EVENT_LISTS ? eventsOf(uidOf(job)) : `involvedObject.kind=${kindOf(job)}`;
   }
 }
 
-/** The watches that show the scope's Jobs themselves. */
-export function jobQueriesOf(scope: JobScope): JobQuery[] {
-  const { labelSelector } = scope;
-  const jobs = fixedJobsOf(scope);
-  const all = [{ labelSelector, names: scope.jobs?.map(nameOf) }];
-  if (!jobs || (labelSelector !== undefined && jobs.length > MAX_JOBS_WITH_OWN_WATCHES)) return all;
-  const families = new Map<string | undefined, Job[]>();
-  for (const job of jobs) {
-    const parent = parentOf(job);
-    const selector = parent?.kind.jobSelector(parent.name);
-    if (!families.get(selector)?.push(job)) families.set(selector, [job]);
-  }
-  const queries = [...families].flatMap(([selector, members]): JobQuery[] =>
-    selector !== undefined && (members.length > MAX_JOBS_WITH_OWN_WATCHES || areMostOfParent(members))
-      ? [{ labelSelector: selector, names: members.map(nameOf) }]
-      : members.map(nameOf).map(jobQueryByName),
-  );
-  return queries.length > MAX_JOB_WATCHES ? all : queries;
-}
-
-export const jobQueryByName = (name: string): JobQuery => ({ fieldSelector: `metadata.name=${name}`, names: [name] });
+const lacksPods = (job: Job): boolean =>
+  !job.spec?.suspend && !verdictOf(job) && (job.status?.active ?? 0) < effectiveParallelism(job);
 
 /** Only its events say that the kubelet killed a container, for a probe or a hook. */
 function killEvents({ job, pods, report: { culprit, exitCode } }: TrackedJob): Query[] {
@@ -206,11 +204,6 @@ function killEvents({ job, pods, report: { culprit, exitCode } }: TrackedJob): Q
   return pods
     .filter(({ pod }) => nameOf(pod) === culprit?.pod)
     .map(({ pod }) => query('events', { only: 'existing', fieldSelector: eventsOf(uidOf(pod)) }));
-}
-
-function areMostOfParent(children: readonly Job[]): boolean {
-  const parent = parentOf(children[0] ?? {});
-  return parent !== undefined && parent.kind.missingJobs(parent.name, children).length < children.length;
 }
 
 function batchOf(jobs: readonly Job[]): Batch {
@@ -223,7 +216,7 @@ function batchOf(jobs: readonly Job[]): Batch {
       'job-name',
       jobs.map(nameOf).filter((name) => name.length <= 63),
     ),
-    workloads: jobs.every(uidOf) ? anyOf('workloads', KUEUE_LABEL.jobUid, jobs.map(workloadOwnerUid)) : undefined,
+    workloads: jobs.every(uidOf) ? anyOf('workloads', KUEUE_LABEL.jobUid, jobs.map(uidOf)) : undefined,
   };
 }
 

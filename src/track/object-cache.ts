@@ -1,3 +1,4 @@
+import { PARENT_KINDS, parentKindOf } from '../kinds/parent-kinds.ts';
 import type { Access, Presence } from '../objects/availability.ts';
 import {
   nameOf,
@@ -12,29 +13,38 @@ import {
 } from '../objects/kubernetes.ts';
 import type { LocalQueue, Workload } from '../objects/kueue.ts';
 import { KUEUE_LABEL } from '../objects/marks.ts';
+import { ownerKey, ownerOf, queuedOwnerOf, type Owner } from '../objects/parent.ts';
 import type { Resources } from '../objects/trim.ts';
 import { isNewer, ObjectIndex } from './object-index.ts';
 
 /** Enough to outlast any list that was in flight when its object was deleted. */
 const MAX_REMEMBERED_DELETIONS = 10_000;
 
-/** What the cache holds besides Jobs. kjob works on without any of these. */
-export type CachedSource = Exclude<keyof Resources, 'jobs'> | 'positions';
+const POD_OWNER_KINDS = PARENT_KINDS.flatMap(({ podOwnerKind }) => podOwnerKind ?? []);
+
+/** What the cache holds besides the scope's Jobs. kjob works on without any of these. `jobs` are a parent's. */
+export type CachedSource = keyof Resources | 'positions';
 
 export type CacheListener = {
   onJob(job: Job, presence: Presence): void;
+  onChild(ownerKey: string, job: Job, presence: Presence): void;
+  /** A parent's pod that has no Job comes with its `ownerKey`. */
   onPod(jobUid: string, pod: Pod, presence: Presence): void;
   /** Something else about this Job changed; with no uid, about any Job. */
   onChange(jobUid?: string): void;
   onAccess(source: CachedSource, access: Access): void;
 };
 
-const NO_LISTENER: CacheListener = { onJob() {}, onPod() {}, onChange() {}, onAccess() {} };
+const NO_LISTENER: CacheListener = { onJob() {}, onChild() {}, onPod() {}, onChange() {}, onAccess() {} };
 
 /** The latest known objects, indexed by the uid of their Job, since a name can be reused. */
 export class ObjectCache {
   readonly #listener: CacheListener;
   readonly #jobs = new Map<string, Job>();
+  /** By `ownerKey`. */
+  readonly #children = new ObjectIndex<Job>();
+  /** By the uid of the first. */
+  readonly #ancestors = new Map<string, readonly Owner[]>();
   readonly #pods = new ObjectIndex<Pod>();
   readonly #workloads = new ObjectIndex<Workload>();
   readonly #events = new ObjectIndex<KubeEvent>();
@@ -48,6 +58,7 @@ export class ObjectCache {
   readonly #owners = new Map<string, string>();
   readonly #deleted = new Set<string>();
   readonly #access: Record<CachedSource, Access> = {
+    jobs: 'unknown',
     pods: 'unknown',
     events: 'unknown',
     workloads: 'unknown',
@@ -82,6 +93,7 @@ export class ObjectCache {
     return this.#access;
   }
 
+  childrenOf = (key: string): Job[] => this.#children.get(key);
   podsOf = (jobUid: string): Pod[] => this.#pods.get(jobUid);
   workloadsOf = (ownerUid: string): Workload[] => this.#workloads.get(ownerUid);
   lastWorkloadAt = (namespace: string): number | undefined => this.#lastWorkloadTimes.get(namespace);
@@ -92,6 +104,37 @@ export class ObjectCache {
   jobName = (uid: string): string | undefined => this.#jobs.get(uid)?.metadata?.name ?? this.#otherJobNames.get(uid);
   localQueue = (namespace: string, name: string): LocalQueue | undefined =>
     this.#localQueues.get(`${namespace}/${name}`);
+
+  /** Nearest first. Undefined until they have been looked up. */
+  ancestorsOf(job: Job): readonly Owner[] | undefined {
+    return this.#ancestors.get(queuedOwnerOf(job)?.uid ?? '');
+  }
+
+  /** The ancestor whose Workload queues the Job, where it has none of its own. */
+  queuedAncestorOf(job: Job): Owner | undefined {
+    const owner = queuedOwnerOf(job);
+    if (!owner || this.workloadsOf(uidOf(job)).length > 0) return undefined;
+    return (this.ancestorsOf(job) ?? [owner]).findLast(({ uid = '' }) => this.workloadsOf(uid).length > 0);
+  }
+
+  /** The uid of the object that has the Job's Workload. */
+  queuedUidOf(jobUid: string): string {
+    return this.queuedAncestorOf(this.#jobs.get(jobUid) ?? {})?.uid ?? jobUid;
+  }
+
+  setAncestors(ancestors: readonly Owner[]): void {
+    this.#ancestors.set(ancestors[0]?.uid ?? '', ancestors);
+  }
+
+  /** Takes what a `Query` has found. Its Jobs are a parent's children, which need not be in the scope. */
+  putLoaded<Name extends keyof Resources>(
+    resource: Name,
+    object: Resources[Name],
+    presence: Presence = 'present',
+  ): void {
+    if (resource === 'jobs') this.#putChild(object as Job, presence);
+    else this.put(resource, object, presence);
+  }
 
   put<Name extends keyof Resources>(resource: Name, object: Resources[Name], presence: Presence = 'present'): void {
     const uid = uidOf(object);
@@ -124,13 +167,25 @@ export class ObjectCache {
     else if (isNewer(job, this.#jobs.get(uidOf(job)))) this.#jobs.set(uidOf(job), job);
     else return;
     this.#listener.onJob(job, presence);
+    this.#putChild(job, presence);
+  }
+
+  #putChild(job: Job, presence: Presence): void {
+    const owner = ownerOf(job);
+    if (!owner || job.parent || !parentKindOf(owner)) return;
+    const key = ownerKey(namespaceOf(job), owner);
+    if (this.#children.put(key, job, presence)) this.#listener.onChild(key, job, presence);
   }
 
   /** Returns the Job's uid if anything changed. */
   #putOwned<T extends KubeObject>(index: ObjectIndex<T>, object: T, presence: Presence): string | undefined {
     const uid = uidOf(object);
     // Deleting a Job with --cascade=orphan removes its pods' owner references.
-    const jobUid = this.#owners.get(uid) ?? owningJobUid(object) ?? object.metadata?.labels?.[KUEUE_LABEL.jobUid];
+    const jobUid =
+      this.#owners.get(uid) ??
+      owningJobUid(object) ??
+      object.metadata?.labels?.[KUEUE_LABEL.jobUid] ??
+      podOwnerKeyOf(object);
     if (jobUid === undefined || !index.put(jobUid, object, presence)) return undefined;
     if (presence === 'present') this.#owners.set(uid, jobUid);
     else this.#owners.delete(uid);
@@ -157,4 +212,9 @@ export class ObjectCache {
     this.#deleted.add(uid);
     if (this.#deleted.size > MAX_REMEMBERED_DELETIONS) this.#deleted.delete(this.#deleted.values().next().value ?? '');
   }
+}
+
+function podOwnerKeyOf(object: KubeObject): string | undefined {
+  const owner = ownerOf(object);
+  return owner && POD_OWNER_KINDS.includes(owner.kind ?? '') ? ownerKey(namespaceOf(object), owner) : undefined;
 }

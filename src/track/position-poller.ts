@@ -70,7 +70,7 @@ export class PositionPoller {
     while (jobUids.size > 0 && !this.#isForbidden) {
       queue.quickPollsLeft--;
       const positions = await lookUpPositions(this.#context, queue.need, jobUids.size);
-      if (positions) for (const uid of jobUids) cache.setPosition(uid, positions.get(uid));
+      if (positions) for (const uid of jobUids) cache.setPosition(uid, positions.get(cache.queuedUidOf(uid)));
       // A longer queue costs the server more to list.
       await cluster.clock.sleep(QUICK_POLL_MS + jobUids.size, signal);
       const pollsQuickly = queue.quickPollsLeft > 0 && [...jobUids].some((uid) => cache.positionOf(uid) === undefined);

@@ -22,6 +22,8 @@ export class ReadFeed implements Feed {
     return this.#loadOne('', query('workloads'));
   }
 
+  async addKinds(): Promise<void> {}
+
   addJob(job: Job): void {
     this.#context.cache.put('jobs', job);
   }
@@ -42,7 +44,7 @@ export class ReadFeed implements Feed {
       case 'position':
         return memoize(this.#positions, `${need.namespace}/${need.queue}`, () =>
           lookUpPositions(context, need, context.cache.jobs.size),
-        ).then((positions) => context.cache.setPosition(jobUid, positions?.get(jobUid)));
+        ).then((positions) => context.cache.setPosition(jobUid, positions?.get(context.cache.queuedUidOf(jobUid))));
     }
   }
 
@@ -50,11 +52,11 @@ export class ReadFeed implements Feed {
     const { cluster, cache, scope, signal } = this.#context;
     if (cache.access[resource] === 'forbidden') return;
     // Without its pods a failed Job's exit code would come out as 1, so they are worth waiting out an outage for.
-    const isRequired = resource === 'pods';
+    const isRequired = resource === 'pods' || resource === 'jobs';
     try {
       const ref = { resource, namespace: scope.namespace, labelSelector, fieldSelector };
       const { items } = await cluster.list(ref, signal, isRequired ? 'persistently' : 'briefly');
-      for (const item of items) cache.put(resource, item);
+      for (const item of items) cache.putLoaded(resource, item);
       cache.setAccess(resource, 'readable');
     } catch (error) {
       signal.throwIfAborted();

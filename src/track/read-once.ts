@@ -1,8 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { OptionalSource } from '../events/events.ts';
+import type { ParentQuery } from '../kinds/read-parents.ts';
 import type { Job } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
-import { listJobs } from './find.ts';
+import { listWithParents } from './find.ts';
 import { ReadFeed } from './read-feed.ts';
 import type { TrackedJob } from './tracked-job.ts';
 import { Tracker, type TrackOptions } from './tracker.ts';
@@ -22,18 +23,14 @@ export function readJobs(
 }
 
 /** Lists Jobs and assesses them once, oldest first. */
-export async function readListedJobs(
-  cluster: Cluster,
-  namespace: string | undefined,
-  labelSelector: string | undefined,
-  signal: AbortSignal,
-): Promise<ReadJobs> {
+export async function readListedJobs(cluster: Cluster, query: ParentQuery, signal: AbortSignal): Promise<ReadJobs> {
+  const { namespace, labelSelector } = query;
   if (namespace !== undefined && labelSelector !== undefined) {
-    return readJobs(cluster, namespace, await listJobs(cluster, namespace, labelSelector, signal), signal);
+    return readJobs(cluster, namespace, await listWithParents(cluster, query, signal), signal);
   }
   const tracker = new Tracker({ cluster, scope: { namespace, labelSelector }, feed: ReadFeed, signal });
   tracker.start().catch(ignoreError('list workloads', signal));
-  return readEach(tracker, await listJobs(cluster, namespace, labelSelector, signal));
+  return readEach(tracker, await listWithParents(cluster, query, signal));
 }
 
 async function readEach(tracker: Tracker, jobs: readonly Job[], options?: TrackOptions): Promise<ReadJobs> {

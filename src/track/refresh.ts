@@ -1,7 +1,7 @@
-import { resourceRefOf } from '../cluster/cluster.ts';
+import { nullIfForbidden } from '../cluster/errors.ts';
 import { listWorkloads } from '../cluster/kueue.ts';
-import { workloadOwnerUid } from '../kinds/kinds.ts';
-import { podSelectorOf, verdictOf } from '../objects/job.ts';
+import { readJob } from '../kinds/read-parents.ts';
+import { podSelectorsOf, verdictOf } from '../objects/job.ts';
 import { uidOf, type Pod } from '../objects/kubernetes.ts';
 import type { Clock } from '../support/clock.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -14,43 +14,57 @@ const WATCH_LAG_MS = 2500;
 /** Reads the Job and its objects directly, since watches may lag and are not ordered against each other. */
 export async function refreshJob(tracker: Tracker, tracked: TrackedJob, signal: AbortSignal): Promise<void> {
   const { access } = tracker.cache;
-  if (tracked.presence !== 'deleted' && !verdictOf(tracked.job)) await readJob(tracker, tracked, signal);
+  if (tracked.presence !== 'deleted' && !verdictOf(tracked.job)) await readAgain(tracker, tracked, signal);
   if (tracked.job.spec?.suspend && access.workloads === 'readable') await readWorkloads(tracker, tracked, signal);
+  if (access.jobs !== 'forbidden') await readChildren(tracker, tracked, signal);
   if (access.pods !== 'forbidden') await readPods(tracker, tracked, signal);
   tracker.reassess(tracked);
 }
 
-async function readJob(tracker: Tracker, tracked: TrackedJob, signal: AbortSignal): Promise<void> {
+async function readAgain(tracker: Tracker, tracked: TrackedJob, signal: AbortSignal): Promise<void> {
   const { cluster, cache, directReads } = tracker;
-  const job = await directReads.run(() => cluster.read(resourceRefOf('jobs', tracked.job), signal));
+  const job = await directReads.run(() => readJob(cluster, tracked.job, signal));
   if (job && uidOf(job) === tracked.uid) return cache.put('jobs', job);
   await waitForWatch(cluster.clock, tracked, () => tracked.presence !== 'present', signal);
   if (tracked.presence === 'present') cache.put('jobs', tracked.job, 'vanished');
 }
 
-async function readWorkloads(tracker: Tracker, { job, ref }: TrackedJob, signal: AbortSignal): Promise<void> {
+async function readWorkloads(
+  tracker: Tracker,
+  { ref, workloadOwnerUid }: TrackedJob,
+  signal: AbortSignal,
+): Promise<void> {
   const { cluster, cache, directReads } = tracker;
   const workloads = await directReads
-    .run(() => listWorkloads(cluster, ref.namespace, workloadOwnerUid(job), signal))
+    .run(() => listWorkloads(cluster, ref.namespace, workloadOwnerUid, signal))
     .catch(ignoreError('list workloads', signal));
   for (const workload of workloads ?? []) cache.put('workloads', workload);
   // After a failed list, the lack of a Workload proves nothing.
   if (!workloads) cache.setAccess('workloads', 'unknown');
 }
 
+async function readChildren(tracker: Tracker, { job, ref }: TrackedJob, signal: AbortSignal): Promise<void> {
+  const { cluster, cache, directReads } = tracker;
+  if (!job.parent) return;
+  const query = { resource: 'jobs', namespace: ref.namespace, labelSelector: job.parent.jobSelector } as const;
+  const listed = await directReads.run(() => cluster.list(query, signal)).catch(nullIfForbidden);
+  for (const child of listed?.items ?? []) cache.putLoaded('jobs', child);
+}
+
 async function readPods(tracker: Tracker, tracked: TrackedJob, signal: AbortSignal): Promise<void> {
   const { cluster, cache, directReads } = tracker;
   const { namespace } = tracked.ref;
-  const before = cache.podsOf(tracked.uid);
-  const listed = await directReads
-    .run(() => cluster.list({ resource: 'pods', namespace, labelSelector: podSelectorOf(tracked.job) }, signal))
-    .catch(ignoreError('list pods', signal));
+  const presentPods = (): Pod[] => tracked.pods.flatMap(({ pod, gone }) => (gone ? [] : pod));
+  const before = presentPods();
+  const list = async (labelSelector: string): Promise<Pod[]> =>
+    (await directReads.run(() => cluster.list({ resource: 'pods', namespace, labelSelector }, signal))).items;
+  const listed = await Promise.all(podSelectorsOf(tracked.job).map(list)).catch(ignoreError('list pods', signal));
   signal.throwIfAborted();
   if (!listed) return;
-  for (const pod of listed.items) cache.put('pods', pod);
-  const listedUids = new Set(listed.items.map(uidOf));
+  for (const pod of listed.flat()) cache.put('pods', pod);
+  const listedUids = new Set(listed.flat().map(uidOf));
   const goneUids = new Set(before.map(uidOf).filter((uid) => !listedUids.has(uid)));
-  const stalePods = (): Pod[] => cache.podsOf(tracked.uid).filter((pod) => goneUids.has(uidOf(pod)));
+  const stalePods = (): Pod[] => presentPods().filter((pod) => goneUids.has(uidOf(pod)));
   await waitForWatch(cluster.clock, tracked, () => stalePods().length === 0, signal);
   for (const pod of stalePods()) cache.put('pods', pod, 'vanished');
 }

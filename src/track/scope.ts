@@ -1,3 +1,4 @@
+import type { ParentKind } from '../kinds/parent-kind.ts';
 import type { Job } from '../objects/kubernetes.ts';
 
 /** Which Jobs a tracker covers. With neither Jobs nor a selector, the whole namespace; with no namespace, all. */
@@ -9,6 +10,8 @@ export type JobScope = {
   jobs?: readonly Job[];
   /** Also covers the Jobs that the selector matches and that are not in `jobs`. */
   includesUnnamed?: boolean;
+  /** Unnamed parents of these kinds count too, where the cluster has them and the user may list them. */
+  kinds?: readonly ParentKind[];
   /** A Job that has ended may be deleted, and a new one take its name. */
   mayBeReplaced?: boolean;
   /** The Jobs are yet to be created, so no existing event concerns them. */

@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EventSink, OptionalSource } from '../events/events.ts';
+import type { ParentKind } from '../kinds/parent-kind.ts';
 import type { Access, Presence } from '../objects/availability.ts';
 import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { isEnd } from '../state/report.ts';
@@ -7,6 +8,7 @@ import { AbortScope, onAbort } from '../support/abort.ts';
 import { Semaphore } from '../support/semaphore.ts';
 import { UsageSampler } from '../usage/sampler.ts';
 import { AssessScheduler } from './assess-scheduler.ts';
+import { Relatives } from './relatives.ts';
 import type { Feed, FeedClass } from './feed.ts';
 import { Needs, type NeedOptions } from './needs.ts';
 import { ObjectCache } from './object-cache.ts';
@@ -45,6 +47,7 @@ export class Tracker {
   readonly #needs: Needs;
   readonly #scheduler: AssessScheduler<Tracking>;
   readonly #trackings = new Map<string, Tracking>();
+  readonly #relatives: Relatives;
   readonly #unreadable = new Set<OptionalSource>();
   /** A watch can report a Job's deletion before the reply to its create arrives. */
   readonly #earlyDeletions = new Map<string, { job: Job; presence: Presence }>();
@@ -59,13 +62,19 @@ export class Tracker {
     this.#scheduler = new AssessScheduler(cluster.clock, (tracking) => this.#publish(tracking));
     this.cache = new ObjectCache({
       onJob: (job, presence) => this.#onJob(job, presence),
+      onChild: (key, job, presence) => this.#relatives.onChild(key, job, presence),
       onPod: (jobUid, pod, presence) => {
         this.#trackings.get(jobUid)?.tracked.updatePod(pod, presence);
         this.#onChange(jobUid);
+        this.#relatives.onPod(jobUid, pod, presence);
       },
-      onChange: (jobUid) => this.#onChange(jobUid),
+      onChange: (jobUid) => {
+        this.#onChange(jobUid);
+        if (jobUid !== undefined) this.#relatives.onChange(jobUid);
+      },
       onAccess: (source, access) => this.#onAccess(source, access),
     });
+    this.#relatives = new Relatives(cluster, this.cache, this.signal, (uid) => this.#onChange(uid));
     const onFailure = (error: unknown): void => this.#lifetime.abort(error);
     this.#feed = new options.feed({ cluster, cache: this.cache, scope, signal: this.signal, onFailure });
     this.#needs = new Needs(scope, this.#feed.isWatching);
@@ -92,6 +101,11 @@ export class Tracker {
 
   start(): Promise<void> {
     return (this.#started ??= this.#feed.start(this.#needs.beforeCreating()));
+  }
+
+  /** Adds to the scope's `kinds`. Resolves once their parents are listed. */
+  addKinds(kinds: readonly ParentKind[]): Promise<void> {
+    return this.#feed.addKinds(kinds);
   }
 
   stop(): void {
@@ -123,6 +137,7 @@ export class Tracker {
     if (!tracking || --tracking.users > 0) return;
     this.#trackings.delete(uid);
     this.#scheduler.cancel(tracking);
+    this.#relatives.remove(tracking.tracked);
     this.#feed.removeJob(tracking.tracked.job);
   }
 
@@ -145,6 +160,8 @@ export class Tracker {
     tracking.users++;
     tracking.withPastEvents ||= withPastEvents;
     await this.#loadNeeds(tracking);
+    if (this.#relatives.lacksWorkload(tracking.tracked, this.size === 1))
+      await this.#relatives.lookUpAncestors(tracking.tracked);
     // Events are selected by the uids of the pods and Workloads, which are known only now.
     await this.#loadNeeds(tracking);
     return tracking;
@@ -155,6 +172,7 @@ export class Tracker {
     const tracked = new TrackedJob(this.cluster, this.cache, this.cache.jobs.get(uid) ?? job);
     const tracking = { tracked, users: 0, withPastEvents: false, isPublished: false };
     this.#trackings.set(uid, tracking);
+    this.#relatives.add(tracked);
     const deletion = this.#earlyDeletions.get(uid);
     if (deletion) tracked.updateJob(deletion.job, deletion.presence);
     else this.#feed.addJob(job);
@@ -173,6 +191,7 @@ export class Tracker {
     const { report, recheckAt } = tracked.assess();
     tracking.isPublished = true;
     void this.#loadNeeds(tracking);
+    if (this.#relatives.lacksWorkload(tracked, false)) void this.#relatives.lookUpAncestors(tracked);
     this.#scheduler.cancel(tracking);
     if (recheckAt !== undefined) this.#scheduler.after(tracking, recheckAt - this.cluster.now() + RECHECK_MARGIN_MS);
     void this.#options.sink?.({ type: 'report', job: tracked.ref, report });
@@ -185,6 +204,7 @@ export class Tracker {
     const tracking = this.#trackings.get(uid);
     if (tracking) {
       tracking.tracked.updateJob(job, presence);
+      this.#relatives.add(tracking.tracked);
       this.#onChange(uid);
     } else if (presence === 'present') {
       this.#options.onUntrackedJob?.(job);

@@ -1,5 +1,8 @@
 import { Mirror, type MirrorOptions } from '../cluster/mirror.ts';
+import type { ParentKind } from '../kinds/parent-kind.ts';
+import { PARENT_KINDS } from '../kinds/parent-kinds.ts';
 import { nameOf, uidOf, type Job, type KubeEvent } from '../objects/kubernetes.ts';
+import { trim, type Resources } from '../objects/trim.ts';
 import { AbortScope, untilAborted } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
 import { memoize } from '../support/memoize.ts';
@@ -15,6 +18,7 @@ import { fixedJobsOf } from './scope.ts';
 const FIRST_LIST_TIMEOUT_MS = 4000;
 /** The generated names of a Job's pods and Workloads keep at least this much of the Job's. */
 const NAME_PREFIX_LENGTH = 40;
+const KINDS_WITH_EVENTS = ['Job', 'Pod', 'Workload', ...PARENT_KINDS.map(({ kind }) => kind)];
 
 /** `users` counts the Jobs that need it, and is Infinity for a shared one. */
 type OpenWatch = { firstAnswer: Promise<void>; lifetime: AbortScope; users: number };
@@ -41,6 +45,10 @@ export class WatchFeed implements Feed {
   async start(queries: readonly Query[]): Promise<void> {
     const answers = queries.map((query) => this.#watch(query).firstAnswer);
     await untilAborted(Promise.all([this.#jobs.start(), ...answers]), this.#context.signal);
+  }
+
+  addKinds(kinds: readonly ParentKind[]): Promise<void> {
+    return this.#jobs.addKinds(kinds);
   }
 
   addJob(job: Job): void {
@@ -108,11 +116,12 @@ export class WatchFeed implements Feed {
     const [first, second] = fixedJobsOf(scope) ?? [];
     const onlyJob = first && !second ? nameOf(first) : undefined;
     return new Promise((resolve) => {
-      const options: MirrorOptions<Query['resource']> = {
+      const options: MirrorOptions<Resources[Query['resource']]> = {
         query: { resource, namespace: scope.namespace, labelSelector, fieldSelector },
+        trim: (raw) => trim(resource, raw),
         skipsExisting: only === 'changes',
         filter: resource === 'events' && !fieldSelector ? (event) => mayConcernJob(event, onlyJob) : undefined,
-        onChange: (object, presence) => cache.put(resource, object, presence),
+        onChange: (object, presence) => cache.putLoaded(resource, object, presence),
         onAccess: (access) => {
           cache.setAccess(resource, access);
           resolve();
@@ -125,5 +134,5 @@ export class WatchFeed implements Feed {
 
 /** With no name, any Job. */
 function mayConcernJob({ involvedObject: { kind = '', name = '' } = {} }: KubeEvent, jobName = ''): boolean {
-  return ['Job', 'Pod', 'Workload'].includes(kind) && name.includes(jobName.slice(0, NAME_PREFIX_LENGTH));
+  return KINDS_WITH_EVENTS.includes(kind) && name.includes(jobName.slice(0, NAME_PREFIX_LENGTH));
 }

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { podSelectorOf } from '../objects/job.ts';
+import { podSelectorOf, podSelectorsOf } from '../objects/job.ts';
 import { nameOf, namespaceOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { isAddedContainer } from '../objects/marks.ts';
 import { quantityValue } from '../objects/quantity.ts';
@@ -41,7 +41,8 @@ export const isMeasurable = ({ phase, deleted }: PodReport): boolean => phase ==
 
 function selectorOf(jobs: readonly Job[]): string | undefined {
   const [first, second] = jobs;
-  if (first && !second) return podSelectorOf(first);
+  const [selector, another] = first && !second ? podSelectorsOf(first) : [];
+  if (selector !== undefined && another === undefined) return selector;
   // With a manual selector, the pods lack the label.
   const hasLabel = (job: Job): boolean => podSelectorOf(job).endsWith(`controller-uid=${uidOf(job)}`);
   if (jobs.length > MAX_JOBS_IN_SELECTOR || !jobs.every(hasLabel)) return undefined;

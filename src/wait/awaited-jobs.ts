@@ -2,8 +2,10 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Target } from '../kinds/kind.ts';
 import { jobAsTarget } from '../kinds/kinds.ts';
 import { labelOf, type TargetName } from '../kinds/name-form.ts';
+import type { ParentKind } from '../kinds/parent-kind.ts';
 import { verdictTimeOf, verdictOf } from '../objects/job.ts';
 import { byCreation, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
+import { ownerOf } from '../objects/parent.ts';
 import { Notifier } from '../support/notifier.ts';
 import type { JobScope } from '../track/scope.ts';
 
@@ -14,6 +16,8 @@ export type AwaitOptions = {
   namespace: string;
   names: readonly TargetName[];
   selector: string | undefined;
+  /** The kinds of parent that the selector matches too. */
+  kinds?: readonly ParentKind[];
   /** `--next`: leaves out the Jobs that had ended at `startedAt`. */
   skipsEnded: boolean;
   /** When the command began, by this machine's clock. */
@@ -47,13 +51,16 @@ export class AwaitedJobs {
 
   /** What must be watched. */
   get scope(): JobScope {
-    const { namespace, names, selector } = this.options;
-    const jobNames = names.flatMap(({ form, name }) => form.jobNames(name));
-    const canPoll = jobNames.length > 0 && jobNames.every((name) => name !== undefined);
+    const { namespace, names, selector, kinds = [] } = this.options;
+    const named = names.map(({ form: { parentKind, jobNames }, name }) =>
+      jobNames(name)?.map((each): Job => ({ kind: parentKind?.kind, metadata: { namespace, name: each } })),
+    );
+    const canPoll = named.length > 0 && named.every((jobs) => jobs !== undefined);
     return {
       namespace,
       labelSelector: selector,
-      jobs: canPoll ? jobNames.map((name) => ({ metadata: { namespace, name } })) : undefined,
+      jobs: canPoll ? named.flat() : undefined,
+      kinds: canPoll ? [] : [...new Set([...kinds, ...names.flatMap(({ form }) => form.parentKind ?? [])])],
       includesUnnamed: true,
       mayBeReplaced: true,
     };
@@ -83,10 +90,15 @@ export class AwaitedJobs {
     return names.filter((name) => !this.#byName.has(name)).map(describe);
   }
 
+  /** Whether a name that is no Job's so far could turn out to be a parent's. */
+  mayBeParent(listed: readonly Job[]): boolean {
+    return this.options.names.some(({ form, name }) => form.isBare && !form.select(name, listed));
+  }
+
   /** Takes the first list. Returns the Jobs that `--next` leaves out. */
   begin(listed: readonly Job[]): Job[] {
     const { names, selector, skipsEnded, filter = () => true } = this.options;
-    const jobs = listed.filter(filter).sort(byCreation);
+    const jobs = listed.filter((job) => filter(job) && !this.#followsParentOf(job)).sort(byCreation);
     this.#existingUids = new Set(listed.map(uidOf));
     for (const job of listed) this.#seenUids.add(uidOf(job));
     const skipped = new Set(skipsEnded ? jobs.filter((job) => this.hadEnded(job)) : []);
@@ -100,7 +112,8 @@ export class AwaitedJobs {
   /** Takes a Job that the watch has shown. Returns whether it is new since `begin`, and matches. */
   offer(job: Job): boolean {
     const { names, selector, filter } = this.options;
-    if (!this.#existingUids || this.#seenUids.has(uidOf(job)) || filter?.(job) === false) return false;
+    if (!this.#existingUids || this.#seenUids.has(uidOf(job)) || filter?.(job) === false || this.#followsParentOf(job))
+      return false;
     const matches = names.flatMap((each) => {
       const match = each.form.select(each.name, [job]);
       return match ? [{ each, match }] : [];
@@ -148,6 +161,12 @@ export class AwaitedJobs {
       return true;
     }
     return this.#newNames.has(nameOf(job));
+  }
+
+  /** A selector may match a parent and its Jobs, and then the parent's verdict alone counts. */
+  #followsParentOf(job: Job): boolean {
+    const { selector, kinds = [] } = this.options;
+    return selector !== undefined && kinds.some(({ kind }) => kind === ownerOf(job)?.kind);
   }
 
   #choose(name: TargetName, target: Target | undefined): void {

@@ -1,4 +1,4 @@
-import { resourceRefOf, type Cluster } from '../cluster/cluster.ts';
+import { jobRefOf, type Cluster } from '../cluster/cluster.ts';
 import { hasCode } from '../cluster/errors.ts';
 import type { Ending } from '../events/ending.ts';
 import { namespaceOf, type Job, type KubeObject } from '../objects/kubernetes.ts';
@@ -56,7 +56,7 @@ async function namespaceStateOf(cluster: Cluster, job: Job, signal: AbortSignal)
     noteIgnored(`get namespace/${ref.name}`, error);
   }
   try {
-    await cluster.read(resourceRefOf('jobs', job), signal, 'never');
+    await cluster.get(jobRefOf(job), signal, 'never');
     return 'active';
   } catch (error) {
     if (hasCode(error, 403)) return 'accessLost';

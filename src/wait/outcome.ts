@@ -1,5 +1,5 @@
 import type { LastWordsReader } from '../logs/last-words.ts';
-import { verdictOf } from '../objects/job.ts';
+import { typedNameOf, verdictOf } from '../objects/job.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { mainExitOf, type MainExit } from '../state/main-exit.ts';
 import { isEnd, type JobReport } from '../state/report.ts';
@@ -66,7 +66,7 @@ async function waitWithinLimits(
     const isOverLimit = limit !== undefined && limit.inMs <= 0;
     if (options.until === 'running' && isRunning(report)) return { kind: 'running' };
     if (isEnd(report.state) && (isConfirmed || haveAllPodsEnded(tracked))) return { kind: 'ended' };
-    const watchesMain = options.until === 'main-exit' && !isEnd(report.state);
+    const watchesMain = options.until === 'main-exit' && !tracked.job.parent && !isEnd(report.state);
     const main = watchesMain ? mainExitOf(tracked.snapshot(), tracker.cluster.now()) : undefined;
     const mainExit = main === 'soon' ? undefined : main;
     if (mainExit && isConfirmed) return { kind: 'mainExited', mainExit };
@@ -96,7 +96,7 @@ async function confirmBeforeStopping(
   let isConfirmed = false;
   const refreshed = refreshJob(tracker, tracked, scope.signal)
     .then(() => (isConfirmed = true))
-    .catch(ignoreError(`get job/${tracked.ref.name}`, scope.signal));
+    .catch(ignoreError(`get ${typedNameOf(tracked.job)}`, scope.signal));
   await tracker.cluster.clock.waitAtMost(CONFIRM_TIMEOUT_MS + tracker.size * CONFIRM_TIMEOUT_MS_PER_JOB, refreshed);
   scope.close();
   return isConfirmed;
@@ -111,6 +111,8 @@ function haveAllPodsEnded({ job, pods, report }: TrackedJob): boolean {
   const count = (phase: string): number => pods.filter(({ pod }) => pod.status?.phase === phase).length;
   return (
     verdictOf(job) !== undefined &&
+    // A parent does not count its pods.
+    !job.parent &&
     isExplained &&
     pods.every(({ pod }) => hasEnded(pod)) &&
     count('Succeeded') >= succeeded &&

@@ -3,6 +3,7 @@ import type { Ending } from '../events/ending.ts';
 import type { EndEvent } from '../events/events.ts';
 import { refOf } from '../events/job-ref.ts';
 import { jobsOf } from '../kinds/kinds.ts';
+import { typedNameOf } from '../objects/job.ts';
 import { nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -28,10 +29,10 @@ export async function waitForAwaited({ awaited, tracker }: Awaiting, options: Wa
   const active = new Set<Promise<void>>();
   const follow = async (job: Job): Promise<void> => {
     const say = (message: string): void => void options.sink({ type: 'notice', job: null, message });
-    if (!awaited.existed(job)) say(`job/${nameOf(job)} was created`);
+    if (!awaited.existed(job)) say(`${typedNameOf(job)} was created`);
     const { ending } = await group.follow(job);
     if (ending.state === 'deleted' && awaited.options.skipsEnded && awaited.existed(job)) {
-      say(`job/${nameOf(job)}, which is older than this command, was deleted; waiting for one to replace it`);
+      say(`${typedNameOf(job)}, which is older than this command, was deleted; waiting for one to replace it`);
       if (await waitForReplacement(awaited, job, tracker, group.signal)) return;
     }
     const end = { type: 'end', job: refOf(job), ending } as const;

@@ -3,7 +3,8 @@ import type { Ending } from '../events/ending.ts';
 import type { EndEvent } from '../events/events.ts';
 import type { MissingJob, Target } from '../kinds/kind.ts';
 import { jobsOf } from '../kinds/kinds.ts';
-import { nameOf, timeOf, type Job } from '../objects/kubernetes.ts';
+import { typedNameOf } from '../objects/job.ts';
+import { timeOf, type Job } from '../objects/kubernetes.ts';
 import { AbortScope } from '../support/abort.ts';
 import { formatDuration } from '../support/duration.ts';
 import { explain, withNextStep } from '../support/errors.ts';
@@ -56,7 +57,7 @@ export async function waitForMissing(
 ): Promise<EndEvent[]> {
   const { limits, failFast } = options;
   const deadline = startedAt + limits.timeoutMs;
-  const known = new Map(jobsOf(targets).map((job) => [nameOf(job), job]));
+  const known = new Map(jobsOf(targets).map((job) => [typedNameOf(job), job]));
   const ends = [...earlier];
   let missingEnding = NOT_FOUND;
   for (;;) {
@@ -73,7 +74,7 @@ export async function waitForMissing(
       missingEnding = next;
       break;
     }
-    for (const job of next) known.set(nameOf(job), job);
+    for (const job of next) known.set(typedNameOf(job), job);
     ends.push(...(await waitForJobs(cluster, next, options, { startedAt })));
   }
   const missing = targets.flatMap((target) =>
@@ -97,7 +98,7 @@ async function waitForLateJobs(
   try {
     for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(MAX_POLL_MS, pauseMs * 2)) {
       const found = await Promise.all(targets.map((target) => findJobsAgain(cluster, target, scope.signal)));
-      const late = found.flat().filter((job) => !known.has(nameOf(job)));
+      const late = found.flat().filter((job) => !known.has(typedNameOf(job)));
       if (late.length > 0) return late;
       const { until, limitMs } = lateJobsLimit(found.flat(), missing, lastEndAt, cluster.now());
       const limit = formatDuration(limitMs);

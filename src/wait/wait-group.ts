@@ -1,8 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { EndEvent } from '../events/events.ts';
 import { LastWordsReader } from '../logs/last-words.ts';
-import { restartAttemptOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { restartAttemptOf, typedNameOf } from '../objects/job.ts';
+import { namespaceOf, type Job } from '../objects/kubernetes.ts';
+import { typedName } from '../state/names.ts';
 import { AbortScope } from '../support/abort.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import { Tracker } from '../track/tracker.ts';
@@ -85,7 +86,7 @@ export class WaitGroup {
 
   follow(job: Job): Promise<FollowResult> {
     const tracker = this.#trackers.get(namespaceOf(job));
-    if (!tracker) throw new Error(`job/${nameOf(job)} is not in this group`);
+    if (!tracker) throw new Error(`${typedNameOf(job)} is not in this group`);
     const { stopWaiting } = this;
     // `--queue-timeout` limits only the wait for a run's first admission.
     const limits = { ...this.#options.limits, ...(restartAttemptOf(job) > 0 && { queueTimeoutMs: Infinity }) };
@@ -102,7 +103,7 @@ export class WaitGroup {
   end(event: EndEvent): void {
     void this.#options.sink(event);
     if (!this.#options.failFast || event.ending.exitCode === EXIT.success) return;
-    const message = `job/${event.job.name} did not succeed, and --fail-fast is set`;
+    const message = `${typedName(event.job)} did not succeed, and --fail-fast is set`;
     this.#stopWaiting.abort(new WaitStopped({ reason: 'FailFast', message, exitCode: EXIT.interrupted }));
   }
 

@@ -11,7 +11,7 @@ const test = connectedTest.extend({
       const [changes, access] = [[], []];
       const onChange = (job, presence) => changes.push(`${job.metadata.name} ${presence}`);
       const query = { resource, namespace: 'ml', labelSelector };
-      const options = { query, isRequired, onChange, onAccess: (value) => access.push(value) };
+      const options = { query, trim: (raw) => raw, isRequired, onChange, onAccess: (value) => access.push(value) };
       const running = new Mirror(cluster, options, stop.signal).run();
       running.catch(() => {});
       return { changes, access, running };

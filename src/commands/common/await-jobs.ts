@@ -1,4 +1,5 @@
 import { parseTargetNames } from '../../kinds/name-forms.ts';
+import { PARENT_KINDS } from '../../kinds/parent-kinds.ts';
 import { LATEST } from '../../objects/job.ts';
 import type { Job } from '../../objects/kubernetes.ts';
 import { AbortScope, untilAborted } from '../../support/abort.ts';
@@ -16,9 +17,10 @@ import type { Awaiting } from '../../wait/wait-for-awaited.ts';
 import type { App, Connected } from '../app.ts';
 import { earlierEndsText, noteEarlierEnds } from './earlier-ends.ts';
 import type { AWAIT_FLAGS, SELECTOR_FLAG } from './flags.ts';
+import { kindsOf } from './kinds.ts';
 import { checkSelector, noteChoice } from './targets.ts';
 
-type AwaitFlags = FlagValues<typeof AWAIT_FLAGS & typeof SELECTOR_FLAG>;
+type AwaitFlags = FlagValues<typeof AWAIT_FLAGS & typeof SELECTOR_FLAG> & { kind?: readonly string[] };
 
 /** Undefined without `--await` and `--next`. Call it before the first request, since the wait counts from here. */
 export function awaitedJobsOf(
@@ -45,7 +47,15 @@ export function awaitedJobsOf(
   }
   const names = parseTargetNames(args);
   const startedAt = cluster.clock.now();
-  return new AwaitedJobs(cluster, { namespace, names, selector, skipsEnded: flags.next, startedAt, filter });
+  return new AwaitedJobs(cluster, {
+    namespace,
+    names,
+    selector,
+    kinds: kindsOf(flags).kinds,
+    skipsEnded: flags.next,
+    startedAt,
+    filter,
+  });
 }
 
 /** Calls `use` once the first Job exists, or the timeout has passed. The tracker runs until `use` is done. */
@@ -80,6 +90,8 @@ export async function awaitFirstJob(app: App, { awaited, tracker }: Awaiting, ti
   const cancelTimer = setDeadline(cluster.clock, startedAt + timeoutMs, () => scope.abort(timedOut(timeoutMs)));
   try {
     await untilAborted(tracker.start(), scope.signal);
+    if (awaited.mayBeParent([...tracker.cache.jobs.values()]))
+      await untilAborted(tracker.addKinds(PARENT_KINDS), scope.signal);
     const skipped = awaited.begin([...tracker.cache.jobs.values()]);
     for (const [name, target] of awaited.targetsByName) noteChoice(app, name, target);
     if (!skipsEnded) noteEarlierEnds(app, cluster, awaited.targets);

@@ -2,6 +2,7 @@ import { setSuspended } from '../../actions/suspend.ts';
 import { jobsOf, uniqueJobs } from '../../kinds/kinds.ts';
 import { verdictOf } from '../../objects/job.ts';
 import { nameOf, namespaceOf, uidOf, type Job } from '../../objects/kubernetes.ts';
+import { kindOf } from '../../objects/parent.ts';
 import { explain } from '../../support/errors.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { toJson } from '../../support/json.ts';
@@ -10,6 +11,7 @@ import { printable } from '../../support/text.ts';
 import type { App } from '../app.ts';
 import type { Invocation } from '../command.ts';
 import type { JSON_FLAG, SELECTOR_FLAG } from './flags.ts';
+import { kindsOf, qualifiedName, type KIND_FLAG } from './kinds.ts';
 import { checkChangeable, resolveTargets } from './targets.ts';
 
 const MAX_PARALLEL_CHANGES = 16;
@@ -23,7 +25,7 @@ export async function changeEach(
 ): Promise<number> {
   const limiter = new Semaphore(MAX_PARALLEL_CHANGES);
   const changes = jobs.map((job) => {
-    const identity = { name: nameOf(job), namespace: namespaceOf(job), uid: uidOf(job) };
+    const identity = { name: nameOf(job), namespace: namespaceOf(job), uid: uidOf(job), kind: kindOf(job) };
     return limiter
       .run(() => change(job))
       .then(
@@ -37,7 +39,7 @@ export async function changeEach(
     const item = await pending;
     app.signal.throwIfAborted();
     items.push(item);
-    if (item.error === null && !json) app.console.print([printable(`job.batch/${item.name} ${item.outcome}`)]);
+    if (item.error === null && !json) app.console.print([printable(`${qualifiedName(item)} ${item.outcome}`)]);
     if (item.error === null || errors.has(item.error)) continue;
     errors.add(item.error);
     app.reportError(item.error);
@@ -48,13 +50,13 @@ export async function changeEach(
 
 /** A Job that has ended is an error where it was named itself, and skipped otherwise. */
 export async function suspendOrResume(
-  { flags, names }: Invocation<typeof JSON_FLAG & typeof SELECTOR_FLAG>,
+  { flags, names }: Invocation<typeof JSON_FLAG & typeof SELECTOR_FLAG & typeof KIND_FLAG>,
   app: App,
   suspend: boolean,
 ): Promise<number> {
   checkChangeable(names, suspend ? 'suspend' : 'resume');
   const connected = await app.connect();
-  const targets = await resolveTargets(app, connected, names, flags.selector);
+  const targets = await resolveTargets(app, connected, names, flags.selector, kindsOf(flags));
   const jobs =
     names.length > 0
       ? uniqueJobs(targets.flatMap((target) => target.kind.jobsToSuspend(target.jobs)))

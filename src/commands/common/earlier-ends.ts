@@ -1,8 +1,8 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Target } from '../../kinds/kind.ts';
 import { jobsOf } from '../../kinds/kinds.ts';
-import { verdictTimeOf } from '../../objects/job.ts';
-import { nameOf, type Job } from '../../objects/kubernetes.ts';
+import { typedNameOf, verdictTimeOf } from '../../objects/job.ts';
+import type { Job } from '../../objects/kubernetes.ts';
 import { formatDuration } from '../../support/duration.ts';
 import type { App } from '../app.ts';
 
@@ -16,12 +16,12 @@ export function noteEarlierEnds(app: App, cluster: Cluster, targets: readonly Ta
 export function earlierEndsText(jobs: readonly Job[], now: number): string | undefined {
   const ended = jobs.flatMap((job) => {
     const at = verdictTimeOf(job);
-    return at === undefined ? [] : [{ name: nameOf(job), at }];
+    return at === undefined ? [] : [{ name: typedNameOf(job), at }];
   });
   const latest = ended.sort((a, b) => a.at - b.at).at(-1);
   if (!latest) return undefined;
   const ago = `${formatDuration(now - latest.at)} ago`;
   return ended.length === 1
-    ? `job/${latest.name} had already ended ${ago}`
+    ? `${latest.name} had already ended ${ago}`
     : `${ended.length} Jobs had already ended, the last ${ago}`;
 }

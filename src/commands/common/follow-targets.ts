@@ -9,6 +9,7 @@ import { waitForMissing, waitForTargets } from '../../wait/wait-for-targets.ts';
 import type { App, Connected } from '../app.ts';
 import { whileAwaiting } from './await-jobs.ts';
 import { noteEarlierEnds } from './earlier-ends.ts';
+import { mainExitRefused } from './kinds.ts';
 import type { OutputFile } from './output-file.ts';
 import { openPrinter } from './printer.ts';
 import { summarize } from './summary.ts';
@@ -51,6 +52,8 @@ async function follow(
   { until, limits, failFast, logs, json, logFormat, summaryFile }: FollowOptions,
   awaiting: Awaiting | undefined,
 ): Promise<number> {
+  const parent = until === 'main-exit' ? jobsOf(targets).find((job) => job.parent) : undefined;
+  if (parent) throw mainExitRefused(parent);
   const jobCount = jobsOf(targets).length + missingJobsOf(targets).length + (awaiting?.awaited.absent.length ?? 0);
   const namesJobs = awaiting?.awaited.options.selector !== undefined && targets.length > 0;
   const hasConcurrentJobs = jobCount > 1 || namesJobs;

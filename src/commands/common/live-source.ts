@@ -1,7 +1,8 @@
 import { Chalk } from 'chalk';
+import { checkDeletable } from '../../actions/children.ts';
 import { deleteJob } from '../../actions/delete.ts';
 import { setSuspended } from '../../actions/suspend.ts';
-import { resourceRefOf } from '../../cluster/cluster.ts';
+import { jobRefOf } from '../../cluster/cluster.ts';
 import type { EventSink, LiveSource } from '../../events/events.ts';
 import { refOf, type JobRef } from '../../events/job-ref.ts';
 import { loadPlan } from '../../input/load-plan.ts';
@@ -35,14 +36,17 @@ export function liveSource(app: App, connected: Connected, live: LiveJobs): Live
       return (await statusPage(cluster, description, { colors: new Chalk({ level: 0 }) }, signal)).join('\n');
     },
     async yaml(ref) {
-      const job =
-        (await cluster.get<JobManifest>(resourceRefOf('jobs', jobOf(ref)), signal, 'briefly')) ?? throwGone(ref);
+      const job = (await cluster.get<JobManifest>(jobRefOf(jobOf(ref)), signal, 'briefly')) ?? throwGone(ref);
       return toYaml({ ...job, metadata: { ...job.metadata, managedFields: undefined } });
     },
     suspend: async (ref) => void (await setSuspended(cluster, jobOf(ref), true, signal)),
     resume: async (ref) => void (await setSuspended(cluster, jobOf(ref), false, signal)),
-    delete: async (ref) => deleteJob(cluster, jobOf(ref), signal),
+    async delete(ref) {
+      await checkDeletable(cluster, jobOf(ref), signal);
+      await deleteJob(cluster, jobOf(ref), signal);
+    },
     async runAgain(ref) {
+      if (ref.kind) throw new UserError(`a ${ref.kind} cannot be copied`, { nextStep: 'Run its manifest again.' });
       const flags = { ...noSubmitFlags(), from: `job/${nameOf(jobOf(ref))}` };
       const context = planContext(app, { ...connected, namespace: ref.namespace });
       const [planned] = (await loadPlan({ name: undefined, command: [], flags }, context)).jobs;

@@ -1,5 +1,7 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import { parentOf } from '../../kinds/kinds.ts';
+import type { ParentKind } from '../../kinds/parent-kind.ts';
+import { PARENT_KINDS } from '../../kinds/parent-kinds.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import { usesColor } from '../../output/console.ts';
 import type { JobReport } from '../../state/report.ts';
@@ -15,6 +17,8 @@ export type LiveViewOptions = {
   /** Undefined for all namespaces. */
   namespace: string | undefined;
   labelSelector?: string;
+  /** By default, all. */
+  kinds?: readonly ParentKind[];
   /** The Jobs that were named. With one, the view opens on it, and the list shows all others. */
   jobs: readonly Job[];
   color: GlobalFlags['color'];
@@ -31,12 +35,12 @@ export type ClosedView = {
 
 /** The Jobs that the view will list. Stop its tracker when done. */
 export function createLiveJobs(cluster: Cluster, options: LiveViewOptions, signal: AbortSignal): LiveJobs {
-  const { namespace, labelSelector, jobs } = options;
+  const { namespace, labelSelector, jobs, kinds = PARENT_KINDS } = options;
   const names = new Set(jobs.map(nameOf));
   const parents = new Set(jobs.flatMap((job) => parentOf(job)?.name ?? []));
   const filter = (job: Job): boolean =>
     names.size <= 1 || names.has(nameOf(job)) || parents.has(parentOf(job)?.name ?? '');
-  const scope = { namespace, labelSelector, jobs: jobs.length > 0 ? jobs : undefined };
+  const scope = { namespace, labelSelector, jobs: jobs.length > 0 ? jobs : undefined, kinds };
   return new LiveJobs(cluster, { scope, filter, withQueueCounts: true }, signal);
 }
 

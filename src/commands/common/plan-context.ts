@@ -55,7 +55,11 @@ export function planContext(app: App, connected: Connected, { offline = false } 
         throw new UserError(problem, { nextStep: cause.nextStep, cause });
       });
     },
-    latestName: async () => (await resolveName(app, connected, LATEST)).name,
+    async latestName() {
+      const { name, kind, jobs } = await resolveName(app, connected, LATEST);
+      if (!jobs[0]?.parent) return name;
+      throw new UserError(`--from cannot copy a ${kind.noun}`, { nextStep: 'Run its manifest again, with -f.' });
+    },
     listJobs: async () =>
       (await cluster.list({ resource: 'jobs', namespace }, signal).catch(undefinedIfUnreadable))?.items,
     workloadsOf: async (job) =>

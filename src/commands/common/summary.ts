@@ -2,6 +2,7 @@ import { withUndelivered } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
 import { summaryTable } from '../../output/ending-text.ts';
 import { endLine } from '../../output/json-events.ts';
+import { argumentFor, typedName } from '../../state/names.ts';
 import { flagsToContinue, type TakenNameOptions } from '../../submit/existing.ts';
 import { explain, withNextStep } from '../../support/errors.ts';
 import { counted } from '../../support/text.ts';
@@ -60,11 +61,13 @@ export function writeSummaryFile({ console }: App, file: OutputFile, ends: reado
 }
 
 function leftRunningText(app: App, left: readonly EndEvent[], verb: 'watch' | 'wait'): string {
-  const names = new Set(left.map(({ job, ending }) => (left.length > 1 && ending.report?.sweep?.name) || job.name));
+  const names = new Set(
+    left.map(({ job, ending }) => (left.length > 1 && ending.report?.sweep?.name) || argumentFor(job)),
+  );
   const [{ job }] = left as [EndEvent];
   const subject =
     left.length === 1
-      ? `job/${job.name} is left running or waiting. Pick it`
+      ? `${typedName(job)} is left running or waiting. Pick it`
       : `${counted(left.length, 'Job')} are left running or waiting. Pick them`;
   return `${subject} up again with: ${app.commandLine([verb, ...names], job.namespace)}`;
 }

@@ -1,12 +1,13 @@
 import type { OptionalSource } from '../../events/events.ts';
-import { jobKind } from '../../kinds/job.ts';
 import type { Target } from '../../kinds/kind.ts';
-import { jobAsTarget } from '../../kinds/kinds.ts';
+import { jobAsTarget, withoutChildren } from '../../kinds/kinds.ts';
 import { labelOf, type TargetName } from '../../kinds/name-form.ts';
 import { parseTargetNames } from '../../kinds/name-forms.ts';
+import { NO_KIND } from '../../kinds/read-parents.ts';
+import { typedNameOf } from '../../objects/job.ts';
 import { missingAccessText } from '../../output/missing-access.ts';
 import { UserError } from '../../support/errors.ts';
-import { findTargets, listJobs } from '../../track/find.ts';
+import { findTargets, listWithParents } from '../../track/find.ts';
 import type { App, Connected } from '../app.ts';
 
 /** An unset shell variable makes an empty selector, which would match every Job. */
@@ -45,7 +46,9 @@ export async function resolveNames(
 export function noteChoice(app: App, { form, name }: TargetName, target: Target | undefined): void {
   const choice = form.describeChoice?.(name);
   if (!target || !choice) return;
-  const chosen = target.kind === jobKind ? `job/${target.name}` : `the ${target.kind.noun} ${target.name}`;
+  const chosen = target.kind.combineReports
+    ? `the ${target.kind.noun} ${target.name}`
+    : typedNameOf(target.jobs[0] ?? {});
   app.report({ type: 'notice', job: null, message: `${choice} is ${chosen}` });
 }
 
@@ -60,12 +63,15 @@ export async function resolveTargets(
   connected: Connected,
   names: readonly string[],
   selector: string | undefined,
+  kinds = NO_KIND,
 ): Promise<Target[]> {
   const { cluster, namespace } = connected;
   checkSelector(selector, names);
   if (names.length > 0) return resolveNames(app, connected, names);
   if (selector === undefined) throw new UserError('no Job was named', { nextStep: 'Give a name, or -l SELECTOR.' });
-  const jobs = await listJobs(cluster, namespace, selector, app.signal);
+  const jobs = withoutChildren(
+    await listWithParents(cluster, { ...kinds, namespace, labelSelector: selector }, app.signal),
+  );
   if (jobs.length > 0) return jobs.map((job) => ({ ...jobAsTarget(job), selector }));
   throw new UserError(`no Job in namespace ${namespace} matches the selector "${selector}"`, {
     nextStep: `See their labels with: kubectl get jobs --show-labels -n ${namespace}`,

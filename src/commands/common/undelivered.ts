@@ -1,5 +1,6 @@
 import type { Deliverable } from '../../events/ending.ts';
 import type { EndEvent } from '../../events/events.ts';
+import { argumentFor, typedName } from '../../state/names.ts';
 import { listed } from '../../support/text.ts';
 import type { App } from '../app.ts';
 
@@ -43,7 +44,7 @@ export function undeliveredLines(
     });
   });
   const kept = byNamespace(inCluster.filter(({ ending }) => ending.isCleanUpWithheld)).map(([namespace, own]) => {
-    const subject = `${listed(own.map(({ job }) => `job/${job.name}`))} ${own.length === 1 ? 'is' : 'are'}`;
+    const subject = `${listed(own.map(({ job }) => `${typedName(job)}`))} ${own.length === 1 ? 'is' : 'are'}`;
     const command = app.commandLine(['delete', ...targetNames(own)], namespace);
     return `${subject} kept, so that nothing is lost. Clean up later with: ${command}`;
   });
@@ -55,7 +56,9 @@ const isInCluster = ({ state, disposition }: EndEvent['ending']): boolean =>
 
 /** Several points of a sweep go by the sweep's name. */
 function targetNames(ends: readonly EndEvent[]): string[] {
-  return [...new Set(ends.map(({ job, ending }) => (ends.length > 1 && ending.report?.sweep?.name) || job.name))];
+  return [
+    ...new Set(ends.map(({ job, ending }) => (ends.length > 1 && ending.report?.sweep?.name) || argumentFor(job))),
+  ];
 }
 
 function byNamespace(ends: readonly EndEvent[]): [string, EndEvent[]][] {

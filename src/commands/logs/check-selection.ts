@@ -22,7 +22,10 @@ export async function checkSelection(cluster: Cluster, given: LogRequest, signal
   const { trackedJobs } = await readJobs(cluster, namespaceOf(first), jobs, signal);
   const pods = trackedJobs.flatMap((tracked) => tracked.pods.map((history) => history.pod));
   // A webhook may add containers that the template does not have.
-  const containers = [...jobs.map((job) => ({ spec: job.spec?.template?.spec })), ...pods].flatMap(containersOf);
+  const children = trackedJobs.flatMap((tracked) => tracked.children.map(({ job }) => job));
+  const containers = [...[...jobs, ...children].map((job) => ({ spec: job.spec?.template?.spec })), ...pods].flatMap(
+    containersOf,
+  );
   checkAmong('pod', pod, pods.map(nameOf));
   checkAmong('container', options.container, [...new Set(containers.map(({ name }) => name))]);
   return request;
@@ -36,7 +39,7 @@ function narrowToPoint({ jobs, options }: LogRequest): LogRequest {
 }
 
 function checkIndex(job: Job, index: number | undefined): void {
-  const count = isIndexed(job) ? (job.spec?.completions ?? 0) : 0;
+  const count = job.parent ? (job.spec?.parallelism ?? Infinity) : isIndexed(job) ? (job.spec?.completions ?? 0) : 0;
   if (index === undefined || index < count) return;
   throw new UserError(`there is no index ${index}`, {
     nextStep: count > 0 ? `The indexes go from 0 to ${count - 1}.` : 'Only an array or a sweep has indexes, from 0.',

@@ -12,6 +12,12 @@ import { openPrinter, startJsonEvents } from '../common/printer.ts';
 import { reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
 import { withFoundJobs } from './find-jobs.ts';
 
+const REQUIRED = new Map<OptionalSource, string>([
+  ['pods', 'list pods'],
+  ['jobs', 'list jobs'],
+  ['logs', 'get pods/log'],
+]);
+
 export default defineCommand({
   about: [
     'Print the logs of every container and attempt of a Job',
@@ -57,7 +63,7 @@ export default defineCommand({
       if (awaiting) app.redirectEvents((event) => void sink(event));
       const args = flags.selector === undefined ? [name] : ['-l', flags.selector];
       await printLogs(app, connected, name, request, sink, { args, limits, awaiting }).finally(() => printer.close());
-      const refused = readable.get('pods') === false ? 'list pods' : readable.get('logs') === false && 'get pods/log';
+      const refused = [...REQUIRED].find(([source]) => readable.get(source) === false)?.[1];
       if (refused)
         throw new UserError(`you may not ${refused} in namespace ${namespace}`, {
           nextStep: 'Ask for that permission.',

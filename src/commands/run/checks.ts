@@ -1,3 +1,4 @@
+import { parentKindOf } from '../../kinds/parent-kinds.ts';
 import type { Plan } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
@@ -7,6 +8,7 @@ import type { TakenNameOptions } from '../../submit/existing.ts';
 import { UserError } from '../../support/errors.ts';
 import { FlagConflict } from '../../support/flags.ts';
 import type { Invocation } from '../command.ts';
+import { mainExitRefused } from '../common/kinds.ts';
 import type { RUN_FLAGS } from './flags.ts';
 import { checkExclusiveFlags } from '../common/flags.ts';
 
@@ -73,6 +75,8 @@ export function checkPlan(plan: Plan, flags: RunFlags): string[] {
       nextStep: 'Name the file in the container with --result PATH.',
     });
   }
+  const parent = jobs.find(({ job }) => parentKindOf(job))?.job;
+  if (parent && flags.for === 'main-exit') throw mainExitRefused(parent);
   const needsPodToEnd = (mark: ResultMark | undefined): boolean =>
     mark?.via === 'sidecar' || mark?.container === RESULT_SIDECAR;
   if (flags.for === 'main-exit' && jobs.some(({ job }) => needsPodToEnd(resultMarkOf(job)))) {

@@ -1,8 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import { resourceRefOf, type Cluster } from '../../cluster/cluster.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
 import { nullIfForbidden } from '../../cluster/errors.ts';
+import { readJob } from '../../kinds/read-parents.ts';
 import type { Plan, PlannedJob } from '../../manifest/plan.ts';
 import { redacted } from '../../manifest/redact.ts';
+import { typedNameOf } from '../../objects/job.ts';
 import { nameOf } from '../../objects/kubernetes.ts';
 import type { Manifest } from '../../objects/manifest.ts';
 import { needsCreating } from '../../submit/companions.ts';
@@ -70,7 +72,7 @@ async function* storedObjects(
     const stored = (await dryRunCreate(cluster, job, signal)) ?? (freed.has(keyOf(job)) ? job : undefined);
     if (!stored && !names.reattach) throw await jobNameTaken(cluster, planned, names, signal);
     if (!stored) {
-      console.say(`job/${nameOf(job)} exists, and would be ${await reattachOutcome(cluster, planned, names, signal)}`);
+      console.say(`${typedNameOf(job)} exists, and would be ${await reattachOutcome(cluster, planned, names, signal)}`);
       continue;
     }
     yield { ...stored, metadata: { ...stored.metadata, managedFields: undefined } };
@@ -85,9 +87,7 @@ async function reattachOutcome(
   names: TakenNameOptions,
   signal: AbortSignal,
 ): Promise<string> {
-  const job = await cluster
-    .read({ ...resourceRefOf('jobs', planned.job), resource: 'jobs' }, signal)
-    .catch(nullIfForbidden);
+  const job = await readJob(cluster, planned.job, signal).catch(nullIfForbidden);
   if (!job) return names.replaceFailed ? 'followed or replaced' : 'followed';
   const [existing] = await withStates(cluster, [job], signal);
   if (existing && decideReattach(planned.job, existing, names.replaceFailed) === 'replace') return 'replaced';

@@ -4,6 +4,7 @@ import { prepareLogDir } from '../../logs/log-dir.ts';
 import type { Plan } from '../../manifest/plan.ts';
 import { maxRestartsOf } from '../../objects/job.ts';
 import { isTerminal } from '../../output/console.ts';
+import { typedName } from '../../state/names.ts';
 import type { RunOptions } from '../../submit/options.ts';
 import { runJobs } from '../../submit/run-jobs.ts';
 import { EXIT } from '../../support/exit-codes.ts';
@@ -117,7 +118,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   const ends = await running.finally(() => ports?.close()).finally(() => printer.close());
   for (const message of outputs.errors) app.reportError(message);
   const deletedLater = ends.filter(({ job, ending }) => ending.disposition === 'deleted' && !announced.has(job.uid));
-  if (deletedLater.length > 0) app.console.say(`deleted ${listed(deletedLater.map(({ job }) => `job/${job.name}`))}`);
+  if (deletedLater.length > 0) app.console.say(`deleted ${listed(deletedLater.map(({ job }) => `${typedName(job)}`))}`);
   const paths = { logDir, summaryFile: flags['summary-file'] };
   const exitCode = summarize(app, ends, undefined, {
     isDetached: flags.detach,

@@ -1,9 +1,11 @@
 import { jobsOf } from '../../kinds/kinds.ts';
+import { ANY_KIND } from '../../kinds/read-parents.ts';
 import { prepareLogDir } from '../../logs/log-dir.ts';
 import { isTerminal } from '../../output/console.ts';
 import { UserError } from '../../support/errors.ts';
 import { EXIT } from '../../support/exit-codes.ts';
 import { ANY_JOBS, defineCommand } from '../command.ts';
+import { KIND_FLAG, kindsOf } from '../common/kinds.ts';
 import { startJsonEvents } from '../common/printer.ts';
 import {
   ALL_NAMESPACES_FLAG,
@@ -36,6 +38,7 @@ export default defineCommand({
   ],
   flags: {
     ...SELECTOR_FLAG,
+    ...KIND_FLAG,
     ...AWAIT_FLAGS,
     ...ALL_NAMESPACES_FLAG,
     ...LIMIT_FLAGS,
@@ -62,6 +65,7 @@ export default defineCommand({
         nextStep: 'Use wait or logs -f, or add a pipe: watch NAME | cat',
       });
     }
+    const { kinds } = json || flags.kind.length > 0 ? kindsOf(flags) : ANY_KIND;
     const limits = waitLimitsOf(flags);
     const reconnectTimeoutMs = reconnectTimeoutOf(flags, inView);
     const summaryFile = outputFile(flags['summary-file'], 'summary-file', connectionFiles(flags, app.host));
@@ -84,11 +88,12 @@ export default defineCommand({
       return watchInView(
         app,
         connected,
-        { namespace, labelSelector, jobs: jobsOf(targets), color: flags.color },
+        { namespace, labelSelector, kinds, jobs: jobsOf(targets), color: flags.color },
         summaryFile,
       );
     }
-    if (targets.length === 0 && !awaited) return printStateChanges(app, connected, { namespace, labelSelector }, json);
+    if (targets.length === 0 && !awaited)
+      return printStateChanges(app, connected, { namespace, labelSelector, kinds }, json);
     if (flags['log-dir'] !== undefined) prepareLogDir(flags['log-dir']);
     const logs = { follow: true, logDir: flags['log-dir'] };
     const options: FollowOptions = {

@@ -1,27 +1,30 @@
+import { parentKindOf } from '../../kinds/parent-kinds.ts';
 import { nameOf, namespaceOf } from '../../objects/kubernetes.ts';
-import type { Manifest } from '../../objects/manifest.ts';
+import type { Manifest, ObjectMeta } from '../../objects/manifest.ts';
 import { UserError } from '../../support/errors.ts';
 import { companionDifference } from '../companions.ts';
 import type { Draft, CoreObject } from '../draft.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { randomName, identityOf, isObjectName, NAME_RULE, withRandomSuffix } from '../names.ts';
+import type { ParentDraft } from '../parents.ts';
 import { MAX_JOBS } from '../plan.ts';
 import { wasRedacted } from '../redact.ts';
 import { jobFromTemplate } from './cron-job.ts';
 import { asResubmittable, foreignOwnerWarnings, isExported, userMetadata } from './exported.ts';
 import { checkKind, isJobSource } from './kinds.ts';
 import { checkObjectSize } from './object-size.ts';
+import { asParentManifest } from './parent.ts';
 import { asCoreObject, asCronJob, asDraftJob } from './schema.ts';
 
 /** `origin` is the file and line, for errors. */
 export type ManifestDocument<Value = unknown> = { value: Value; origin: string };
-export type JobSource = { drafts: Draft[]; companions: CoreObject[]; notices: string[] };
+export type JobSource = { drafts: Draft[]; parents?: ParentDraft[]; companions: CoreObject[]; notices: string[] };
 type NameOptions = { name: string | undefined; namespace: string; namespaceIsExplicit: boolean };
 
 /** Sorts the documents of manifests into Jobs and their companions, each with a name and a namespace. */
 export function sourceFromDocuments(documents: ManifestDocument[], options: NameOptions): JobSource {
   const objects = documents.flatMap(flatten);
-  const jobCount = objects.filter(({ value }) => isJobSource(value)).length;
+  const jobCount = objects.filter(({ value }) => isJobSource(value) || parentKindOf(value)).length;
   if (jobCount > MAX_JOBS) throw tooManyJobs();
   if (jobCount > 1 && options.name !== undefined) {
     throw new UserError(`the name "${options.name}" cannot be given to all ${jobCount} Jobs of the manifests`, {
@@ -29,7 +32,7 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
     });
   }
 
-  const source: JobSource = { drafts: [], companions: [], notices: [] };
+  const source: Required<JobSource> = { drafts: [], parents: [], companions: [], notices: [] };
   const seen = new Map<string, ManifestDocument<Manifest>>();
   for (const { value, origin } of objects) {
     checkKind(value, origin);
@@ -37,11 +40,12 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
     if (value.kind === 'CronJob')
       source.notices.push(`${origin}: the CronJob's template is run once, and the CronJob is not created`);
     const draft = isJobSource(value) ? draftOf(value, origin, options) : undefined;
-    const object = draft?.job ?? companionOf(value, origin, options);
+    const parent = parentDraftOf(value, origin, options);
+    const object = draft?.job ?? parent?.manifest ?? companionOf(value, origin, options);
     checkNames(object, origin);
     const first = seen.get(identityOf(object));
     // Several files may contain the same ConfigMap.
-    if (first && !draft && !companionDifference(object, first.value)) continue;
+    if (first && !draft && !parent && !companionDifference(object, first.value)) continue;
     if (first) {
       throw new UserError(`${origin}: ${identityOf(object)} is already in ${first.origin}`, {
         nextStep: 'Rename or remove one of them.',
@@ -49,6 +53,7 @@ export function sourceFromDocuments(documents: ManifestDocument[], options: Name
     }
     seen.set(identityOf(object), { value: object, origin });
     if (draft) source.drafts.push(draft);
+    else if (parent) source.parents.push(parent);
     else source.companions.push(object as CoreObject);
   }
   // The server checks a RoleBinding against the rules of its Role, so that must be created first.
@@ -98,11 +103,29 @@ function draftOf(value: JsonObject, origin: string, options: NameOptions): Draft
   const cronJob = value.kind === 'CronJob' ? asCronJob(value, origin) : undefined;
   const written = cronJob ? jobFromTemplate(cronJob, origin) : asDraftJob(value, origin);
   const job = isExported(written) ? asResubmittable(written) : written;
-  const { generateName, ...metadata } = job.metadata;
+  const { metadata, named } = identify(job, nameOf(cronJob ?? {}) || 'job', origin, options);
+  return { job: { ...job, metadata }, owned: [], named };
+}
+
+function parentDraftOf(value: JsonObject, origin: string, options: NameOptions): ParentDraft | undefined {
+  const kind = parentKindOf(value);
+  if (!kind) return undefined;
+  const manifest = asParentManifest(kind, value, origin);
+  const { metadata, named } = identify(manifest, kind.kind, origin, options);
+  return { kind, manifest: { ...manifest, metadata }, named };
+}
+
+/** The metadata with a name and a namespace. `hint` starts a name that must be made up. */
+function identify(
+  object: Manifest,
+  hint: string,
+  origin: string,
+  options: NameOptions,
+): { metadata: ObjectMeta; named: boolean } {
+  const { generateName, ...metadata } = object.metadata ?? {};
   const given = options.name ?? metadata.name;
-  const name = given || (generateName ? withRandomSuffix(generateName) : randomName(nameOf(cronJob ?? {}) || 'job'));
-  const namespace = namespaceFor(job, origin, options);
-  return { job: { ...job, metadata: { ...metadata, name, namespace } }, owned: [], named: Boolean(given) };
+  const name = given || (generateName ? withRandomSuffix(generateName) : randomName(hint));
+  return { metadata: { ...metadata, name, namespace: namespaceFor(object, origin, options) }, named: Boolean(given) };
 }
 
 function companionOf(value: JsonObject, origin: string, options: NameOptions): CoreObject {

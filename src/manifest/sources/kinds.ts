@@ -1,3 +1,4 @@
+import { PARENT_KINDS, parentKindOf } from '../../kinds/parent-kinds.ts';
 import { UserError } from '../../support/errors.ts';
 import { listed } from '../../support/text.ts';
 import type { JsonObject } from '../json.ts';
@@ -8,6 +9,7 @@ const CORE_KINDS = ['ConfigMap', 'Secret', 'Service', 'PersistentVolumeClaim', '
 const API_VERSIONS = new Map([
   ['Job', 'batch/v1'],
   ['CronJob', 'batch/v1'],
+  ...PARENT_KINDS.map(({ kind, apiVersion }) => [kind, apiVersion] as const),
   ...CORE_KINDS.map((kind) => [kind, 'v1'] as const),
   ['Role', 'rbac.authorization.k8s.io/v1'],
   ['RoleBinding', 'rbac.authorization.k8s.io/v1'],
@@ -32,7 +34,8 @@ export function checkKind({ kind, apiVersion }: JsonObject, origin: string): voi
     });
   }
   // Which versions of a group exist depends on the server. A Job, and the core group, have only ever had one.
-  const mayDiffer = kind !== 'Job' && current.includes('/');
+  // kjob knows the fields of one version of each parent.
+  const mayDiffer = kind !== 'Job' && !parentKindOf({ kind }) && current.includes('/');
   const asV1 = typeof apiVersion === 'string' && apiVersion.replace(/\/v\d+((alpha|beta)\d+)?$/, '/v1');
   if ((mayDiffer ? asV1 : apiVersion) === current) return;
   const found = typeof apiVersion === 'string' ? `apiVersion "${apiVersion}"` : 'no apiVersion';

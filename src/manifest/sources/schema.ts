@@ -86,6 +86,15 @@ export function asCronJob(value: unknown, origin: string): Manifest {
   });
 }
 
+/** `where` names the template in errors. */
+export function checkPodTemplate(template: unknown, where: string, origin: string): void {
+  check(template, { metadata: METADATA, spec: POD }, `${where}: template`, origin);
+  if ((template as DraftJob['spec']['template']).spec?.containers?.length) return;
+  throw new UserError(`${origin}: ${where} has no containers`, {
+    nextStep: "List them under its pod template's spec.containers, and check the indentation.",
+  });
+}
+
 export function asCoreObject(value: unknown, origin: string): CoreObject {
   check(value, { metadata: METADATA, data: TEXTS, binaryData: TEXTS, stringData: TEXTS, spec: {} }, '', origin);
   return value as CoreObject;
