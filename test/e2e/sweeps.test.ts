@@ -19,6 +19,11 @@ test('a matrix runs every combination, and its results come in order', async ({ 
   expect(rows).toEqual(expected.map((row) => expect.stringMatching(row)));
 });
 
+test('the best points come first, by the value of a number', async ({ stage }) => {
+  const stdout = /^job +LR +result.loss\nfit-2 +1e-2 +0.01\nfit-1 +0.1 +0.1\n$/;
+  await example(stage, 'The best point').expect({ code: 0, stdout });
+});
+
 test("a spreadsheet's values arrive as typed", async ({ stage }) => {
   await example(stage, 'One row a point').expect({ code: 0, lines: ['007 Zürich; Nord', '008 São Paulo'] });
 });
