@@ -25,6 +25,7 @@ export type StartRecord = {
   parallel?: true;
   index: number | null;
   jobUid: string;
+  restartAttempt?: number;
   startedAt: string;
   offset: number;
 };

@@ -62,7 +62,9 @@ describe.for([BUSYBOX, '/bin/dash', '/bin/bash'])('%s', (shell) => {
     const { run, saved, records } = container(context);
     const stdout = 'a\nb\nc';
     expect(await run('echo a; echo b >&2; printf c; exit 7')).toEqual({ code: 7, stdout, stderr: '' });
-    expect(await run('echo d', { env: { KJOB_LOG_INDEX: '3', KJOB_LOG_PARENT_UID: 'parent' } })).toMatchObject({
+    expect(
+      await run('echo d', { env: { KJOB_LOG_INDEX: '3', KJOB_LOG_PARENT_UID: 'parent', KJOB_LOG_RESTARTS: '1' } }),
+    ).toMatchObject({
       code: 0,
     });
     expect(saved()).toBe('a\nb\ncd\n');
@@ -70,7 +72,7 @@ describe.for([BUSYBOX, '/bin/dash', '/bin/bash'])('%s', (shell) => {
     expect(records()).toEqual([
       { ...start, index: null, jobUid: 'uid', offset: 0 },
       { exitCode: 7, complete: true },
-      { ...start, index: 3, jobUid: 'parent', offset: 5 },
+      { ...start, index: 3, jobUid: 'parent', restartAttempt: 1, offset: 5 },
       { exitCode: 0, complete: true },
     ]);
   });

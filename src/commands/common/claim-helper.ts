@@ -1,6 +1,8 @@
 import { HELPER_IMAGE } from '../../manifest/added-container.ts';
 import { ClaimHelper } from '../../streams/claim/claim-helper.ts';
 import { helperNarrator } from '../../streams/claim/helper-narrator.ts';
+import { tidy } from '../../streams/copy/job-side.ts';
+import type { RemoteSide } from '../../streams/copy/remote-shell.ts';
 import type { EventSink } from '../../events/events.ts';
 import type { FlagValues } from '../../support/flags.ts';
 import type { WaitLimits } from '../../wait/limits.ts';
@@ -44,4 +46,16 @@ export async function withClaimHelper<T>(
     await helper.close();
     restore();
   }
+}
+
+/** Starts the helper. */
+export async function claimSide(app: App, helper: ClaimHelper, claim: string): Promise<RemoteSide> {
+  app.console.showProgress(() => `starting a helper Job for pvc/${claim}`);
+  return {
+    container: await helper.container(app.signal).finally(() => app.console.showProgress()),
+    findAgain: (signal) => helper.container(signal),
+    display: (each) => `pvc/${claim}:${tidy(each)}`,
+    whenDenied: "Name the files' owner with --run-as-user; or for a new volume, a group with --fs-group.",
+    whenToolMissing: 'Name another with --helper-image.',
+  };
 }

@@ -5,7 +5,7 @@ import { mainContainerOf, verdictOf } from '../../objects/job.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import type { JobManifest } from '../../objects/manifest.ts';
 import { chooseJob } from '../../streams/container-choice.ts';
-import { jobSide, ON_A_CLAIM, pathOnClaim, tidy } from '../../streams/copy/job-side.ts';
+import { jobSide, ON_A_CLAIM, pathOnClaim } from '../../streams/copy/job-side.ts';
 import type { CopyRequest } from '../../streams/copy/location.ts';
 import type { RemoteSide } from '../../streams/copy/remote-shell.ts';
 import { NoRunningPod } from '../../streams/errors.ts';
@@ -43,19 +43,9 @@ export async function withRemoteSide(
 
 async function withClaim(context: SideContext, claim: string, path: string, use: UseSide): Promise<void> {
   const { app, connected, request, flags, sink } = context;
-  const { withClaimHelper } = await import('../common/claim-helper.ts');
+  const { claimSide, withClaimHelper } = await import('../common/claim-helper.ts');
   const claimUse = { claim, isReadOnly: request.direction === 'download', flags, limits: waitLimitsOf(flags), sink };
-  return withClaimHelper(app, connected, claimUse, async (helper) => {
-    app.console.showProgress(() => `starting a helper Job for pvc/${claim}`);
-    const side: RemoteSide = {
-      container: await helper.container(app.signal).finally(() => app.console.showProgress()),
-      findAgain: (signal) => helper.container(signal),
-      display: (each) => `pvc/${claim}:${tidy(each)}`,
-      whenDenied: "Name the files' owner with --run-as-user; or for a new volume, a group with --fs-group.",
-      whenToolMissing: 'Name another with --helper-image.',
-    };
-    return use(side, path);
-  });
+  return withClaimHelper(app, connected, claimUse, async (helper) => use(await claimSide(app, helper, claim), path));
 }
 
 async function withJob(context: SideContext, use: UseSide): Promise<void> {

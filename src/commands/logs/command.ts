@@ -23,10 +23,11 @@ export default defineCommand({
     'Print the logs of every container and attempt of a Job',
     'Each line appears once, whole and in order, with init containers first. Lines that the cluster has lost are reported on stderr.',
   ],
-  usage: ['logs NAME [flags]', 'logs -l SELECTOR [flags]'],
+  usage: ['logs NAME [flags]', 'logs -l SELECTOR [flags]', 'logs NAME --from pvc/NAME[:DIR] [flags]'],
   examples: [
     ['Follow a Job from its first line to its end', 'kubectl kjob logs -f train'],
     ['See how the failed points of a sweep ended', 'kubectl kjob logs tune --failed --tail 20'],
+    ['Read what run --log-to wrote, also once the Job is gone', 'kubectl kjob logs train --from pvc/data:logs'],
   ],
   flags: LOGS_FLAGS,
   positionals: { ...ANY_JOBS, max: 1 },
@@ -34,6 +35,9 @@ export default defineCommand({
     const json = startJsonEvents(app, flags);
     const limits = waitLimitsOf({ timeout: flags.timeout });
     const { selection, sinceMs } = logOptionsOf(flags);
+    if (flags.from !== undefined) {
+      return (await import('./from-claim.ts')).printLogsFromClaim(app, { flags, names }, selection);
+    }
     const connected = await app.connect(
       flags.follow ? { reconnectTimeoutMs: reconnectTimeoutOf(flags), isFollowing: true } : {},
     );

@@ -1,7 +1,7 @@
 import type { LogSelection } from '../../logs/selection.ts';
 import { parseDuration } from '../../support/duration.ts';
 import { UserError } from '../../support/errors.ts';
-import { namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
+import { CLAIM, namesOf, type FlagTable, type FlagValues } from '../../support/flags.ts';
 import {
   AWAIT_FLAGS,
   JSON_FLAG,
@@ -12,6 +12,7 @@ import {
   checkExclusiveFlags,
   parseInteger,
 } from '../common/flags.ts';
+import { HELPER_FLAGS } from '../common/helper-flags.ts';
 
 const group = 'Choosing lines';
 // prettier-ignore
@@ -24,12 +25,15 @@ export const LOGS_FLAGS = {
   since: { kind: 'text', value: 'DURATION', group, describe: 'Only lines newer than this' },
   'since-time': { kind: 'text', value: 'TIME', group, describe: 'Only lines since this RFC 3339 time' },
   tail: { kind: 'text', value: 'N', group, describe: 'Only the last N lines of each container' },
+  from: { kind: 'text', value: 'pvc/NAME[:DIR]', complete: CLAIM, group, describe: 'Read what run --log-to wrote there, through a helper Job' },
+  'all-runs': { kind: 'switch', group, describe: 'With --from, also earlier Jobs that had this name' },
   ...SELECTOR_FLAG,
   ...AWAIT_FLAGS,
   ...LOG_FLAGS,
   ...JSON_FLAG,
   timeout: LIMIT_FLAGS.timeout,
   ...RECONNECT_FLAG,
+  ...HELPER_FLAGS,
 } as const satisfies FlagTable;
 
 /** `sinceMs` is 0 without `--since`. It becomes a time once the cluster's clock is known. */
@@ -41,7 +45,10 @@ export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): { selection:
     ['log-dir', 'since-time', WHOLE],
     ['log-dir', 'tail', WHOLE],
   ]);
-  const needsFollow = (['await', 'next', 'timeout'] as const).find((flag) => flags[flag] && !flags.follow);
+  checkClaimFlags(flags);
+  const needsFollow = (['await', 'next', 'timeout'] as const).find(
+    (flag) => flags[flag] && !flags.follow && !flags.from,
+  );
   if (needsFollow) throw new UserError(`--${needsFollow} works only with --follow`, { nextStep: 'Add -f.' });
   const sinceMs = parseDuration(flags.since ?? '0', 'since');
   const sinceTime = flags['since-time'];
@@ -65,4 +72,21 @@ export function logOptionsOf(flags: FlagValues<typeof LOGS_FLAGS>): { selection:
     logDir: flags['log-dir'],
   };
   return { selection, sinceMs };
+}
+
+function checkClaimFlags(flags: FlagValues<typeof LOGS_FLAGS>): void {
+  const conflicts = (others: string[], why: string): [string, string, string][] =>
+    others.map((other) => ['from', other, why]);
+  checkExclusiveFlags(flags, [
+    ...conflicts(['follow', 'await', 'next'], 'it prints what the claim has now'),
+    ...conflicts(['since', 'since-time', 'timestamps'], 'the files have no timestamps'),
+    ...conflicts(['selector'], 'the files have no labels'),
+    ...conflicts(['log-dir'], 'kubectl kjob cp fetches the files'),
+  ]);
+  const needsFrom = (['all-runs', ...Object.keys(HELPER_FLAGS)] as (keyof typeof flags)[]).find((flag) => flags[flag]);
+  if (needsFrom && flags.from === undefined) {
+    throw new UserError(`--${needsFrom} works only with --from`, {
+      nextStep: 'Leave it out, or add --from pvc/NAME[:DIR].',
+    });
+  }
 }

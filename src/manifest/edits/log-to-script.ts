@@ -1,4 +1,5 @@
 import { RECORDS_FOLDER, WRAPPER_SHELL } from '../../objects/claim-log.ts';
+import { MARK } from '../../objects/marks.ts';
 
 const FORWARDED_SIGNALS = 'HUP INT QUIT TERM USR1 USR2 ALRM WINCH';
 
@@ -9,6 +10,7 @@ const LINGER_SECONDS = 10;
 export const POD_FIELDS = {
   KJOB_LOG_POD: 'metadata.name',
   KJOB_LOG_INDEX: "metadata.annotations['batch.kubernetes.io/job-completion-index']",
+  KJOB_LOG_RESTARTS: `metadata.annotations['${MARK.restartAttempt}']`,
   KJOB_LOG_JOB_UID: "metadata.labels['controller-uid']",
   // A JobSet restarts by creating its Jobs anew.
   KJOB_LOG_PARENT_UID: "metadata.labels['jobset.sigs.k8s.io/jobset-uid']",
@@ -32,7 +34,7 @@ kjob_error=$({ mkdir -p "$kjob_dir/${RECORDS_FOLDER}" && true >>"$kjob_log"; } 2
   refuse "--log-to cannot write to $kjob_to: \${kjob_error##*: }"
 record() { printf '{%s}\\n' "$1" 2>/dev/null >>"$kjob_records"; }
 record "\\"version\\":1,$kjob_fields,\\"index\\":\${KJOB_LOG_INDEX:-null},\\"jobUid\\":\\"\${KJOB_LOG_PARENT_UID:-$KJOB_LOG_JOB_UID}\\",\
-\\"startedAt\\":\\"$(date -u +%Y-%m-%dT%H:%M:%SZ)\\",\\"offset\\":$(($(wc -c <"$kjob_log")))"
+\${KJOB_LOG_RESTARTS:+\\"restartAttempt\\":$KJOB_LOG_RESTARTS,}\\"startedAt\\":\\"$(date -u +%Y-%m-%dT%H:%M:%SZ)\\",\\"offset\\":$(($(wc -c <"$kjob_log")))"
 unset ${Object.keys(POD_FIELDS).join(' ')}
 `;
 

@@ -29,6 +29,8 @@ export type ScriptOptions = {
   stdin?: AsyncIterable<Buffer>;
   /** May throw, which ends the run with that error. */
   onOutput?: (chunk: Buffer) => void;
+  /** Instead of `onOutput`, for a reader that must hold the script back. */
+  stdout?: Writable;
 };
 export type ScriptResult = { code: number; stderr: string };
 
@@ -51,7 +53,7 @@ export class RemoteShell {
     const errors: Buffer[] = [];
     let errorBytes = 0;
     const stderr = writableFor((chunk) => (errorBytes += chunk.length) <= MAX_STDERR_BYTES && errors.push(chunk));
-    const stdout = writableFor((chunk) => options.onOutput?.(chunk));
+    const stdout = options.stdout ?? writableFor((chunk) => options.onOutput?.(chunk));
     // The messages of the tools are matched below, and bytes of names must pass through unchanged.
     const command = ['sh', '-c', `export LC_ALL=C\n${script}`, 'kjob-cp', ...args];
     const exec = { command, stdin: options.stdin, stdinHasLength: true, stdout, stderr };
