@@ -152,21 +152,28 @@ test('a connection waits out an outage, and a pod that cannot be reached yet', a
   expect(client.received).toBe('train-0:8080');
 });
 
-test('a client that half-closes gets a slow reply whole', async ({ running: _, clock, servePort, forward }) => {
-  const streams = servePort();
-  const client = (await forward()).open();
-  client.socket.end('request');
-  for (const part of ['one ', 'two']) {
-    await clock.advance(14 * SECOND);
-    await streams[0].send(0, part);
-  }
-  await clock.until(() => client.ended);
-  expect(client).toMatchObject({ received: 'one two', ended: 'closed' });
-  expect(await text(streams[0].input)).toBe('request');
-});
+test.for([
+  ['is closed when the pod closes', (stream) => stream.close(), 'closed'],
+  ['is reset when the pod falls silent', () => {}, 'ECONNRESET'],
+])(
+  'a client that half-closes gets a slow reply, and %s',
+  async ([, finish, ended], { running: _, clock, servePort, forward }) => {
+    const streams = servePort();
+    const client = (await forward()).open();
+    client.socket.end('request');
+    for (const part of ['one ', 'two']) {
+      await clock.advance(14 * SECOND);
+      await streams[0].send(0, part);
+    }
+    finish(streams[0]);
+    await clock.until(() => client.ended);
+    expect(client).toMatchObject({ received: 'one two', ended });
+    expect(await text(streams[0].input)).toBe('request');
+  },
+);
 
 test.for([
-  ['closes after a reply', (socket) => socket.end(), 2],
+  ['closes after a reply', (socket) => socket.end(), 3],
   ['resets', (socket) => socket.resetAndDestroy(), 0],
 ])(
   "a client that %s frees the pod's connection",

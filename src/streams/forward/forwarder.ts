@@ -63,15 +63,16 @@ export class Forwarder {
     await Promise.all(this.#connections);
   }
 
-  /** Never rejects. Any failure resets the client, so that it cannot take a broken connection for a whole reply. */
+  /** Never rejects. Unless the pod closed the connection the client is reset, so that it cannot take a broken connection for a whole reply. */
   async #serve(client: Socket, port: number): Promise<void> {
     const scope = new AbortScope(this.#scope.signal);
     const { signal } = scope;
     client.on('error', (error) => scope.abort(error));
     try {
       const { socket, pod } = await this.#open(port, scope);
-      const nodeError = await relay(client, socket, this.#cluster.clock, signal);
-      if (nodeError !== undefined) throw new Error(describeNodeError(nodeError, pod));
+      const end = await relay(client, socket, this.#cluster.clock, signal);
+      if (end.kind === 'failed') throw new Error(describeNodeError(end.message, pod));
+      if (end.kind === 'silent') return void client.resetAndDestroy();
       await once(client.end(), 'finish', { signal });
       client.destroy();
     } catch (error) {

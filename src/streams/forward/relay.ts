@@ -12,19 +12,23 @@ const PORT_BYTES = 2;
  * The protocol has no half-close, and a client that has closed looks the same as one that only stopped sending. So once
  * a client has stopped, the connection ends when the pod has been silent this long. `answered`: the pod sent last.
  */
-const SILENCE_MS = { unanswered: 15_000, answered: 2000 };
+const SILENCE_MS = { unanswered: 15_000, answered: 3000 };
 
-/**
- * Copies both ways until the pod's side ends, and leaves the client open. Resolves to the node's error, if it sent one.
- * Rejects if the connection to the cluster breaks, or a write to the client fails.
- */
+/** `silent`: the client had stopped sending, and the pod may or may not have had more to send. */
+export type RelayEnd = { kind: 'closed' | 'silent' } | { kind: 'failed'; message: string };
+
+/** Copies both ways, and leaves the client open. Rejects if the connection to the cluster breaks, or the client's does. */
 export async function relay(
   client: Socket,
   socket: ChannelSocket,
   clock: Clock,
   signal: AbortSignal,
-): Promise<string | undefined> {
-  const silence = new SilenceTimer(clock, () => socket.close());
+): Promise<RelayEnd> {
+  let isSilent = false;
+  const silence = new SilenceTimer(clock, () => {
+    isSilent = true;
+    socket.close();
+  });
   const toSkip = [PORT_BYTES, PORT_BYTES];
   const errors: Buffer[] = [];
   let isAnswered = true;
@@ -56,7 +60,8 @@ export async function relay(
   } finally {
     silence.pause();
   }
-  return errors.length > 0 ? Buffer.concat(errors).toString() : undefined;
+  if (isSilent) return { kind: 'silent' };
+  return errors.length > 0 ? { kind: 'failed', message: Buffer.concat(errors).toString() } : { kind: 'closed' };
 }
 
 /** It is paused while the client is slow to read, since the pod is then held back and not silent. */
