@@ -68,6 +68,7 @@ export function applyPodSettings(
   const edit: Edit = { job, owned, named, pod, container, ...context };
 
   if (isChosen) {
+    if (settings.logTo) editLogTo(edit, settings);
     editContainer(edit, settings);
     editVariables(edit, settings);
     editResources(edit, settings);

@@ -1,11 +1,12 @@
 import type { ParentKind, ParentManifest } from '../kinds/parent-kind.ts';
-import { podTemplatesOf } from '../kinds/parent-kinds.ts';
+import { podTemplatesOf, trimParent } from '../kinds/parent-kinds.ts';
 import { typedNameOf } from '../objects/job.ts';
 import type { JobManifest } from '../objects/manifest.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import { applyPodSettings, type EditInputs } from './apply-settings.ts';
 import { allContainers, type Draft, type DraftJob, type DraftPod } from './draft.ts';
+import { withLogWrapper } from './edits/log-to.ts';
 import { identityOf } from './names.ts';
 import type { PlannedJob } from './plan.ts';
 import type { JobSettings, RunRequest } from './settings/settings.ts';
@@ -24,7 +25,6 @@ const REFUSED_BY_ALL: Record<string, string> = {
   params: NO_SWEEP,
   result: 'results are read from batch Jobs',
   'no-rerun': 'its own controller decides what runs again',
-  'log-to': 'it wraps the command of a batch Job',
   overrides: 'it takes part of a batch Job',
 };
 
@@ -60,13 +60,29 @@ export function planParent(
   }
   const annotations = Object.assign({}, ...drafts.map(({ job }) => job.metadata.annotations)) as Record<string, string>;
   const { suspend, ...rest } = kind.mapPods(edited, () => ({})).spec;
+  const wrapped = settings.logTo ? withLogWrappers(kind, edited, drafts, inputs.notices) : edited;
   const job = {
-    ...edited,
+    ...wrapped,
     metadata: { ...drafts[0].job.metadata, annotations: { ...annotations, ...parentSubmissionMark(drafts, rest) } },
-    spec: { ...edited.spec, suspend: drafts[0].job.spec.suspend ?? suspend },
+    spec: { ...wrapped.spec, suspend: drafts[0].job.spec.suspend ?? suspend },
   };
   const owned = new Map(drafts.flatMap((draft) => draft.owned).map((object) => [identityOf(object), object]));
   return { job: job as JobManifest, owned: [...owned.values()], named };
+}
+
+/** `drafts` are those of the manifest's pod templates, in order. */
+function withLogWrappers(
+  kind: ParentKind,
+  manifest: ParentManifest,
+  drafts: readonly Draft[],
+  notices: Set<string>,
+): ParentManifest {
+  const parallelism = trimParent(kind, manifest).spec?.parallelism;
+  const templates = drafts.map(
+    ({ job, ...rest }) =>
+      withLogWrapper({ ...rest, job: { ...job, spec: { ...job.spec, parallelism } } }, notices).job.spec.template,
+  );
+  return kind.mapPods(manifest, (template) => templates.shift() ?? template);
 }
 
 function checkContainerName(manifest: ParentManifest, wanted: string | undefined): void {

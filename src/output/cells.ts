@@ -1,5 +1,5 @@
 import { durationMs } from '../state/attempt-totals.ts';
-import type { JobReport, PodReport, QueueReport, TimelineSpan } from '../state/report.ts';
+import { DETAILS, type JobReport, type PodReport, type QueueReport, type TimelineSpan } from '../state/report.ts';
 import { formatDuration } from '../support/duration.ts';
 import { printable, shellQuote } from '../support/text.ts';
 import { parseTime } from '../support/time.ts';
@@ -38,7 +38,8 @@ export const paramsText = (params: Record<string, string> | null | undefined): s
     .join(' ');
 
 /** Of all the pods that can run at once. Empty for none. */
-export const gpusCell = ({ requests, counts }: JobReport): string => String(requests.gpus * counts.parallelism || '');
+export const gpusCell = ({ requests, counts, [DETAILS]: details }: JobReport): string =>
+  String((details?.totalRequests?.gpus ?? requests.gpus * counts.parallelism) || '');
 
 export const resultCell = (result: string): string => truncate(printable(result.trim()), RESULT_WIDTH);
 

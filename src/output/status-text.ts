@@ -1,4 +1,5 @@
 import type { ChalkInstance } from 'chalk';
+import { argumentFor, typedName } from '../state/names.ts';
 import type { QueueUsage } from '../state/queue-usage.ts';
 import { DETAILS, type Attempt, type JobReport, type QueueReport, type TimelineSpan } from '../state/report.ts';
 import { counted, printable } from '../support/text.ts';
@@ -47,9 +48,10 @@ export function statusText({ report, queueUsage, log, now }: StatusFacts, option
     });
   const sections: [label: string, lines: string[]][] = [
     [
-      'Job',
+      report.kind,
       prose(`${report.name} in ${report.namespace}${report.submittedBy ? `, submitted by ${report.submittedBy}` : ''}`),
     ],
+    ['Owner', plain(report.owner && typedName(report.owner))],
     ['Params', plain(paramsText(report.params))],
     ['Image', plain(report.image)],
     ['Command', commandLines(report.command)],
@@ -87,14 +89,20 @@ function commandLines(command: readonly string[]): string[] {
   return all.every((line, index) => line === shown[index]) ? shown : [...shown, '(-o json has the whole command)'];
 }
 
-function requestsLine({ requests, counts }: JobReport): string {
-  const text = requestsText(requests);
-  return text && counts.parallelism > 1 ? `${text}, for each of ${counts.parallelism} pods` : text;
+function requestsLine({ requests, counts, [DETAILS]: details }: JobReport): string {
+  const total = details?.totalRequests;
+  const text = requestsText(total ?? requests);
+  const pods = total ? `${counts.parallelism} pods together` : `each of ${counts.parallelism} pods`;
+  return text && counts.parallelism > 1 ? `${text}, for ${pods}` : text;
 }
 
-function usageLine({ usage, requests, pods }: JobReport): Optional {
+function usageLine({ usage, requests, pods, [DETAILS]: details }: JobReport): Optional {
   const podCount = pods.filter((pod) => pod.usage).length;
-  return usage && `${usageText(usage, requests, podCount)}${podCount > 1 ? `, in ${podCount} pods together` : ''}`;
+  const total = details?.totalRequests;
+  return (
+    usage &&
+    `${total ? usageText(usage, total) : usageText(usage, requests, podCount)}${podCount > 1 ? `, in ${podCount} pods together` : ''}`
+  );
 }
 
 function logLines({ pod, container, lines }: NonNullable<StatusFacts['log']>, colors: ChalkInstance): string[] {
@@ -113,6 +121,8 @@ function attemptText(
   all: Attempt[],
 ): string | false {
   if (reason !== 'Preempted' && (position === all.length - 1 || !endedAt)) return false;
+  if (reason === 'Restarted')
+    return `attempt ${position + 1} failed, and was restarted after ${timeBetween(startedAt, endedAt)}`;
   const how = reason === 'Preempted' ? `was preempted${preemptedBy ? ` by ${preemptedBy}` : ''}` : `ended (${reason})`;
   return `attempt ${position + 1} ${how} after ${timeBetween(startedAt, endedAt)}`;
 }
@@ -135,7 +145,10 @@ function queueLines(queue: QueueReport): string[] {
 /** That the retries ran out adds nothing to a container's failure. */
 function warningLines({ events, culprit }: JobReport, now: number): string[] {
   return events
-    .filter(({ type, reason }) => type === 'Warning' && !(culprit && reason === 'BackoffLimitExceeded'))
+    .filter(
+      ({ type, reason }) =>
+        type === 'Warning' && !(culprit && (reason === 'BackoffLimitExceeded' || reason === 'ReachedMaxRestarts')),
+    )
     .slice(-MAX_WARNINGS)
     .map(
       ({ time, object, reason, message, count }) =>
@@ -144,13 +157,16 @@ function warningLines({ events, culprit }: JobReport, now: number): string[] {
 }
 
 function commandsFor(report: JobReport): Optional[] {
-  const { state, name, namespace, failedIndexes, pods } = report;
+  const { state, kind, namespace, failedIndexes, pods } = report;
   const { canRerunFailedIndexes, moreMemoryFlags } = report[DETAILS] ?? {};
-  const job = `${name} -n ${namespace}`;
+  const job = `${argumentFor(report)} -n ${namespace}`;
   const runAgain = `kubectl kjob run --from job/${job}${moreMemoryFlags ? ` ${moreMemoryFlags}` : ''}`;
   if (failedIndexes.length > 0 && canRerunFailedIndexes)
     return [`Run the failed indexes again: ${runAgain} --only-failed`];
   if (state === 'failed')
-    return [moreMemoryFlags && `Try that: ${runAgain}`, pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`];
+    return [
+      kind === 'Job' && moreMemoryFlags && `Try that: ${runAgain}`,
+      pods.length > 0 && `Read its logs: kubectl kjob logs ${job}`,
+    ];
   return [['queued', 'starting', 'running'].includes(state) && `Follow it: kubectl kjob watch ${job}`];
 }

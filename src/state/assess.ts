@@ -13,7 +13,7 @@ import { restartDetailsOf } from './parent-failure.ts';
 import { isLive } from './pod-history.ts';
 import { eventReport, podReportsOf, stoppedPodsOf } from './pod-report.ts';
 import { isRunningWork } from './pod-waiting.ts';
-import { programOf } from './program.ts';
+import { programOf, totalRequestsOf } from './program.ts';
 import { queueReportOf } from './queue-report.ts';
 import { DETAILS, isEnd, type JobReport, type PodCounts } from './report.ts';
 import { resultInMessage, succeededPods } from './result.ts';
@@ -85,7 +85,7 @@ export function assess(snapshot: Snapshot, previous: Assessment | undefined, now
     events: snapshot.events.slice(-MAX_EVENTS).map(eventReport),
     [DETAILS]: {
       ...details,
-      ...(job.parent && restartDetailsOf(snapshot)),
+      ...(job.parent && { ...restartDetailsOf(snapshot), totalRequests: totalRequestsOf(snapshot) }),
       stoppedPods: isEnd(state) ? [] : stoppedPodsOf(snapshot),
       canRerunFailedIndexes: canRerunFailedIndexes(job),
     },

@@ -6,31 +6,32 @@ import { DETAILS, type JobReport } from './report.ts';
 
 /** A warning about pods that the Job is known to have had, but that were deleted before their logs were read. */
 export function missingLogsText(report: JobReport, podsRead: ReadonlySet<string>): string | undefined {
-  const { pods, counts, finishedAt, queue } = report;
-  const attempts = report.attempts.filter(({ reason }) => reason !== 'Restarted');
+  const { pods, counts, finishedAt } = report;
   const known = new Set([...pods.map(({ name }) => name), ...podsRead]).size;
   const missingPods = counts.succeeded + counts.failed - known;
-  if (missingPods > 0) return `the logs of ${counted(missingPods, 'deleted pod')} are missing`;
+  const missingAttempts = unseenAttemptsOf(report) - (known - pods.length);
+  const ofAttempts = `the logs of ${counted(missingAttempts, 'earlier attempt')} are missing: the pods were deleted`;
+  if (report.restarts === undefined) {
+    if (missingPods > 0) return `the logs of ${counted(missingPods, 'deleted pod')} are missing`;
+    return missingAttempts > 0 ? ofAttempts : undefined;
+  }
+  // A parent's counts are those of its last attempt, and lack the Jobs that it has deleted.
+  const unseen = Math.max(missingPods, finishedAt ? counts.parallelism - known : 0);
+  const ofPods = `the logs of ${counted(unseen, 'pod')} may be missing: a ${report.kind} deletes what still runs at its end`;
+  return [...(missingAttempts > 0 ? [ofAttempts] : []), ...(unseen > 0 ? [ofPods] : [])].join('; ') || undefined;
+}
+
+function unseenAttemptsOf(report: JobReport): number {
+  const { pods, finishedAt, queue } = report;
+  const ended = report.attempts.filter(
+    ({ reason, endedAt }) => reason !== 'Restarted' && endedAt !== null && endedAt !== finishedAt,
+  );
   // The Job's counters leave out pods that a suspension stopped.
   const firstPodAt = timeOf(pods[0]?.createdAt) ?? Infinity;
-  const earlier = attempts.filter(
-    ({ endedAt }) => endedAt !== finishedAt && (timeOf(endedAt) ?? Infinity) < firstPodAt,
-  );
+  const earlier = ended.filter(({ endedAt }) => (timeOf(endedAt) ?? Infinity) < firstPodAt);
   // Kueue's eviction count outlives the events that record each attempt.
-  const unrecorded = Math.max(
-    0,
-    evictedAttempts(queue) - attempts.filter(({ endedAt }) => endedAt !== null && endedAt !== finishedAt).length,
-  );
-  const missingAttempts =
-    earlier.length +
-    (report[DETAILS]?.unseenRestarts ?? 0) +
-    (finishedAt && queue?.admitted === false ? 0 : unrecorded) -
-    (known - pods.length);
-  if (missingAttempts > 0)
-    return `the logs of ${counted(missingAttempts, 'earlier attempt')} are missing: the pods were deleted`;
-  return report.restarts !== undefined && finishedAt && known < counts.parallelism
-    ? `the logs of ${counted(counts.parallelism - known, 'pod')} may be missing: a ${report.kind} deletes what still runs when it ends`
-    : undefined;
+  const unrecorded = finishedAt && queue?.admitted === false ? 0 : Math.max(0, evictedAttempts(queue) - ended.length);
+  return earlier.length + unrecorded + (report[DETAILS]?.unseenRestarts ?? 0);
 }
 
 /** The same for `--failed`. `podsRead` has the failed pods only. */

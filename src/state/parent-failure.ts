@@ -1,5 +1,6 @@
 import { verdictOf, verdictTimeOf } from '../objects/job.ts';
 import { nameOf, owningJobUid, uidOf, type Condition } from '../objects/kubernetes.ts';
+import { MARK } from '../objects/marks.ts';
 import { kindOf } from '../objects/parent.ts';
 import { counted } from '../support/text.ts';
 import { childSnapshotsOf, latestChildren, restartsOf, roleText } from './children.ts';
@@ -30,7 +31,7 @@ export function restartDetailsOf(snapshot: Snapshot): Pick<StatusDetails, 'resta
   const restartCauses = Array.from({ length: restarts - first + 1 }, (_, offset) => first + offset).flatMap(
     (restart) => {
       const earlier = seen.filter((child) => child.restart === restart - 1);
-      const message = firstFailure(snapshot, earlier)?.message;
+      const message = failureAmong(snapshot, earlier)?.message;
       return message === undefined ? [] : { restart, message };
     },
   );
@@ -44,17 +45,24 @@ function causeOf(snapshot: Snapshot, verdict: Condition): JobStatus {
   if (exitCode === null) return unexplainedFailure(snapshot, verdict, `the ${kindOf(job)} gives no exit code`);
   const { reason = 'Failed', message = reason } = verdict;
   if (exitCode !== undefined) return failedWithExitCode({ reason: clusterReason(reason), message }, exitCode);
-  const suspects = latestChildren(snapshot).filter((child) => (failedJob ?? nameOf(child.job)) === nameOf(child.job));
-  return firstFailure(snapshot, suspects) ?? unexplainedFailure(snapshot, verdict);
+  return failureAmong(snapshot, latestChildren(snapshot), failedJob) ?? unexplainedFailure(snapshot, verdict);
 }
 
-/** The others usually fail because the first did. */
-function firstFailure(snapshot: Snapshot, children: readonly Child[]): JobStatus | undefined {
+/** The failure of one attempt: that of the Job that is named, or else of the first, which usually caused the others. */
+function failureAmong(snapshot: Snapshot, children: readonly Child[], failedJob?: string): JobStatus | undefined {
   const [child] = children
-    .filter(({ job }) => verdictOf(job)?.type === 'Failed')
+    .filter(({ job }) => verdictOf(job)?.type === 'Failed' && nameOf(job) === (failedJob ?? nameOf(job)))
     .sort((a, b) => (verdictTimeOf(a.job) ?? 0) - (verdictTimeOf(b.job) ?? 0));
   if (!child) return undefined;
-  const status = failedStatus(childSnapshotsOf(snapshot)(child), verdictOf(child.job) ?? {});
+  const snapshotOf = childSnapshotsOf(snapshot);
+  const [own, verdict] = [snapshotOf(child), verdictOf(child.job) ?? {}];
+  // The groups of a `--nodes` run are its ranks, and their Jobs need not fail in the order in which their pods did.
+  if (snapshot.job.metadata?.annotations?.[MARK.nodes]) {
+    const others = children.flatMap((other) => (other === child ? [] : snapshotOf(other).pods));
+    const job = { ...child.job, metadata: snapshot.job.metadata };
+    return failedStatus({ ...snapshot, job, pods: [...own.pods, ...others] }, verdict);
+  }
+  const status = failedStatus(own, verdict);
   const separator = status.message.startsWith('rank ') ? ',' : ':';
   return { ...status, message: `${roleText(child)}${separator} ${status.message}` };
 }

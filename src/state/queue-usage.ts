@@ -7,6 +7,8 @@ import {
   type LocalQueue,
   type Workload,
 } from '../objects/kueue.ts';
+import { quantityValue } from '../objects/quantity.ts';
+import { formatQuantity } from './flavor-text.ts';
 
 export type QueueUsage = {
   /** `used` is the ClusterQueue's if `quota` is known, and otherwise the LocalQueue's. */
@@ -37,7 +39,20 @@ export function queueUsageOf(
     ),
     holders: workloads.filter(isHolder).map((workload) => ({
       name: workload.metadata?.ownerReferences?.[0]?.name ?? nameOf(workload),
-      usage: workload.status?.admission?.podSetAssignments?.[0]?.resourceUsage ?? {},
+      usage: reservedBy(workload),
     })),
   };
+}
+
+/** A parent has a pod set for each of its groups. */
+function reservedBy({ status }: Workload): Record<string, string> {
+  const totals = new Map<string, string>();
+  for (const { resourceUsage = {} } of status?.admission?.podSetAssignments ?? []) {
+    for (const [resource, quantity] of Object.entries(resourceUsage)) {
+      const earlier = totals.get(resource);
+      const sum = (quantityValue(earlier ?? 0) ?? 0) + (quantityValue(quantity) ?? 0);
+      totals.set(resource, earlier === undefined ? quantity : formatQuantity(resource, sum));
+    }
+  }
+  return Object.fromEntries(totals);
 }

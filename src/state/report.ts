@@ -92,6 +92,8 @@ export type StatusDetails = {
   stoppedPods?: { name: string; message: string }[];
   /** The restarts of a parent whose cause was seen, counting from 1. */
   restartCauses?: { restart: number; message: string }[];
+  /** What all of a parent's pods request together. Its `requests` are the largest of any one pod. */
+  totalRequests?: PodRequests;
   /** How many of a parent's earlier attempts have left no pod. */
   unseenRestarts?: number;
   /** Whether `run --only-failed` would accept this Job. */

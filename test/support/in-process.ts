@@ -4,6 +4,7 @@ import { runCommandLine } from '../../src/commands/command-line.ts';
 import { Interruption, ReaderLeft, type Host } from '../../src/support/host.ts';
 import { ApiServer } from './api-server/api-server.ts';
 import { JobController } from './api-server/job-controller.ts';
+import { JobSetController } from './api-server/job-set-controller.ts';
 import { FakeClock } from './fake-clock.ts';
 import { test as sandboxTest } from './fixtures.ts';
 import type { Json } from './resources.ts';
@@ -105,6 +106,8 @@ type Fixtures = {
   clock: FakeClock;
   server: ApiServer;
   jobs: JobController;
+  /** Asking for it makes the server serve JobSets. */
+  jobSets: JobSetController;
   /** Starts a command. A string is split at its spaces. */
   kjob: (args: string | string[], options?: InProcessOptions) => InProcessRun;
 };
@@ -123,6 +126,8 @@ export const test = sandboxTest.extend<Fixtures>({
   server: async ({ sandbox, clock }, use) => use(await ApiServer.start(sandbox, { clock })),
 
   jobs: ({ server }, use) => use(new JobController(server)),
+
+  jobSets: ({ server, jobs }, use) => use(new JobSetController(server, jobs)),
 
   async kjob({ sandbox, clock, server: _server }, use) {
     const runs: InProcessRun[] = [];

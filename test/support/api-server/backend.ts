@@ -16,12 +16,18 @@ export class Backend {
   /** A server may return fewer objects than a list's `limit`. */
   maxPageSize = Infinity;
   readonly clock: Clock;
+  readonly customResources: string[] = [];
   readonly watches = new Set<{ resource: string; cut(): void }>();
   #stores = new Map(Object.keys(RESOURCES).map((resource) => [resource, new Store()]));
   #logs = new Map<string, ContainerLog>();
 
   constructor(clock = new Clock()) {
     this.clock = clock;
+  }
+
+  /** Installs the definitions of custom resources, such as `jobsets`. */
+  serve(...resources: string[]): void {
+    this.customResources.push(...resources);
   }
 
   get(resource: string, name: string, namespace = TRACE_NAMESPACE): Json {

@@ -6,6 +6,10 @@ export const KUEUE_GROUP = 'kueue.x-k8s.io';
 export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClusterScoped?: true }> = {
   jobs: { apiVersion: 'batch/v1', kind: 'Job' },
   cronjobs: { apiVersion: 'batch/v1', kind: 'CronJob' },
+  jobsets: { apiVersion: 'jobset.x-k8s.io/v1alpha2', kind: 'JobSet' },
+  trainjobs: { apiVersion: 'trainer.kubeflow.org/v1alpha1', kind: 'TrainJob' },
+  rayjobs: { apiVersion: 'ray.io/v1', kind: 'RayJob' },
+  appwrappers: { apiVersion: 'workload.codeflare.dev/v1beta2', kind: 'AppWrapper' },
   pods: { apiVersion: 'v1', kind: 'Pod' },
   events: { apiVersion: 'v1', kind: 'Event' },
   configmaps: { apiVersion: 'v1', kind: 'ConfigMap' },
@@ -29,6 +33,9 @@ export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClu
   },
 };
 
+/** Served only after `serve`. An AppWrapper stands for the owners that kjob does not know. */
+export const CUSTOM_RESOURCES = ['jobsets', 'trainjobs', 'rayjobs', 'appwrappers'];
+
 export function typeOf(resource: string): { apiVersion: string; kind: string } {
   const { apiVersion = '', kind = '' } = RESOURCES[resource] ?? {};
   return { apiVersion, kind };
@@ -39,8 +46,12 @@ export const qualifiedName = (resource: string): string =>
   [resource, ...typeOf(resource).apiVersion.split('/').slice(0, -1)].join('.');
 
 /** The reply to a request for the server's version or for what it serves, if the path is one of those. */
-export function discover(path: string, hasKueue: boolean): Json {
-  const served = ['batch/v1', ...(hasKueue ? [`${KUEUE_GROUP}/v1beta2`, `visibility.${KUEUE_GROUP}/v1beta2`] : [])];
+export function discover(path: string, hasKueue: boolean, customResources: readonly string[] = []): Json {
+  const served = [
+    'batch/v1',
+    ...customResources.map((resource) => typeOf(resource).apiVersion),
+    ...(hasKueue ? [`${KUEUE_GROUP}/v1beta2`, `visibility.${KUEUE_GROUP}/v1beta2`] : []),
+  ];
   const groups = served.map((groupVersion) => {
     const [name, version] = groupVersion.split('/');
     return { name, versions: [{ groupVersion, version }], preferredVersion: { groupVersion, version } };

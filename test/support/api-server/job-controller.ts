@@ -112,13 +112,7 @@ export class JobController {
 
   /** Evicts an admitted Job: its pod is stopped and deleted, and its Workload waits again. */
   preempt(name: string): void {
-    const message = 'Preempted to accommodate a workload due to prioritization in the ClusterQueue';
-    const lost = (type: string): Json => ({ ...this.#condition(type, 'Pending'), status: 'False', message });
-    this.#patchWorkload(name, {
-      admission: null,
-      conditions: [lost('QuotaReserved'), lost('Admitted'), { ...this.#condition('Evicted', 'Preempted'), message }],
-      schedulingStats: { evictions: [{ reason: 'Preempted', count: this.#podCounts.get(name) }] },
-    });
+    this.#patchWorkload(name, preemptedStatus(this.#now, this.#podCounts.get(name)));
     const conditions = [this.#condition('Suspended', 'JobSuspended')];
     this.#patchJob(name, { spec: { suspend: true }, status: { active: null, ready: 0, startTime: null, conditions } });
     const pod = this.pod(name);
@@ -167,8 +161,20 @@ export class JobController {
   }
 }
 
-function ownerReference({ metadata: { name, uid } }: Json): Json {
-  return { apiVersion: 'batch/v1', kind: 'Job', name, uid, controller: true, blockOwnerDeletion: true };
+/** That of a Workload that has been preempted `count` times, and waits again. */
+export function preemptedStatus(lastTransitionTime: string, count = 1): Json {
+  const message = 'Preempted to accommodate a workload due to prioritization in the ClusterQueue';
+  const lost = (type: string): Json => ({ type, status: 'False', reason: 'Pending', message, lastTransitionTime });
+  const evicted = { type: 'Evicted', status: 'True', reason: 'Preempted', message, lastTransitionTime };
+  return {
+    admission: null,
+    conditions: [lost('QuotaReserved'), lost('Admitted'), evicted],
+    schedulingStats: { evictions: [{ reason: 'Preempted', count }] },
+  };
+}
+
+export function ownerReference({ apiVersion = 'batch/v1', kind = 'Job', metadata: { name, uid } }: Json): Json {
+  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
 }
 
 /** Containers get an ID once they have started, which an empty `podUid` says they have not. */

@@ -1,6 +1,6 @@
 import type { Json } from '../resources.ts';
 import type { Backend } from './backend.ts';
-import { KUEUE_GROUP, RESOURCES, discover, pendingWorkloads, qualifiedName } from './discovery.ts';
+import { CUSTOM_RESOURCES, KUEUE_GROUP, RESOURCES, discover, pendingWorkloads, qualifiedName } from './discovery.ts';
 import { list, readLog, watch } from './reads.ts';
 import { type ReceivedRequest, type Reply, failure, ok } from './request.ts';
 import { create, patch, remove } from './writes.ts';
@@ -15,7 +15,7 @@ export function route(
 ): Reply {
   const { verb, path, namespace, name, query, body } = request;
   const [resource = '', subresource] = request.resource.split('/');
-  const discovered = discover(path, backend.hasKueue);
+  const discovered = discover(path, backend.hasKueue, backend.customResources);
   if (discovered) return ok(discovered);
   if (resource && !isAllowed(request)) return forbidden(request);
   if (resource === 'selfsubjectreviews') return ok({ ...body, status: { userInfo: { username: USER } } }, 201);
@@ -30,6 +30,8 @@ export function route(
   }
   if (!RESOURCES[resource] || (path.includes(KUEUE_GROUP) && !backend.hasKueue))
     return failure(404, 'NotFound', 'the server could not find the requested resource');
+  if (CUSTOM_RESOURCES.includes(resource) && !backend.customResources.includes(resource))
+    return (response) => response.writeHead(404, { 'content-type': 'text/plain' }).end('404 page not found\n');
   if (verb === 'create') return create(backend, request);
   if (verb === 'list') return list(backend, request);
   if (verb === 'watch') return watch(backend, request);
