@@ -20,7 +20,7 @@ import { resolveTargets } from './common/targets.ts';
 export default defineCommand({
   about: [
     'Wait for Jobs to end, and exit with their result',
-    "It returns on failure as well as on success, with the exit codes of run. A name can also be cronjob/NAME, for that CronJob's newest Job. It changes nothing, and prints no logs except a failed container's last lines.",
+    "It returns on failure as well as on success, with the exit codes of run. A name can also be cronjob/NAME, for that CronJob's newest Job, or TYPE/NAME for a parent such as jobset/train. It changes nothing, and prints no logs except a failed container's last lines.",
   ],
   usage: ['wait NAME... [flags]', 'wait -l SELECTOR [flags]'],
   examples: [

@@ -5,7 +5,7 @@ import { CLAIM, LOCAL_PATH, namesOf, withDefaults, type FlagTable, type FlagValu
 // prettier-ignore
 export const SUBMIT_FLAGS = {
   image: { kind: 'text', value: 'IMAGE', inFiles: 'any', group: 'Source', describe: 'Image to run; with -f or --from, it replaces the image' },
-  filename: { kind: 'list', short: 'f', value: 'FILE', complete: LOCAL_PATH, group: 'Source', describe: 'Manifest, folder of manifests, or - for stdin' },
+  filename: { kind: 'list', short: 'f', value: 'FILE', complete: LOCAL_PATH, group: 'Source', describe: 'Manifest of a Job or of a parent such as a JobSet, a folder of them, or - for stdin' },
   from: { kind: 'text', value: 'KIND/NAME', complete: { kind: 'typeAndName', resources: { cronjob: 'cronjobs', job: 'jobs' }, aliases: [LATEST] }, group: 'Source', describe: 'Copy cronjob/NAME, job/NAME or @latest' },
   container: { kind: 'text', short: 'c', value: 'NAME', inFiles: 'any', group: 'Source', describe: 'Container that the flags and COMMAND apply to' },
 

@@ -42,10 +42,13 @@ export class JobWatch {
   /** Also watches all parents of these kinds. It is no failure if the cluster lacks one, or the user may not list it. */
   async addKinds(kinds: readonly ParentKind[]): Promise<void> {
     const { cluster, cache, scope, signal } = this.#context;
+    // These have watches of their own.
+    const named = new Set(scope.jobs?.map(typedNameOf));
     const watchKind = (kind: ParentKind): Promise<void> =>
       new Promise((resolve) => {
         const options: MirrorOptions<Job> = {
           ...sourceOf(kind, { namespace: scope.namespace, labelSelector: scope.labelSelector }),
+          filter: (job) => !named.has(typedNameOf(job)),
           onChange: (job, presence) => {
             this.#unseen.delete(uidOf(job));
             cache.put('jobs', job, presence);

@@ -48,6 +48,7 @@ async function readChildren(tracker: Tracker, { job, ref }: TrackedJob, signal: 
   if (!job.parent) return;
   const query = { resource: 'jobs', namespace: ref.namespace, labelSelector: job.parent.jobSelector } as const;
   const listed = await directReads.run(() => cluster.list(query, signal)).catch(nullIfForbidden);
+  if (!listed) cache.setAccess('jobs', 'forbidden');
   for (const child of listed?.items ?? []) cache.putLoaded('jobs', child);
 }
 

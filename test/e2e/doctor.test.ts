@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
+import { PARENT_KINDS, typeOf } from '../../src/kinds/parent-kinds.ts';
 import { FEATURES, resourceName } from '../../src/state/permissions.ts';
 import { untilAllowed } from '../support/authorization.ts';
 import { test } from '../support/fixtures.ts';
@@ -16,6 +17,8 @@ const COPY = '--dry-run=client -oyaml --from';
 const VIEW = 'watch waiting -v';
 /** The tests of the streams check these. */
 const STREAM_FEATURES = ['exec', 'cp', 'attach', 'port-forward'];
+/** `list` and `watch` look for these, and do without them. */
+const PARENT_FEATURES = PARENT_KINDS.map(typeOf);
 const watching = (resource) => [VIEW, new RegExp(`/${resource}\\?watch=.* 200`)];
 
 /** For each permission, a command, and what it prints only with that permission. Later ones use earlier ones' Jobs. */
@@ -125,7 +128,9 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
     expect.soft(whole).not.toMatch(/may not/);
     const doctor = stage.kjob(['doctor', '-ojson', `--token=${tokens[name]}`]);
     const { permissions } = await jsonOf('doctor', doctor, name === 'get jobs' ? 125 : 0);
-    const missing = permissions.filter(({ allowed, feature }) => !allowed && !STREAM_FEATURES.includes(feature));
+    const missing = permissions.filter(
+      ({ allowed, feature }) => !allowed && ![...STREAM_FEATURES, ...PARENT_FEATURES].includes(feature),
+    );
     expect(missing.map(nameOf)).toEqual([name]);
   }
 
@@ -137,7 +142,8 @@ test("doctor's Role is enough, and each of its permissions is needed", async ({ 
     .map(({ verb, objectRef: { apiGroup, resource, subresource } }) =>
       nameOf({ verb, group: apiGroup, resource: subresource ? `${resource}/${subresource}` : resource }),
     );
-  expect([...new Set(asked)].sort()).toEqual(names);
+  const optional = PARENT_FEATURES.map((type) => `list ${type}s`);
+  expect([...new Set(asked)].filter((name) => !optional.includes(name)).sort()).toEqual(names);
 });
 
 test('doctor says what a missing permission costs, as the manual does', async ({ stage }) => {
@@ -146,7 +152,9 @@ test('doctor says what a missing permission costs, as the manual does', async ({
   await stage.kjob(['doctor', '--with=upload']).expect({ code: 125, stderr: /Add -o yaml/ });
   const { permissions } = await jsonOf('doctor', stage.kjob(['doctor', '-ojson']));
   const page = readFileSync('docs/permissions.md', 'utf8').replaceAll('`', '').replace(/ +/g, ' ').toLowerCase();
-  for (const { cost, feature, ...permission } of permissions)
+  // The page has the rows of the first kind of parent, for all.
+  const listed = permissions.filter(({ feature }) => !PARENT_FEATURES.slice(1).includes(feature));
+  for (const { cost, feature, ...permission } of listed)
     expect(page).toContain(`| ${nameOf(permission)} | ${cost}. | ${feature ?? '|'}`.toLowerCase());
   const everyday = permissions.flatMap(({ verb, resource, feature }) => (feature ? [] : `${verb} ${resource}`));
   expect(permissionsOf(await roleOf(stage, [])).map(({ name }) => name)).toEqual(everyday);
