@@ -73,6 +73,9 @@ export function podSelectorOf(job: Job): string {
 
 export const podSelectorsOf = (job: Job): string[] => job.parent?.podSelectors ?? [podSelectorOf(job)];
 
+/** The `--nodes` of a distributed run; 0 for any other Job. */
+export const rankCountOf = (job: Pick<Job, 'metadata'>): number => countIn(job.metadata?.annotations?.[MARK.nodes]);
+
 /** The `--retries` of a `--nodes` run; 0 for any other Job. */
 export const maxRestartsOf = (job: Pick<Job, 'metadata'>): number =>
   countIn(job.metadata?.annotations?.[MARK.maxRestarts]);

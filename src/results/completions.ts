@@ -1,5 +1,5 @@
 import { indexesIn } from '../support/index-ranges.ts';
-import { isIndexed } from '../objects/job.ts';
+import { isIndexed, rankCountOf } from '../objects/job.ts';
 import type { Job, Pod } from '../objects/kubernetes.ts';
 import type { PodHistory } from '../state/pod-history.ts';
 import type { IndexGroup, JobReport, State } from '../state/report.ts';
@@ -12,6 +12,11 @@ export type Completion = Pick<ResultItem, 'index' | 'state' | 'exitCode'> & { po
 export function completionsOf(job: Job, report: JobReport, pods: readonly PodHistory[]): Completion[] {
   const count = job.spec?.completions ?? 1;
   const wholeJob = { index: report.sweep?.index ?? null, state: report.state, exitCode: report.exitCode };
+  if (job.parent && rankCountOf(job) > 0) {
+    // Until the JobSet succeeds, a rank that has ended may still be started again.
+    const succeeded = succeededPods(report.state === 'succeeded' ? pods : []);
+    return Array.from({ length: rankCountOf(job) }, (_, index) => ({ ...wholeJob, index, pod: succeeded.get(index) }));
+  }
   if (count <= 1 && (!isIndexed(job) || report.sweep)) {
     // A pod that is stopped may save its work and exit 0, though its Job goes on.
     return [{ ...wholeJob, pod: report.state === 'succeeded' ? [...succeededPods(pods).values()].at(-1) : undefined }];

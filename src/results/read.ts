@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { hasCode } from '../cluster/errors.ts';
 import { readLog } from '../cluster/pod-log.ts';
 import type { Target } from '../kinds/kind.ts';
-import { isIndexed, mainContainerOf, resultMarkOf } from '../objects/job.ts';
+import { isIndexed, rankCountOf, mainContainerOf, resultMarkOf } from '../objects/job.ts';
 import type { Job, Pod } from '../objects/kubernetes.ts';
 import { RESULT_SIDECAR } from '../objects/marks.ts';
 import { decodeSidecarLog } from '../objects/result-encoding.ts';
@@ -24,7 +24,7 @@ export function readResults(
   completions = completionsOf(tracked.job, tracked.report, tracked.pods),
 ): Promise<ResultItem[]> {
   const { job, report } = tracked;
-  const alone = completions.length === 1 && !isIndexed(job) && report.sweep === null;
+  const alone = completions.length === 1 && !isIndexed(job) && rankCountOf(job) === 0 && report.sweep === null;
   return Promise.all(
     completions.map(async ({ pod, index, state, exitCode }) => {
       const result = pod ? await readResult(cluster, job, pod, signal) : resultWithoutPod(state, tracked);

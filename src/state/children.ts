@@ -1,7 +1,8 @@
 import { groupByInvolvedObject } from '../objects/event.ts';
-import { effectiveParallelism } from '../objects/job.ts';
+import { effectiveParallelism, rankCountOf } from '../objects/job.ts';
 import { condition, owningJobUid, timeOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
+import { COMPLETION_INDEX } from '../objects/marks.ts';
 import type { PodHistory } from './pod-history.ts';
 import type { Child, Snapshot } from './snapshot.ts';
 
@@ -19,9 +20,11 @@ export function latestChildren(snapshot: Pick<Snapshot, 'job' | 'children'>): Ch
   return [...new Map(latest.map((child) => [child.job.metadata?.name, child])).values()];
 }
 
-/** `group worker`, and its replica where it has several. */
-export const roleText = ({ group, replica }: Child): string =>
-  `group ${group}${replica === undefined ? '' : `, replica ${replica}`}`;
+/** `group worker`, and its replica where it has several. A group that kjob made for one rank is that rank. */
+export function roleText({ job, group, replica }: Child): string {
+  const rank = rankCountOf(job) > 0 ? job.spec?.template?.metadata?.annotations?.[COMPLETION_INDEX] : undefined;
+  return rank === undefined ? `group ${group}${replica === undefined ? '' : `, replica ${replica}`}` : `rank ${rank}`;
+}
 
 /** The parent with the pod counts of its Jobs added up. */
 export function withChildCounts(job: Job, children: readonly Child[]): Job {
