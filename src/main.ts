@@ -6,6 +6,7 @@ import { Interruption, ReaderLeft, type Host } from './support/host.ts';
 /** After Ctrl-C, how long to wait for a stalled reader of stdout or stderr before exiting. */
 const INTERRUPTED_DRAIN_MS = 1000;
 const SIGHUP_EXIT_CODE = 129;
+const SIGQUIT_EXIT_CODE = 131;
 
 const interruption = new AbortController();
 const args = process.argv.slice(2);
@@ -53,8 +54,10 @@ function makeHost(): Host {
     clock: new Clock(),
     signal: interruption.signal,
     onExit(restore) {
-      process.on('exit', restore);
-      return () => process.off('exit', restore);
+      // By default SIGQUIT ends the process with no exit event.
+      const quit = (): never => process.exit(SIGQUIT_EXIT_CODE);
+      process.on('exit', restore).on('SIGQUIT', quit);
+      return () => process.off('exit', restore).off('SIGQUIT', quit);
     },
     onStopRequest(listener) {
       if (process.platform !== 'win32') process.on('SIGTSTP', listener);

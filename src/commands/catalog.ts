@@ -4,10 +4,13 @@ import type { App } from './app.ts';
 /** Commands are loaded on demand, to keep start-up fast. */
 // prettier-ignore
 export const CATALOG: Catalog<App> = {
-  run: { group: 'Run and follow', load: () => import('./run/command.ts'), suggestFor: ['sbatch', 'srun', 'salloc', 'submit', 'create', 'apply', 'start', 'launch'], loadFlagHints: async () => (await import('./hints/submitting.ts')).SUBMITTING_HINTS },
+  run: { group: 'Run and follow', load: () => import('./run/command.ts'), suggestFor: ['sbatch', 'srun', 'submit', 'create', 'apply', 'start', 'launch'], loadFlagHints: async () => (await import('./hints/submitting.ts')).SUBMITTING_HINTS },
   watch: { group: 'Run and follow', load: () => import('./watch/command.ts'), suggestFor: ['sview'] },
   wait: { group: 'Run and follow', load: () => import('./wait.ts') },
-  logs: { group: 'Run and follow', load: () => import('./logs/command.ts'), suggestFor: ['sattach', 'tail'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LOGS_HINTS },
+  logs: { group: 'Run and follow', load: () => import('./logs/command.ts'), suggestFor: ['tail'], loadFlagHints: async () => (await import('./hints/inspecting.ts')).LOGS_HINTS },
+  shell: { group: 'Get inside', load: () => import('./shell.ts'), suggestFor: ['salloc', 'sh', 'bash', 'interactive', 'sinteractive'], loadFlagHints: async () => (await import('./hints/submitting.ts')).submittingHintsFor((await import('./shell.ts')).default.flags) },
+  attach: { group: 'Get inside', load: () => import('./attach.ts'), suggestFor: ['sattach'] },
+  exec: { group: 'Get inside', load: () => import('./exec/command.ts'), suggestFor: ['ssh', 'rsh', 'debug'] },
   'port-forward': { group: 'Get inside', load: () => import('./port-forward.ts'), suggestFor: ['forward', 'port', 'tunnel', 'proxy', 'expose'] },
   cp: { group: 'Get inside', load: () => import('./cp/command.ts'), suggestFor: ['copy', 'scp', 'rsync', 'sbcast', 'download', 'upload'], loadFlagHints: async () => (await import('./hints/copying.ts')).CP_HINTS },
   status: { group: 'Inspect', load: () => import('./status.ts'), suggestFor: ['describe', 'events', 'explain', 'show', 'scontrol', 'sstat', 'seff', 'sprio'] },

@@ -12,6 +12,7 @@ import { editResources } from './edits/resources.ts';
 import { editRestricted } from './edits/restricted.ts';
 import { editResult } from './edits/result.ts';
 import { changesRetries, editRetries } from './edits/retries.ts';
+import { editStreams } from './edits/streams.ts';
 import type { Upload } from './edits/uploads.ts';
 import { editVariables } from './edits/variables.ts';
 import { deepCopy } from './json.ts';
@@ -36,6 +37,7 @@ export function applySettings(draft: Draft, settings: JobSettings, { uploads, co
 
   editLogTo(edit, settings);
   editContainer(edit, settings);
+  editStreams(edit, settings);
   editVariables(edit, settings);
   editResources(edit, settings);
   editFiles(edit, settings, uploads, code);

@@ -11,6 +11,7 @@ import { withImageDefaults, withProcessCount } from './edits/image-defaults.ts';
 import { withLogWrapper } from './edits/log-to.ts';
 import { withClusterDns } from './edits/ranks.ts';
 import { withAttemptVariable } from './edits/restarts.ts';
+import { withHeldProgram } from './edits/streams.ts';
 import type { Upload } from './edits/uploads.ts';
 import { asSinglePod, indexPoints } from './failed-indexes.ts';
 import { checkJobName, identityOf } from './names.ts';
@@ -79,9 +80,11 @@ export function buildPlan(settings: JobSettings, inputs: PlanInputs, { assignsUs
   const plannedParents = parents.map((parent) => planParent(parent, settings, editInputs));
   return {
     companions: withoutOwned(source.companions, [...drafts, ...plannedParents]),
-    // Defaults and the wrapper are left out of the hashes, so that a release may change them and still reattach.
+    // Defaults and wrappers are left out of the hashes, so that a release may change them and still reattach.
     jobs: [
-      ...withSubmissionMarks(drafts).map((draft) => withLogWrapper(withDefaults(draft, settings, inputs), notices)),
+      ...withSubmissionMarks(drafts).map((draft) =>
+        withLogWrapper(withHeldProgram(withDefaults(draft, settings, inputs), settings), notices),
+      ),
       ...plannedParents,
     ],
     sweep: template && nameOf(template.job),

@@ -15,6 +15,8 @@ export const SUBMIT_FLAGS = {
   'env-from': { kind: 'list', value: 'KIND/NAME', inFiles: 'any', group: 'Container', describe: 'Every key of secret/NAME or configmap/NAME' },
   workdir: { kind: 'text', value: 'PATH', inFiles: 'any', group: 'Container', describe: 'Working directory; --code goes there, or to /workspace' },
   'keep-entrypoint': { kind: 'switch', inFiles: 'any', group: 'Container', describe: 'Pass COMMAND to the entrypoint as its arguments' },
+  stdin: { kind: 'switch', short: 'i', inFiles: 'none', group: 'Container', describe: 'Pass stdin to the program' },
+  tty: { kind: 'switch', short: 't', inFiles: 'any', group: 'Container', describe: 'Give the program a terminal, so that progress bars show as they are drawn' },
   'image-pull-policy': { kind: 'text', value: 'POLICY', choices: ['Always', 'IfNotPresent', 'Never'], inFiles: 'any', group: 'Container', describe: 'When to pull the image' },
   'image-pull-secret': { kind: 'list', value: 'NAME', inFiles: 'any', group: 'Container', describe: 'Secret with credentials for the registry' },
   restricted: { kind: 'switch', inFiles: 'any', group: 'Container', describe: 'Meet the restricted Pod Security level' },

@@ -30,6 +30,8 @@ export const conditions = listOf(record(texts('type', 'status', 'reason', 'messa
 const probe = record({ failureThreshold: number });
 const containerFields = {
   ...texts('name', 'image', 'restartPolicy'),
+  stdin: boolean,
+  tty: boolean,
   restartPolicyRules: listOf(record(texts('action'))),
   resources: record({ requests: textMap, limits: textMap }),
   livenessProbe: probe,

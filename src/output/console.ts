@@ -81,6 +81,11 @@ export class Console {
     return written;
   }
 
+  /** For output that went to stdout directly, so that the next message starts on a line of its own. */
+  noteWritten(data: Buffer): void {
+    if (data.length > 0) this.#isMidLine = !endsLine(data);
+  }
+
   /** Resolves once no more than stdout's own buffer is left to write. */
   flush(): Promise<void> {
     return this.#stdout.flush();

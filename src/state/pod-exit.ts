@@ -33,6 +33,10 @@ export function exitCause(container: PodContainer, exit: Termination, context: P
   if (reason === 'StartError' || reason === 'ContainerCannotRun') {
     const detail = message?.replace(/^.*unable to start container process: (error during container init: )?/s, '');
     const text = `${label} could not start${detail ? `: ${detail.replace(/: unknown$/, '')}` : ''}, exit code ${exitCode}`;
+    if (spec.tty && detail?.includes(WRAPPER_SHELL)) {
+      const nextStep = `-t starts COMMAND through ${WRAPPER_SHELL}. For an image without it, use its own entrypoint, with --keep-entrypoint.`;
+      return { reason, message: text, nextStep };
+    }
     if (logToMarkOf(context.job)?.container === name && detail?.includes(WRAPPER_SHELL)) {
       const nextStep = `--log-to needs ${WRAPPER_SHELL} in the image. Use an image that has it, or --log-dir.`;
       return { reason, message: text, nextStep };

@@ -86,9 +86,16 @@ export function ignoredSigterm({ pod, stoppedAt, gracePeriodSeconds }: PodHistor
   const graceMs = ((isPastDeadline ? pod.spec?.terminationGracePeriodSeconds : gracePeriodSeconds) ?? 0) * 1000;
   if (graceMs === 0) return undefined;
   const killedFrom = isPastDeadline ? 0 : (stoppedAt ?? Infinity) + graceMs - TIMESTAMP_SLACK_MS;
-  const killed = containersOf(pod).find(({ role, status }) => {
+  const killed = containersOf(pod).find(({ role, spec, status }) => {
     const exit = status.state?.terminated;
-    if (role === 'sidecar' || exit?.exitCode !== SIGKILL_CODE || exit.reason === 'OOMKilled' || isInvented(exit))
+    // An interactive shell always ignores it.
+    if (
+      role === 'sidecar' ||
+      (spec.stdin && spec.tty) ||
+      exit?.exitCode !== SIGKILL_CODE ||
+      exit.reason === 'OOMKilled' ||
+      isInvented(exit)
+    )
       return false;
     return (timeOf(exit.finishedAt) ?? 0) >= killedFrom;
   });

@@ -4,6 +4,7 @@ import { owningJobUid, type Job } from '../objects/kubernetes.ts';
 import { isAddedContainer } from '../objects/marks.ts';
 import { containersOf } from '../objects/pod.ts';
 import { quantityValue } from '../objects/quantity.ts';
+import { withoutTerminalWait } from '../objects/terminal.ts';
 import { latestChildren } from './children.ts';
 import { withoutCredentials } from './credentials.ts';
 import { isLive } from './pod-history.ts';
@@ -20,7 +21,7 @@ export function programOf(snapshot: Snapshot): Pick<JobReport, 'image' | 'comman
   const mainName = mainContainerOf(job);
   const main = template?.containers?.find(({ name }) => name === mainName) ?? template?.containers?.[0];
   // The kubelet passes `$$` on as `$`.
-  const command = [...withoutLogWrapper(main?.command ?? []), ...(main?.args ?? [])].map((text) =>
+  const command = [...withoutTerminalWait(withoutLogWrapper(main?.command ?? [])), ...(main?.args ?? [])].map((text) =>
     text.replaceAll('$$', '$'),
   );
   return {

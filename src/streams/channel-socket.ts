@@ -7,6 +7,8 @@ import { V5 } from './protocol.ts';
 
 /** The server holds a whole message in memory, and answers no ping before it has passed it on. */
 const MAX_SEND_BYTES = 256 * 1024;
+/** Small enough for the sockets on the way to take at once. */
+const PACED_BYTES = 512 * 1024;
 const MAX_UNREAD_MESSAGES = 64;
 /** What a Linux pipe holds. Until this much was sent, the server cannot be waiting for the program to read. */
 const PIPE_BYTES = 64 * 1024;
@@ -99,10 +101,14 @@ export class ChannelSocket {
     }
   }
 
-  /** Resolves to false if the socket closed before the source ended. */
-  async sendAll(channel: number, source: AsyncIterable<Buffer>): Promise<boolean> {
+  /**
+   * Resolves to false if the socket closed before the source ended. `isPaced` is for a program that may exit without
+   * reading it all: a write that is under way then resets the connection, or blocks it, and the status is lost.
+   */
+  async sendAll(channel: number, source: AsyncIterable<Buffer>, { isPaced = false } = {}): Promise<boolean> {
     for await (const chunk of source) {
       await this.send(channel, chunk);
+      if (isPaced && this.#bytesSent - this.#bytesConfirmed >= PACED_BYTES) await this.flush();
       if (!this.isOpen) return false;
     }
     return this.isOpen;

@@ -23,6 +23,8 @@ export type ExecOptions = {
   stdin?: AsyncIterable<Buffer>;
   /** The command stops reading by itself, so the end of stdin need not reach it. */
   stdinHasLength?: boolean;
+  /** The command may exit before it has read all of stdin. That limits stdin to 512 KiB for each round trip. */
+  mayStopReading?: boolean;
   /** Neither is ended. */
   stdout?: Writable;
   stderr?: Writable;
@@ -43,7 +45,7 @@ export async function execInContainer(
   try {
     const { socket, sendsBlocks } = await openExec(cluster, container, options, scope.signal);
     stopResizing = terminal?.((size) => void socket.send(CHANNEL.resize, resizeMessage(size)));
-    if (stdin) sendInput(socket, sendsBlocks ? inBlocks(stdin) : stdin, !terminal).catch((error) => scope.abort(error));
+    if (stdin) sendInput(socket, sendsBlocks ? inBlocks(stdin) : stdin, options).catch((error) => scope.abort(error));
     return await readOutput(socket, (data, channel) => {
       const stream = channel === CHANNEL.stdout ? stdout : stderr;
       return stream && write(stream, data, scope.signal);
@@ -57,14 +59,17 @@ export async function execInContainer(
   }
 }
 
-/** The command is part of the handshake. So where it depends on the protocol, each is offered alone. */
+/**
+ * The API server passes v4 through to the runtime. It translates v5, and then reports success where its own connection
+ * to the node ends without a status. So v5 is offered only for what v4 cannot do: to end stdin.
+ */
 async function openExec(
   cluster: Cluster,
   container: ContainerRef,
   { command, stdin, stdinHasLength, stderr, terminal }: ExecOptions,
   signal: AbortSignal,
 ): Promise<{ socket: ChannelSocket; sendsBlocks: boolean }> {
-  const open = (argv: readonly string[], protocols?: string[]): Promise<ChannelSocket> => {
+  const open = (argv: readonly string[], protocols: string[]): Promise<ChannelSocket> => {
     const streams = {
       stdin: Boolean(stdin),
       stdout: true,
@@ -74,7 +79,7 @@ async function openExec(
     const query = { container: container.container, command: argv, ...streams };
     return openChannelSocket(cluster, container, { subresource: 'exec', query, protocols }, signal);
   };
-  if (!stdin || stdinHasLength || terminal) return { socket: await open(command), sendsBlocks: false };
+  if (!stdin || stdinHasLength || terminal) return { socket: await open(command, [V4]), sendsBlocks: false };
   try {
     return { socket: await open(command, [V5]), sendsBlocks: false };
   } catch (error) {
@@ -87,9 +92,13 @@ async function openExec(
   }
 }
 
-async function sendInput(socket: ChannelSocket, input: AsyncIterable<Buffer>, closesAtEnd: boolean): Promise<void> {
-  const hasEnded = await socket.sendAll(CHANNEL.stdin, input);
-  if (hasEnded && closesAtEnd && socket.canCloseChannel) await socket.send(CHANNEL.close, Buffer.of(CHANNEL.stdin));
+async function sendInput(
+  socket: ChannelSocket,
+  input: AsyncIterable<Buffer>,
+  { terminal, mayStopReading }: ExecOptions,
+): Promise<void> {
+  const hasEnded = await socket.sendAll(CHANNEL.stdin, input, { isPaced: mayStopReading });
+  if (hasEnded && !terminal && socket.canCloseChannel) await socket.send(CHANNEL.close, Buffer.of(CHANNEL.stdin));
 }
 
 async function* inBlocks(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

@@ -33,6 +33,7 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
   const { tracker, options } = context;
   const tracked = await tracker.track(job, { withPastEvents: options.logs !== undefined });
   const logs = options.logs && new LogEvents(tracker, tracked, options.logs, options.sink, options.signal);
+  const attachment = options.attach?.(tracked);
   // A time limit does not interrupt a log that is being read, but it ends the retries of one that is unreachable.
   const unsubscribe = onAbort(context.stopWaiting, () => logs?.stopRetrying());
   let highest: Usage | undefined;
@@ -45,9 +46,11 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
       if (error instanceof ContactLost && verdictOf(tracked.job)) return { kind: 'ended' };
       throw error;
     });
+    await (outcome.kind === 'gaveUp' ? attachment?.stop() : attachment?.finish());
     const result = await finish(tracked, outcome, logs, context);
     return { ...result, ending: { ...result.ending, highestUsage: highest } };
   } catch (error) {
+    await attachment?.stop();
     const ending = await withNamespaceDeletion(
       endingFromError(error, tracked.report),
       tracker,
@@ -60,6 +63,7 @@ export async function followJob(job: Job, context: WaitContext): Promise<FollowR
   } finally {
     unsubscribe();
     stopSampling?.();
+    await attachment?.stop();
     await logs?.stop();
     tracker.release(tracked);
   }

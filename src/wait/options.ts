@@ -1,6 +1,14 @@
 import type { EventSink } from '../events/events.ts';
 import type { LogSelection } from '../logs/selection.ts';
+import type { TrackedJob } from '../track/tracked-job.ts';
 import type { WaitLimits } from './limits.ts';
+
+/** Streams into a Job's pods, for as long as it is followed. */
+export type Attachment = {
+  /** The Job has ended. Resolves once all output has been shown, and rejects if input was lost. */
+  finish(): Promise<void>;
+  stop(): Promise<void>;
+};
 
 export type WaitOptions = {
   until: 'end' | 'running' | 'main-exit';
@@ -13,6 +21,7 @@ export type WaitOptions = {
   wantsResults: boolean;
   /** Adds to the ending what the closing lines show: the highest usage seen, and a failed program's last words. */
   wantsSummary?: boolean;
+  attach?: (tracked: TrackedJob) => Attachment;
   sink: EventSink;
   /** Aborts with an `Interruption`. */
   signal: AbortSignal;

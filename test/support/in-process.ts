@@ -25,6 +25,8 @@ export class InProcessRun {
   code: number | undefined;
   stdout = '';
   stderr = '';
+  /** Whether its terminal is in raw mode. */
+  isRaw = false;
   /** From its start to its exit, on the fake clock. */
   seconds = NaN;
   readonly stdin = new PassThrough();
@@ -34,7 +36,8 @@ export class InProcessRun {
 
   constructor(args: string[], env: Host['env'], clock: FakeClock, { input, tty = false }: InProcessOptions) {
     this.#clock = clock;
-    const terminal = tty ? { isTTY: true, columns: 120, rows: 40, setRawMode: () => this.stdin } : {};
+    const setRawMode = (isRaw: boolean): PassThrough => ((this.isRaw = isRaw), this.stdin);
+    const terminal = tty ? { isTTY: true, columns: 120, rows: 40, setRawMode } : {};
     const output = (name: 'stdout' | 'stderr'): NodeJS.WriteStream => {
       const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
         const failure = this.#stdoutFailure;

@@ -15,6 +15,8 @@ export type SummaryOptions = {
   isDetached?: boolean;
   /** The command showed logs, so the one that it offers must too. */
   followsLogs?: boolean;
+  /** The command was attached to a terminal, so the one that it offers is `attach`. */
+  hasTerminal?: boolean;
   /** Only for `run`. */
   names?: TakenNameOptions;
   paths?: OutputPaths;
@@ -28,7 +30,7 @@ export function summarize(
   app: App,
   ends: readonly EndEvent[],
   summaryFile: OutputFile | undefined,
-  { isDetached = false, followsLogs = false, names, paths }: SummaryOptions = {},
+  { isDetached = false, followsLogs = false, hasTerminal = false, names, paths }: SummaryOptions = {},
 ): number {
   const { console } = app;
   const isMany = ends.length > 1;
@@ -36,7 +38,8 @@ export function summarize(
   if (isMany && !isDetached) console.sayLines(summaryTable(ends, console.colors, console.stderrColumns));
   if (isMany && stopped) console.sayEvenIfQuiet(withNextStep(stopped.message, stopped.nextStep), console.colors.red);
   const left = ends.filter(({ ending }) => ending.disposition === 'leftInCluster');
-  if (left.length > 0) console.sayEvenIfQuiet(leftRunningText(app, left, followsLogs ? 'watch' : 'wait'));
+  if (left.length > 0)
+    console.sayEvenIfQuiet(leftRunningText(app, left, hasTerminal ? 'attach' : followsLogs ? 'watch' : 'wait'));
   const unsubmitted = ends.filter(({ ending }) => ending.state === null && ending.reason === 'Interrupted').length;
   if (isMany && unsubmitted > 0) {
     const flags = names ? flagsToContinue(names) : '--reattach';
@@ -60,7 +63,7 @@ export function writeSummaryFile({ console }: App, file: OutputFile, ends: reado
   file.write(ends.map((end) => endLine(end, console.clock.now())).join(''));
 }
 
-function leftRunningText(app: App, left: readonly EndEvent[], verb: 'watch' | 'wait'): string {
+function leftRunningText(app: App, left: readonly EndEvent[], verb: 'attach' | 'watch' | 'wait'): string {
   const names = new Set(
     left.map(({ job, ending }) => (left.length > 1 && ending.report?.sweep?.name) || argumentFor(job)),
   );

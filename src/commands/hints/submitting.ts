@@ -1,4 +1,4 @@
-import type { FlagHint } from '../../support/flags.ts';
+import type { FlagHint, FlagTable } from '../../support/flags.ts';
 import type { RUN_FLAGS } from '../run/flags.ts';
 
 type RunHint = FlagHint<keyof typeof RUN_FLAGS>;
@@ -44,8 +44,8 @@ const SLURM: readonly RunHint[] = [
   { typed: ['--exclusive'], use: 'cpu', advice: "Kubernetes has no equal. Request the whole node's resources with --cpu, --memory and --gpu." },
   { typed: ['-x', '--exclude'], use: 'overrides', advice: 'No flag excludes nodes. Give the pod a nodeAffinity, in a manifest or with --overrides.' },
   { typed: ['-u', '--unbuffered'], use: 'env', advice: 'Buffering is up to the program. For Python, use --env=PYTHONUNBUFFERED=1.' },
-  { typed: ['-t'], use: 'deadline', advice: 'For a time limit, write it like --deadline=90m. run cannot give the program a terminal.' },
-  { typed: ['--pty', '--tty', '-i', '--stdin', '--input'], advice: 'run cannot give the program a terminal or stdin. Once the Job runs, use kubectl exec -it job/NAME -- sh.' },
+  { typed: ['--pty'], advice: 'For a shell, use kubectl kjob shell. For another program, use kubectl kjob run -it.' },
+  { typed: ['--input'], use: 'stdin', advice: 'Use --stdin, and redirect the file to stdin.' },
 ];
 
 /** The flags of kubectl run, create and apply, with some that they once had. */
@@ -67,3 +67,9 @@ const KUBECTL: readonly RunHint[] = [
 ];
 
 export const SUBMITTING_HINTS = [...SLURM, ...KUBECTL];
+
+/** Those that suggest only flags of this table. */
+export const submittingHintsFor = (table: FlagTable): RunHint[] =>
+  SUBMITTING_HINTS.filter(({ advice }) =>
+    [...advice.matchAll(/--([a-z][-a-z]*)/g)].every(([, name = '']) => name in table),
+  );

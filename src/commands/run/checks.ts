@@ -1,12 +1,12 @@
 import { parentKindOf } from '../../kinds/parent-kinds.ts';
-import type { Plan } from '../../manifest/plan.ts';
+import type { Plan, PlannedJob } from '../../manifest/plan.ts';
 import { removalWarnings } from '../../manifest/removal.ts';
 import { resultMarkOf } from '../../objects/job.ts';
 import { RESULT_SIDECAR, type ResultMark } from '../../objects/marks.ts';
 import { parsePortMappings } from '../../streams/forward/port-mappings.ts';
 import type { TakenNameOptions } from '../../submit/existing.ts';
 import { UserError } from '../../support/errors.ts';
-import { FlagConflict } from '../../support/flags.ts';
+import { FlagConflict, type GivenFlags } from '../../support/flags.ts';
 import type { Invocation } from '../command.ts';
 import { mainExitRefused } from '../common/kinds.ts';
 import type { RUN_FLAGS } from './flags.ts';
@@ -27,6 +27,9 @@ export function checkRunFlags(flags: RunFlags): void {
     ['replace', 'reattach', 'one deletes the Job that the other follows'],
     ['rm', 'keep', 'one deletes what the other keeps'],
     ['rm', 'rm-on', '--rm deletes the Job however it ends'],
+    ['watch', 'stdin', 'the live view takes the keyboard'],
+    ['watch', 'tty', 'the live view takes the terminal'],
+    ['log-dir', 'tty', "a terminal's output is not read as a log"],
     ['watch', 'output', 'the live view takes the terminal'],
     ...['rm', 'rm-on', 'watch', 'log-dir', 'result-file', 'max-active', 'queue-timeout'].map(
       (flag) => [flag, 'detach', NEEDS_CLIENT] as const,
@@ -37,6 +40,7 @@ export function checkRunFlags(flags: RunFlags): void {
     ['port', 'detach', NEEDS_CLIENT],
   ]);
   parsePortMappings(flags.port);
+  if (!isDryRun(flags) && !flags.detach) checkExclusiveFlags(flags, [['output', 'tty', 'the terminal takes stdout']]);
   if (flags['replace-failed'] && !flags.reattach)
     throw new FlagConflict(['replace-failed'], '--replace-failed works only with --reattach', {
       nextStep: 'Add --reattach.',
@@ -46,6 +50,14 @@ export function checkRunFlags(flags: RunFlags): void {
       nextStep: 'Add --dry-run=client, or use -o json for events.',
     });
   }
+}
+
+/** To Slurm, `-t 90` is a time limit. Here it would be a terminal, and a Job named 90. */
+export function checkNoTimeLimit(given: GivenFlags, name = ''): void {
+  if (!given['tty'] || !/^\d[\d:-]*[smhd]?$/.test(name)) return;
+  throw new UserError(`-t gives the program a terminal, so "${name}" would be the Job's name`, {
+    nextStep: 'For a time limit, write it like --deadline=90m.',
+  });
 }
 
 export const nameOptionsOf = (flags: RunFlags): TakenNameOptions => ({
@@ -77,6 +89,13 @@ export function checkPlan(plan: Plan, flags: RunFlags): string[] {
   }
   const parent = jobs.find(({ job }) => parentKindOf(job))?.job;
   if (parent && flags.for === 'main-exit') throw mainExitRefused(parent);
+  const isOnePod = ({ job }: PlannedJob): boolean =>
+    job.kind === 'Job' && (job.spec?.completions ?? job.spec?.parallelism ?? 1) === 1;
+  if ((flags.stdin || flags.tty) && (jobs.length !== 1 || !jobs.every(isOnePod))) {
+    throw new UserError(`--${flags.stdin ? 'stdin' : 'tty'} needs one Job of one pod`, {
+      nextStep: 'To get into one of many pods, use: kubectl kjob exec NAME --index N',
+    });
+  }
   const needsPodToEnd = (mark: ResultMark | undefined): boolean =>
     mark?.via === 'sidecar' || mark?.container === RESULT_SIDECAR;
   if (flags.for === 'main-exit' && jobs.some(({ job }) => needsPodToEnd(resultMarkOf(job)))) {

@@ -17,6 +17,7 @@ export default defineCommand({
       "Wait in Kueue's queue main",
       'kubectl kjob run train --image busybox:1.35 --queue main --cpu 100m -- echo training',
     ],
+    ['Run a local script there', 'kubectl kjob run --image busybox:1.35 --rm -i -- sh <check.sh'],
     [
       'Run once, however often this line is run',
       'kubectl kjob run migrate --image busybox:1.35 --no-rerun --reattach -- echo migrating',

@@ -5,7 +5,7 @@ import type { Invocation } from '../command.ts';
 import { withConfig } from '../common/defaults.ts';
 import { parseInteger, reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
 import { startJsonEvents } from '../common/printer.ts';
-import { checkRunFlags, isDryRun, type RunFlags } from './checks.ts';
+import { checkNoTimeLimit, checkRunFlags, isDryRun, type RunFlags } from './checks.ts';
 import { RUN_FLAGS } from './flags.ts';
 
 type RunInvocation = Invocation<typeof RUN_FLAGS>;
@@ -14,6 +14,7 @@ export function withRunDefaults(invocation: RunInvocation, app: App): Promise<Ru
   const { names, command } = invocation;
   // With -o json, an error in a file is an event like any other.
   if (!isDryRun(invocation.flags)) startJsonEvents(app, invocation.flags);
+  checkNoTimeLimit(invocation.given, names[0]);
   return withConfig(app, invocation, RUN_FLAGS, (flags) => {
     checkRunFlags(flags);
     parseSettings({ name: undefined, command, flags }, app.host);

@@ -16,6 +16,7 @@ import { currentUser } from '../common/filters.ts';
 import { parseInteger, reconnectTimeoutOf, waitLimitsOf } from '../common/flags.ts';
 import { planContext } from '../common/plan-context.ts';
 import { openPrinter, startJsonEvents } from '../common/printer.ts';
+import { canUseTerminal, warnOfBareInterpreter } from '../common/stdin-flags.ts';
 import { summarize } from '../common/summary.ts';
 import { checkPlan, checkRunFlags, hasResults, isDryRun, nameOptionsOf, type RunFlags } from './checks.ts';
 import type { RUN_FLAGS } from './flags.ts';
@@ -27,15 +28,22 @@ type RunSetup = {
   inView: boolean;
   limits: WaitLimits;
   maxActive: number;
+  detachExitCode: number;
 };
 
+/** `detachExitCode` is for Ctrl-P Ctrl-Q. The Job has not ended then, so `run` must not exit with 0. */
 export async function planAndRun(
-  { flags, names, command }: Invocation<typeof RUN_FLAGS>,
+  { flags: given, names, command }: Invocation<typeof RUN_FLAGS>,
   app: App,
+  detachExitCode: number = EXIT.interrupted,
 ): Promise<number | void> {
-  const setup = setUp(app, flags);
+  const setup = setUp(app, given, detachExitCode);
+  const attaches = !given.detach && !isDryRun(given);
+  const flags = attaches ? { ...given, tty: canUseTerminal(app, given) } : given;
+  if (!flags.stdin && !flags['keep-entrypoint']) warnOfBareInterpreter(app, command);
   const reconnectTimeoutMs = reconnectTimeoutOf(flags, setup.inView);
-  const stdinTaken = [...flags.filename, ...flags['env-file'], flags.params].includes('-');
+  const stdinTaken =
+    [...flags.filename, ...flags['env-file'], flags.params].includes('-') || (flags.stdin && !app.host.stdin.isTTY);
   const offline = flags['dry-run'] === 'client';
   const connected = await (offline
     ? app.connectIfPossible({ stdinTaken })
@@ -55,7 +63,7 @@ export async function planAndRun(
   return runPlan(app, connected, plan, flags, setup);
 }
 
-function setUp(app: App, flags: RunFlags): RunSetup {
+function setUp(app: App, flags: RunFlags, detachExitCode: number): RunSetup {
   const json = !isDryRun(flags) && startJsonEvents(app, flags);
   checkRunFlags(flags);
   return {
@@ -63,11 +71,12 @@ function setUp(app: App, flags: RunFlags): RunSetup {
     inView: flags.watch && isTerminal(app.host.stdout, app.host.env),
     limits: waitLimitsOf(flags),
     maxActive: parseInteger(flags['max-active'] ?? '0', 'max-active', 0) || Infinity,
+    detachExitCode,
   };
 }
 
 async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFlags, setup: RunSetup): Promise<number> {
-  const { json, inView, limits, maxActive } = setup;
+  const { json, inView, limits, maxActive, detachExitCode } = setup;
   const printsResults = json && hasResults(plan);
   const outputs = new RunOutputs(app, flags, await inputFiles(app, flags), { printsResults });
   const logDir = flags['log-dir'];
@@ -114,7 +123,9 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   };
   const running: Promise<EndEvent[]> = inView
     ? (await import('./in-view.ts')).runInView(app, connected, plan, options, flags.color)
-    : runJobs(connected.cluster, plan, options);
+    : (flags.stdin || flags.tty) && !flags.detach
+      ? (await import('./attached.ts')).runAttached(app, connected, plan, options, { flags, detachExitCode })
+      : runJobs(connected.cluster, plan, options);
   const ends = await running.finally(() => ports?.close()).finally(() => printer.close());
   for (const message of outputs.errors) app.reportError(message);
   const deletedLater = ends.filter(({ job, ending }) => ending.disposition === 'deleted' && !announced.has(job.uid));
@@ -123,6 +134,7 @@ async function runPlan(app: App, connected: Connected, plan: Plan, flags: RunFla
   const exitCode = summarize(app, ends, undefined, {
     isDetached: flags.detach,
     followsLogs: true,
+    hasTerminal: flags.tty,
     names: options.names,
     paths,
   });

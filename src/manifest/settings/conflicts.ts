@@ -4,8 +4,14 @@ import type { SubmitFlags } from '../flags.ts';
 
 type Name = keyof SubmitFlags;
 
+const MANY_PODS: Name[] = ['nodes', 'array', 'completions', 'parallelism', 'matrix', 'params', 'only-failed'];
+const ONE_POD = 'It needs a Job of one pod. To get into one of many, use: kubectl kjob exec NAME --index N';
+
 const CONFLICTS: [flag: Name, others: Name[], nextStep: string][] = [
   ['filename', ['from'], 'Give one source for the Job.'],
+  ['stdin', MANY_PODS, ONE_POD],
+  ['tty', MANY_PODS, ONE_POD],
+  ['tty', ['log-to'], 'A program that writes to a file has no terminal, so leave one of them out.'],
   ['array', ['completions'], '--array sets the completions, so leave one of them out.'],
   ['nodes', ['array', 'completions', 'parallelism'], '--nodes runs all its ranks at once, so leave one of them out.'],
   ['only-failed', ['matrix', 'params'], "To run a sweep's failed points again, use --reattach --replace-failed."],
@@ -45,6 +51,11 @@ export function checkFlagCombination(flags: SubmitFlags): void {
   if (given('result-via') && !given('result')) {
     throw new FlagConflict(['result-via'], '--result-via needs --result', {
       nextStep: 'Name the file with --result PATH.',
+    });
+  }
+  if (flags.stdin && [...flags.filename, ...flags['env-file'], flags.params].includes('-')) {
+    throw new UserError('stdin ("-") cannot be both an input of kjob and of the program', {
+      nextStep: "Put kjob's input in a file.",
     });
   }
   if ([...flags.filename, ...flags['env-file'], flags.params].filter((file) => file === '-').length > 1) {

@@ -52,6 +52,8 @@ type ContentSettings = {
   container?: string;
   command: string[];
   keepEntrypoint: boolean;
+  stdin: boolean;
+  tty: boolean;
   env: Variables;
   secretEnv: Variables;
   envFrom: { kind: 'Secret' | 'ConfigMap'; name: string }[];
@@ -91,6 +93,8 @@ export function parseSettings(
     container: ifGiven(flags.container, (text) => parseObjectName(text, 'container')),
     command,
     keepEntrypoint: flags['keep-entrypoint'],
+    stdin: flags.stdin,
+    tty: flags.tty,
     env: parseVariables(flags.env, 'env', host.env),
     secretEnv: parseVariables(flags['secret-env'], 'secret-env', host.env),
     envFrom: flags['env-from'].map((text) => parseReference(text, 'env-from', ['Secret', 'ConfigMap'])),
