@@ -26,29 +26,43 @@ JSON
 # Makes image `python:test`, which has PyTorch and tqdm, or `ray:test`.
 install_image() {
   local name=$1 folder=$ADDON_HOME/$1-image
-  local variables='"PATH=/opt/env/bin:/bin", "LANG=C.UTF-8", "RAY_USAGE_STATS_ENABLED=0"'
+  local variables='"PATH=/opt/env/bin:/bin", "LANG=C.UTF-8"'
   [[ -s $folder/manifest.json ]] && return
   rm -rf "$folder"
   make_busybox_root "$folder/root"
-  add_host_programs "$folder/root"
+  add_system_files "$folder/root"
   case $name in
     python) make_environment "$folder/root" 'pytorch-cpu tqdm' ;;
-    ray) make_environment "$folder/root" pip "ray[default]==$RAY_VERSION" ;;
+    ray)
+      variables+=', "RAY_USAGE_STATS_ENABLED=0"'
+      # On a busy machine the dashboard misses its usual limits, and is not started again.
+      variables+=', "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT=300", "RAY_DASHBOARD_STARTUP_TIMEOUT_S=300"'
+      # KubeRay's probes run `wget -T`, at which busybox's crashes.
+      command -v wget >/dev/null || apt-get install -y -qq wget >/dev/null
+      add_host_program "$folder/root" /usr/bin/wget
+      make_environment "$folder/root" pip "ray[default]==$RAY_VERSION"
+      # Without this file, Ray asks the clouds' metadata addresses where it runs, even with its statistics off.
+      echo '{}' >"$folder/root/root/ray_bootstrap_config.yaml"
+      ;;
   esac
   pack_image "$folder" "{\"Env\": [$variables], \"Cmd\": [\"python\"]}" "[\"$name:test\"]"
   rm -r "$folder/root"
 }
 
 # KubeRay starts Ray with bash, and Python's packages expect the system's C and C++ libraries.
-add_host_programs() {
+add_system_files() {
   local root=$1 libraries
   libraries=$(dirname "$(ldd /bin/bash | awk '/libc\.so/ { print $3 }')")
   mkdir -p "$root"/{opt,root,usr/bin}
-  cp /bin/bash "$root/bin/"
+  add_host_program "$root" /bin/bash
   ln -s /bin/busybox "$root/usr/bin/env"
-  ldd /bin/bash | grep -o '/[^ ]*' | xargs cp --parents -t "$root"
   cp --parents -t "$root" "$libraries"/lib{m.so.6,dl.so.2,pthread.so.0,rt.so.1,util.so.1,resolv.so.2,gcc_s.so.1,stdc++.so.6}
   echo root:x:0:0:root:/root:/bin/sh >"$root/etc/passwd"
+}
+
+add_host_program() {
+  cp --remove-destination "$2" "$1/bin/"
+  ldd "$2" | grep -o '/[^ ]*' | xargs cp --parents -t "$1"
 }
 
 # Scripts name their interpreter by its full path, so the environment is made at the path that it has in the image.
