@@ -32,6 +32,11 @@ export async function setSuspended(
   for (const workload of toChange) await cluster.patchSpec('workloads', workload, { active: !suspend }, signal);
   if (workloads.length > 0) return toChange.length > 0 ? 'changed' : 'unchanged';
   if ((job.spec?.suspend ?? false) === suspend) return 'unchanged';
+  if (suspend && job.parent?.whyNoSuspend) {
+    throw new UserError(`cannot suspend ${typedNameOf(job)}: ${job.parent.whyNoSuspend}`, {
+      nextStep: `To stop it for good: kubectl kjob delete ${argumentOf(job)} -n ${namespaceOf(job)}`,
+    });
+  }
   await cluster.patchSpec(jobRefOf(job).resource, job, { suspend }, signal);
   return 'changed';
 }

@@ -2,8 +2,9 @@ import { condition, trueCondition, type Job } from '../objects/kubernetes.ts';
 import { JOB_SET_LABEL } from '../objects/marks.ts';
 import type { ParentDetails } from '../objects/parent-details.ts';
 import type { ChildRole } from '../objects/parent.ts';
-import { isRecord, listOf, number, record, text } from '../objects/shape.ts';
+import { listOf, number, record, text } from '../objects/shape.ts';
 import { conditions } from '../objects/trim.ts';
+import { fieldsOf } from './parent-fields.ts';
 import type { ParentKind, PodTemplate } from './parent-kind.ts';
 
 const OWN_CONTROLLER = 'jobset.sigs.k8s.io/jobset-controller';
@@ -88,5 +89,3 @@ export function roleInJobSet({ metadata }: Job): ChildRole {
     restart: Number(labels[JOB_SET_LABEL.restart]) || 0,
   };
 }
-
-const fieldsOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});

@@ -11,7 +11,14 @@ export type PodTemplate = {
 export type ParentManifest = Manifest & { metadata: ObjectMeta; spec: Record<string, unknown> };
 
 /** The flags of `run` that belong to no pod. Durations are in seconds, and 0 removes a limit. */
-export type ParentSettings = { command: string[]; retries?: number; nodes?: number; deadline?: number; ttl?: number };
+export type ParentSettings = {
+  command: string[];
+  retries?: number;
+  nodes?: number;
+  deadline?: number;
+  ttl?: number;
+  queue?: string;
+};
 
 /**
  * All that differs between the kinds of custom resource that run Jobs. Everything else takes such an object for a Job
@@ -22,6 +29,10 @@ export type ParentKind = {
   apiVersion: string;
   /** The kind that owns those of its pods that have no Job. */
   podOwnerKind?: string;
+  /** COMMAND goes to `applySettings` alone, and not to its containers. */
+  hasOwnCommand?: true;
+  /** Its pods can take no init container and no working directory, so a shell in the command does their work. */
+  hasFixedContainers?: true;
   /** Reads a whole object, in which any field may be absent or of the wrong type. */
   summarize(object: unknown, name: string): ParentSummary;
   roleOf(child: Job): ChildRole;

@@ -4,8 +4,10 @@ import { ownerOf } from '../objects/parent.ts';
 import { trim } from '../objects/trim.ts';
 import { jobSetKind } from './job-set.ts';
 import type { ParentKind, ParentManifest, PodTemplate } from './parent-kind.ts';
+import { rayJobKind } from './ray-job.ts';
+import { trainJobKind } from './train-job.ts';
 
-export const PARENT_KINDS: readonly ParentKind[] = [jobSetKind];
+export const PARENT_KINDS: readonly ParentKind[] = [jobSetKind, trainJobKind, rayJobKind];
 
 /** Undefined for a batch Job, and for any kind that kjob does not know. */
 export const parentKindOf = ({ kind }: { kind?: unknown }): ParentKind | undefined =>

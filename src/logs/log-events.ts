@@ -2,7 +2,8 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { EventSink } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import { externalControllerOf } from '../objects/job.ts';
-import { missingFailedLogsText, missingIndexLogText, missingLogsText } from '../state/missing-logs.ts';
+import { owningJobUid } from '../objects/kubernetes.ts';
+import { earlyRelayText, missingFailedLogsText, missingIndexLogText, missingLogsText } from '../state/missing-logs.ts';
 import { hasFailed } from '../state/pod-failure.ts';
 import { AbortScope, untilAborted } from '../support/abort.ts';
 import { ignoreError } from '../support/debug.ts';
@@ -10,6 +11,7 @@ import type { TrackedJob } from '../track/tracked-job.ts';
 import type { Tracker } from '../track/tracker.ts';
 import { JobLogs } from './job-logs.ts';
 import { LogListener, type UndeliveredLogs } from './log-listener.ts';
+import { RepeatedLines } from './repeated-lines.ts';
 import { headingOf, type LogSelection } from './selection.ts';
 
 /** Before Kubernetes 1.31 a verdict can come while pods are still in their grace period. */
@@ -24,6 +26,7 @@ export class LogEvents {
   readonly #scope: AbortScope;
   readonly #listener: LogListener;
   readonly #logs: JobLogs;
+  readonly #isRelayed: boolean;
 
   constructor(tracker: Tracker, tracked: TrackedJob, selection: LogSelection, sink: EventSink, signal: AbortSignal) {
     this.#cluster = tracker.cluster;
@@ -35,9 +38,16 @@ export class LogEvents {
     this.#scope = new AbortScope(signal);
     const onEvent: EventSink = (event) =>
       event.type === 'access' ? tracker.setReadable(event.source, event.readable) : sink(event);
-    this.#listener = new LogListener(tracked.ref, onEvent, (origin) => headingOf(tracked, origin, this.#selection));
+    const { whyNoLog, logRelay } = tracked.job.parent ?? {};
+    this.#isRelayed = logRelay !== undefined && selection.container === undefined && selection.pod === undefined;
+    const repeats = logRelay && this.#isRelayed ? new RepeatedLines(logRelay) : undefined;
+    this.#listener = new LogListener(
+      tracked.ref,
+      onEvent,
+      (origin) => headingOf(tracked, origin, this.#selection),
+      repeats,
+    );
     this.#logs = new JobLogs(tracker.cluster, tracked.ref, this.#selection, this.#listener, this.#scope.signal);
-    const { whyNoLog } = tracked.job.parent ?? {};
     if (whyNoLog) this.#listener.notice(`its log is in no pod: ${whyNoLog}`);
     this.#watchPods().catch(ignoreError('pick up new pods', this.#scope.signal));
   }
@@ -89,13 +99,19 @@ export class LogEvents {
   }
 
   get #pods(): TrackedJob['pods'] {
-    const { pods } = this.#tracked;
+    const { job, pods: all } = this.#tracked;
+    const pods =
+      this.#isRelayed && job.parent?.logRelay?.isInJob ? all.filter(({ pod }) => owningJobUid(pod) !== undefined) : all;
     return this.#selection.failedOnly ? pods.filter(hasFailed) : pods;
   }
 
   #reportMissingPods(): void {
     const manager = externalControllerOf(this.#tracked.job);
     if (manager) return this.#listener.notice(`its logs are not on this cluster: ${manager} runs its pods`);
+    const { whyNoLog, logRelay } = this.#tracked.job.parent ?? {};
+    if (whyNoLog) return;
+    const lost = this.#isRelayed && earlyRelayText(this.#pods, logRelay?.programEndedAt);
+    if (lost) this.#listener.gap(null, lost);
     const message = this.#tracked.podAccess === 'readable' && this.#missingPodsText();
     if (message) this.#listener.gap(null, `${message}; --log-dir keeps such logs`);
   }

@@ -2,6 +2,7 @@ import type { EventSink, LogOrigin } from '../events/events.ts';
 import type { JobRef } from '../events/job-ref.ts';
 import { explain } from '../support/errors.ts';
 import type { LogLines } from '../support/log-lines.ts';
+import type { RepeatedLines } from './repeated-lines.ts';
 import type { LogHeading } from './selection.ts';
 
 /** What was requested and not delivered, for a reason that a second try could cure. Lines lost for good do not count. */
@@ -12,10 +13,12 @@ export class LogListener {
   readonly #job: JobRef;
   readonly #sink: EventSink;
   readonly #headingOf: (origin: LogOrigin) => LogHeading;
+  readonly #repeats: RepeatedLines | undefined;
   readonly #concurrent = new WeakSet<LogOrigin>();
   readonly #undelivered = new Set<UndeliveredLogs>();
 
-  constructor(job: JobRef, sink: EventSink, headingOf: (origin: LogOrigin) => LogHeading) {
+  constructor(job: JobRef, sink: EventSink, headingOf: (origin: LogOrigin) => LogHeading, repeats?: RepeatedLines) {
+    this.#repeats = repeats;
     this.#job = job;
     this.#sink = sink;
     this.#headingOf = headingOf;
@@ -32,7 +35,9 @@ export class LogListener {
     void this.#sink({ type: 'logStart', job: this.#job, origin, concurrent, attempt });
   }
 
-  lines(origin: LogOrigin, lines: LogLines): void | Promise<void> {
+  lines(origin: LogOrigin, read: LogLines): void | Promise<void> {
+    const lines = this.#repeats ? this.#repeats.filter(origin, read) : read;
+    if (!lines) return;
     return this.#sink({ type: 'log', job: this.#job, origin, lines, concurrent: this.#concurrent.has(origin) });
   }
 

@@ -7,6 +7,7 @@ import { listed } from '../support/text.ts';
 import { applyPodSettings, type EditInputs } from './apply-settings.ts';
 import { allContainers, type Draft, type DraftJob, type DraftPod } from './draft.ts';
 import { withLogWrapper } from './edits/log-to.ts';
+import { withStartScript } from './edits/start-script.ts';
 import { identityOf } from './names.ts';
 import type { PlannedJob } from './plan.ts';
 import type { JobSettings, RunRequest } from './settings/settings.ts';
@@ -47,11 +48,12 @@ export function planParent(
 ): PlannedJob {
   checkContainerName(manifest, settings.container);
   const drafts: Draft[] = [];
+  const podSettings = kind.hasOwnCommand ? { ...settings, command: [] } : settings;
   const edited = kind.mapPods(kind.applySettings(manifest, settings), (template) => {
     const job = { kind: kind.kind, metadata: manifest.metadata, spec: { template } } as DraftJob;
-    const draft = applyPodSettings({ job, owned: [], named }, settings, inputs);
+    const draft = applyPodSettings({ job, owned: [], named }, podSettings, inputs);
     drafts.push(draft);
-    return draft.job.spec.template;
+    return templateFor(kind, draft.job);
   });
   if (!drafts[0]) {
     throw new UserError(`${typedNameOf(manifest)} has no pod template`, {
@@ -70,6 +72,9 @@ export function planParent(
   return { job: job as JobManifest, owned: [...owned.values()], named };
 }
 
+const templateFor = (kind: ParentKind, job: DraftJob): DraftJob['spec']['template'] =>
+  kind.hasFixedContainers ? withStartScript(job) : job.spec.template;
+
 /** `drafts` are those of the manifest's pod templates, in order. */
 function withLogWrappers(
   kind: ParentKind,
@@ -78,9 +83,8 @@ function withLogWrappers(
   notices: Set<string>,
 ): ParentManifest {
   const parallelism = trimParent(kind, manifest).spec?.parallelism;
-  const templates = drafts.map(
-    ({ job, ...rest }) =>
-      withLogWrapper({ ...rest, job: { ...job, spec: { ...job.spec, parallelism } } }, notices).job.spec.template,
+  const templates = drafts.map(({ job, ...rest }) =>
+    templateFor(kind, withLogWrapper({ ...rest, job: { ...job, spec: { ...job.spec, parallelism } } }, notices).job),
   );
   return kind.mapPods(manifest, (template) => templates.shift() ?? template);
 }

@@ -1,6 +1,18 @@
 /** An object in the same namespace, as an owner reference names it. */
 export type OwnerName = { kind: string; name: string };
 
+/** Where a parent's pods only relay a log that is kept elsewhere. */
+export type LogRelay = {
+  /** Each pod prints the log from its start, after a line that holds this. */
+  startsAfter: string;
+  /** After a line that holds this, it prints the log's last lines a second time. */
+  quotesAfter: string;
+  /** They belong to a Job. Its other pods may have a container of the same name. */
+  isInJob?: true;
+  /** A pod may end before this. */
+  programEndedAt?: string;
+};
+
 /** What a parent, such as a JobSet, has that no batch Job has. Its kind reads this from the whole object. */
 export type ParentDetails = {
   /** The direct owners of its Jobs, and of its pods that have no Job. */
@@ -10,6 +22,8 @@ export type ParentDetails = {
   podSelectors: string[];
   /** The groups in which `exec` looks for a pod, in order. By default it takes any pod that has the main container. */
   groups?: string[];
+  /** The name of the pod that `exec` takes, where that pod has no Job. */
+  mainPod?: string;
   /** How often it has started again after a failure, where its own status says so. */
   restarts?: number;
   /** Where the parent knows better than its pods whether the program runs. A pod that is stuck still shows. */
@@ -22,4 +36,7 @@ export type ParentDetails = {
   logContainer?: string;
   /** Why the program's log is in no pod. */
   whyNoLog?: string;
+  logRelay?: LogRelay;
+  /** Why it must not be suspended. */
+  whyNoSuspend?: string;
 };

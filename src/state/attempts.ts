@@ -1,6 +1,6 @@
 import { firstSeen, lastSeen } from '../objects/event.ts';
 import { condition, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
-import { preemptorUidIn } from '../objects/kueue.ts';
+import { preemptorUidIn, queueNameOf } from '../objects/kueue.ts';
 import { parentTransitions } from './children.ts';
 import { clusterReason, type Reason } from './reason.ts';
 import type { Attempt } from './report.ts';
@@ -21,7 +21,11 @@ export function transitionsIn(snapshot: Snapshot): Transition[] {
     void (at !== undefined && transitions.push({ at, ...transition }));
   if (!job.spec?.suspend) add(timeOf(job.status?.startTime), { starts: true });
   const suspension = condition(job, SUSPENDED);
-  add(timeOf(suspension?.lastTransitionTime), suspension?.status === 'True' ? stop(SUSPENDED) : { starts: true });
+  // A parent's controller may record its first suspension after Kueue has admitted it. The Workload has the real stops.
+  const isLate =
+    job.parent && suspension?.status === 'True' && queueNameOf(job) && snapshot.access.workloads !== 'forbidden';
+  if (!isLate)
+    add(timeOf(suspension?.lastTransitionTime), suspension?.status === 'True' ? stop(SUSPENDED) : { starts: true });
   add(timeOf(trueCondition(workload, 'Admitted')?.lastTransitionTime), { starts: true });
   const eviction = trueCondition(workload, 'Evicted');
   add(timeOf(eviction?.lastTransitionTime), stop(clusterReason(eviction?.reason ?? 'Evicted'), eviction?.message));

@@ -1,10 +1,12 @@
 import { groupByInvolvedObject } from '../objects/event.ts';
 import { effectiveParallelism, rankCountOf } from '../objects/job.ts';
-import { condition, owningJobUid, timeOf, uidOf, type Job } from '../objects/kubernetes.ts';
+import { condition, owningJobUid, timeOf, trueCondition, uidOf, type Job } from '../objects/kubernetes.ts';
 import { queueNameOf } from '../objects/kueue.ts';
 import { COMPLETION_INDEX } from '../objects/marks.ts';
 import type { PodHistory } from './pod-history.ts';
 import type { Child, Snapshot } from './snapshot.ts';
+
+const MAX_UNSUSPEND_MS = 10_000;
 
 export function restartsOf({ job, children = [] }: Pick<Snapshot, 'job' | 'children'>): number {
   return children.reduce((max, { restart = 0 }) => Math.max(max, restart), job.parent?.restarts ?? 0);
@@ -75,7 +77,11 @@ export function parentTransitions(snapshot: Snapshot): { at: number; starts: boo
     if (restart > 0) restarts.set(restart, { stop: Math.min(stop, createdAt), start: Math.min(start, startedAt) });
   }
   const startedAt = timeOf(job.status?.startTime);
-  if (job.parent?.restarts && startedAt) restarts.set(job.parent.restarts, { stop: startedAt, start: startedAt });
+  // A new admission sets the start time too.
+  const admittedAt = timeOf(trueCondition(snapshot.workload, 'Admitted')?.lastTransitionTime) ?? 0;
+  const isReadmission = (startedAt ?? 0) - admittedAt < MAX_UNSUSPEND_MS;
+  if (job.parent?.restarts && startedAt && !isReadmission)
+    restarts.set(job.parent.restarts, { stop: startedAt, start: startedAt });
   const wasHeld = job.spec?.suspend || condition(job, 'Suspended') || queueNameOf(job);
   return [
     { at: wasHeld ? NaN : (timeOf(job.metadata?.creationTimestamp) ?? NaN), starts: true },

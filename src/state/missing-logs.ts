@@ -1,3 +1,5 @@
+import { containersOf } from '../objects/pod.ts';
+import type { PodHistory } from './pod-history.ts';
 import { timeOf, type Job } from '../objects/kubernetes.ts';
 import { parseIndexRanges } from '../support/index-ranges.ts';
 import { counted } from '../support/text.ts';
@@ -66,5 +68,17 @@ export function missingIndexLogText(
   const unexplained = report.counts.failed > report.pods.filter(({ phase }) => phase === 'Failed').length;
   return pods.length === 0 && (unexplained || report.queue?.evictions)
     ? `the log of index ${index} may be missing: it has no pod, and some pods were deleted`
+    : undefined;
+}
+
+/** The two times come from different nodes, in whole seconds. */
+const CLOCK_SKEW_MS = 3000;
+
+/** A warning where the pods that relay a program's log, oldest first, ended before the program did. */
+export function earlyRelayText(pods: readonly PodHistory[], programEndedAt: string | undefined): string | undefined {
+  const [container] = containersOf(pods.at(-1)?.pod ?? {}).filter(({ role }) => role !== 'init' && role !== 'sidecar');
+  const endedAt = timeOf(container?.status.state?.terminated?.finishedAt) ?? Infinity;
+  return endedAt + CLOCK_SKEW_MS < (timeOf(programEndedAt) ?? 0)
+    ? 'the submitter ended before the program did, so the rest of its log is in no pod'
     : undefined;
 }

@@ -1,6 +1,6 @@
 import { lastSeen } from '../objects/event.ts';
 import { externalControllerOf, typedNameOf, verdictOf } from '../objects/job.ts';
-import { nameOf, namespaceOf, owningJobUid, timeOf, uidOf } from '../objects/kubernetes.ts';
+import { nameOf, namespaceOf, owningJobUid, timeOf, trueCondition, uidOf } from '../objects/kubernetes.ts';
 import { kindOf } from '../objects/parent.ts';
 import { hasEnded } from '../objects/pod.ts';
 import { activeStatus, FINISHING, NO_POD_YET, RUNNING, SLOW_START_MS, withoutPods } from './active.ts';
@@ -84,12 +84,15 @@ function withoutActiveJobs(snapshot: Snapshot, children: readonly Child[], now: 
 }
 
 /** A controller that cannot create a child says so only in an event. */
-function refusal({ job, events, pods }: Snapshot): JobStatus | undefined {
+function refusal({ job, events, pods, workload }: Snapshot): JobStatus | undefined {
   const event = events.findLast(
     ({ involvedObject, reason = '' }) => involvedObject?.uid === uidOf(job) && CREATION_FAILED.test(reason),
   );
   const newestPodAt = timeOf(pods.at(-1)?.pod.metadata?.creationTimestamp) ?? 0;
-  if (!event || (lastSeen(event) ?? 0) <= newestPodAt) return undefined;
+  // Trainer reports one such error at each eviction, and recovers at the next admission.
+  const admittedAt = timeOf(trueCondition(workload, 'Admitted')?.lastTransitionTime) ?? 0;
+  const seenAt = (event && lastSeen(event)) ?? 0;
+  if (!event || seenAt <= newestPodAt || seenAt < admittedAt) return undefined;
   return {
     state: 'stuck',
     reason: 'FailedCreate',

@@ -1,7 +1,7 @@
 import { verdictOf, verdictTimeOf } from '../objects/job.ts';
 import { nameOf, owningJobUid, uidOf, type Condition } from '../objects/kubernetes.ts';
 import { MARK } from '../objects/marks.ts';
-import { kindOf } from '../objects/parent.ts';
+import { kindOf, ownerOf } from '../objects/parent.ts';
 import { counted } from '../support/text.ts';
 import { childSnapshotsOf, latestChildren, restartsOf, roleText } from './children.ts';
 import { failedStatus, failedWithExitCode, unexplainedFailure } from './job-failure.ts';
@@ -35,7 +35,11 @@ export function restartDetailsOf(snapshot: Snapshot): Pick<StatusDetails, 'resta
       return message === undefined ? [] : { restart, message };
     },
   );
-  const seenAttempts = new Set(seen.map(({ restart, job }) => restart ?? uidOf(job))).size;
+  // Without Jobs, the pods of each attempt have an owner of their own.
+  const seenAttempts =
+    children.length > 0
+      ? new Set(seen.map(({ restart, job }) => restart ?? uidOf(job))).size
+      : Math.max(0, new Set(pods.map(({ pod }) => ownerOf(pod)?.uid)).size - 1);
   return { restartCauses, unseenRestarts: Math.max(0, restarts - seenAttempts) };
 }
 

@@ -70,7 +70,11 @@ export function runningContainerIn(
   pods: readonly Pod[],
   choice: ContainerChoice,
 ): RunningContainer | undefined {
-  const groups = snapshot.job.parent?.groups;
+  const { groups, mainPod } = snapshot.job.parent ?? {};
+  if (mainPod && choice.container === undefined) {
+    const main = pods.filter((pod) => nameOf(pod) === mainPod);
+    return runningContainerOf(snapshot.job, main, choice);
+  }
   if (!groups || choice.container !== undefined) return runningContainerOf(snapshot.job, pods, choice);
   const children = latestChildren(snapshot).sort((a, b) => (a.replica ?? 0) - (b.replica ?? 0));
   for (const group of groups) {

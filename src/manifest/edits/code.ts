@@ -11,13 +11,15 @@ import { addMount } from './volumes.ts';
 
 const DEFAULT_FOLDER = '/workspace';
 const CODE_VOLUME = 'kjob-code';
-const ARCHIVE_VOLUME = 'kjob-code-archive';
+export const ARCHIVE_VOLUME = 'kjob-code-archive';
 
 /** Its argument is the archive's checksum. With -m the files get today's date: a zip, such as a wheel, cannot hold 1970. */
-const UNPACK_SCRIPT = `cd /${ARCHIVE_VOLUME} && sum=$(cat part-* | sha256sum) || exit 126
+export const unpackScript = (
+  folder: string,
+): string => `cd /${ARCHIVE_VOLUME} && sum=$(cat part-* | sha256sum) || exit 126
 [ "\${sum%% *}" = "$1" ] || { echo "the archive does not match its checksum"; exit 126; }
 umask 0
-cat part-* | tar -xzmof - -C /${CODE_VOLUME} || exit 126`;
+cat part-* | tar -xzmof - -C ${folder} || exit 126`;
 
 /** Where the code goes. A copy of a Job that had `--code` keeps its folder. */
 export function codeFolder({ container }: Edit, { workdir }: JobSettings): string {
@@ -49,7 +51,7 @@ export function addCode(edit: Edit, code: Code, mountPath: string): void {
   (pod.initContainers ??= []).unshift({
     name: CODE_CONTAINER,
     image,
-    command: ['sh', '-c', UNPACK_SCRIPT, CODE_CONTAINER, code.checksum].map(escapeExpansion),
+    command: ['sh', '-c', unpackScript(`/${CODE_VOLUME}`), CODE_CONTAINER, code.checksum].map(escapeExpansion),
     volumeMounts: [ARCHIVE_VOLUME, CODE_VOLUME].map((name) => ({ name, mountPath: `/${name}` })),
     terminationMessagePolicy: 'FallbackToLogsOnError',
   });
