@@ -14,8 +14,8 @@ export class Recorder {
     this.#stage = stage;
   }
 
-  async start(): Promise<void> {
-    for (const kind of TRACED_KINDS) {
+  async start(moreKinds: string[]): Promise<void> {
+    for (const kind of [...TRACED_KINDS, ...moreKinds]) {
       // Without resourceVersion=0 the server waits for its watch cache to be current, which can time out on an idle cluster.
       await this.#readLines(`${kind}?watch=true&resourceVersion=0`, (line) => {
         const { type, object } = JSON.parse(line);

@@ -10,7 +10,8 @@ export const TRACE_NAMESPACE = 'ml';
 /** `at` counts milliseconds from the start of the trace. */
 export type Change = {
   at: number;
-  kind: (typeof TRACED_KINDS)[number];
+  /** One of `TRACED_KINDS`, or a parent's resource. */
+  kind: string;
   type: 'ADDED' | 'MODIFIED' | 'DELETED';
   object: Json;
 };
@@ -19,9 +20,19 @@ export type Change = {
 export type TracedLog = { pod: string; container: string; restart: number; lines: string[] };
 
 /** All that happened in a namespace of a real cluster. `job` names the Job that it is about; there may be others. */
-export type Trace = { job: string; startedAt: string; localQueues: Json[]; changes: Change[]; logs: TracedLog[] };
+export type Trace = {
+  job: string;
+  /** Where `job` is no batch Job: its resource. */
+  resource?: string;
+  startedAt: string;
+  localQueues: Json[];
+  changes: Change[];
+  logs: TracedLog[];
+};
 
-export const traceNames = (): string[] => readdirSync(TRACES).map((file) => basename(file, '.json'));
+/** The traces of batch Jobs. Those of other kinds are in the folder `parents`. */
+export const traceNames = (): string[] =>
+  readdirSync(TRACES).flatMap((file) => (file.endsWith('.json') ? basename(file, '.json') : []));
 
 export const readTrace = (name: string): Trace => JSON.parse(readFileSync(join(TRACES, `${name}.json`), 'utf8'));
 

@@ -4,6 +4,7 @@ import { type Change, containerRuns, type Trace } from '../traces.ts';
 import { until } from '../until.ts';
 import type { ApiServer } from './api-server.ts';
 import { timeOf } from './container-log.ts';
+import { CUSTOM_RESOURCES } from './discovery.ts';
 import { ok } from './request.ts';
 
 export type ReplayOptions = {
@@ -11,6 +12,8 @@ export type ReplayOptions = {
   longestPauseMs?: number;
   /** Holds each change to one of the Job's pods until a client has opened the logs that the pod has so far. */
   waitsForLogReads?: boolean;
+  /** Plays on the server's own clock, such as a fake one, in steps of this length. */
+  tickMs?: number;
 };
 
 type Step = { at: number; take(): unknown };
@@ -24,20 +27,26 @@ export class Replay {
   #steps: Step[];
   #longestPauseMs: number;
   #waitsForLogReads: boolean;
+  #tickMs: number | undefined;
   #annotations = {};
 
   /** Feeds the server all that came before the Job. The rest follows when a client creates it, or at `play`. */
   constructor(
     server: ApiServer,
     recorded: Trace,
-    { longestPauseMs = Infinity, waitsForLogReads = false }: ReplayOptions = {},
+    { longestPauseMs = Infinity, waitsForLogReads = false, tickMs }: ReplayOptions = {},
   ) {
     this.#server = server;
     this.#longestPauseMs = longestPauseMs;
     this.#waitsForLogReads = waitsForLogReads;
+    this.#tickMs = tickMs;
+    const resource = recorded.resource ?? 'jobs';
+    server.serve(
+      ...new Set(recorded.changes.map(({ kind }) => kind).filter((kind) => CUSTOM_RESOURCES.includes(kind))),
+    );
     const trace = (this.#trace = movedBy(
       recorded,
-      Date.now() - Date.parse(recorded.startedAt) - this.#creation(recorded).at,
+      server.clock.now() - Date.parse(recorded.startedAt) - this.#creation(recorded).at,
     ));
     const creation = this.#creation(trace);
     this.job = creation.object;
@@ -48,11 +57,11 @@ export class Replay {
     for (const change of trace.changes.filter(isEarlier)) this.#apply(change);
     const later = trace.changes.filter((change) => change !== creation && !isEarlier(change));
     this.#steps = [...this.#logSteps(), ...later.map((change) => this.#changeStep(change))].sort((a, b) => a.at - b.at);
-    server.intercept('create jobs', ({ body, isDryRun }, { serve }) => {
-      if (isDryRun || server.get('jobs', body.metadata.name)) return serve();
+    server.intercept(`create ${resource}`, ({ body, isDryRun }, { serve }) => {
+      if (isDryRun || server.get(resource, body.metadata.name)) return serve();
       this.#annotations = body.metadata.annotations;
       void this.play();
-      return ok(server.get('jobs', trace.job), 201);
+      return ok(server.get(resource, trace.job), 201);
     });
   }
 
@@ -62,14 +71,21 @@ export class Replay {
     this.#apply(creation);
     let now = creation.at;
     for (const step of this.#steps) {
-      if (step.at > now) await delay(Math.min(step.at - now, this.#longestPauseMs), undefined, { ref: false });
-      now = Math.max(now, step.at);
+      if (step.at > now) now += await this.#pause(step.at - now);
       await step.take();
     }
   }
 
-  #creation({ job, changes }: Trace): Change {
-    const creation = changes.find(({ kind, object }) => kind === 'jobs' && object.metadata.name === job);
+  /** Resolves to the time of the trace that has passed. */
+  async #pause(ms: number): Promise<number> {
+    if (this.#tickMs === undefined) return delay(Math.min(ms, this.#longestPauseMs), ms, { ref: false });
+    const rounded = Math.ceil(ms / this.#tickMs) * this.#tickMs;
+    await new Promise<void>((resolve) => this.#server.clock.setTimer(rounded, resolve));
+    return rounded;
+  }
+
+  #creation({ job, resource = 'jobs', changes }: Trace): Change {
+    const creation = changes.find(({ kind, object }) => kind === resource && object.metadata.name === job);
     if (!creation) throw new Error(`The trace lacks its Job, ${job}.`);
     return creation;
   }
