@@ -21,9 +21,9 @@ describe.for([BUSYBOX, '/bin/dash', '/bin/bash'])('%s', (shell) => {
     const [sh, folder] = [join(root, 'sh'), join(root, "lo g's $(x)")];
     symlinkSync(shell, sh);
     const [log, records] = [join(folder, 'pod.log'), join(folder, '.kjob/pod.jsonl')];
-    function start(command, { streams = 'merged', env = {}, input = '', claimSize } = {}) {
+    function start(command, { env = {}, input = '', claimSize } = {}) {
       const program = typeof command === 'string' ? [sh, '-c', command] : command;
-      const args = [folder, join(root, 'pipes'), '"container":"main"', streams, 'pvc/data', '--', ...program];
+      const args = [folder, join(root, 'pipes'), '"container":"main"', 'pvc/data', '--', ...program];
       const wrapper = [sh, '-c', LOG_TO_SCRIPT.replaceAll('/bin/sh', sh), 'kjob-log-to', ...args];
       // Only the logs are on the small disk, so that the records can be read afterwards.
       const mount = `mkdir .kjob && mount -t tmpfs -o size=${claimSize} none "$0" && ln -s "$PWD/.kjob" "$0" && exec "$@"`;
@@ -77,11 +77,10 @@ describe.for([BUSYBOX, '/bin/dash', '/bin/bash'])('%s', (shell) => {
     ]);
   });
 
-  test('stdin reaches the program, and its streams can stay apart', async (context) => {
+  test('stdin reaches the program', async (context) => {
     const { run, saved } = container(context);
-    const result = await run('cat; echo problem >&2', { streams: 'separate', input: 'in\n' });
-    expect(result).toEqual({ code: 0, stdout: 'in\n', stderr: 'problem\n' });
-    expect(saved().split('\n').sort()).toEqual(['', 'in', 'problem']);
+    expect(await run('cat', { input: 'in\n' })).toEqual({ code: 0, stdout: 'in\n', stderr: '' });
+    expect(saved()).toBe('in\n');
   });
 
   test('arguments, the environment and open descriptors are as without the wrapper', async (context) => {

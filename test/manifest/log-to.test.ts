@@ -14,7 +14,6 @@ test('the program runs under the wrapper, with the claim mounted', async () => {
     '/kjob-log-claim/a/b/train',
     '/kjob-log-pipes',
     '"container":"main"',
-    'merged',
     'pvc/data:a/b',
   ]);
   expect(withoutLogWrapper(container.command)).toEqual(['python', '--', '$$(x)']);
@@ -30,11 +29,10 @@ test('a claim that is already mounted is one volume', async () => {
   expect(container.volumeMounts).toContainEqual({ name: 'kjob-mount-0', mountPath: '/kjob-log-claim' });
 });
 
-test("a manifest's command and arguments are kept, and a container with stdin keeps its streams apart", async () => {
-  const manifest = aJob({ container: { command: ['run', '$(A)'], args: ['b'], stdin: true } });
+test("a manifest's command and arguments are kept", async () => {
+  const manifest = aJob({ container: { command: ['run', '$(A)'], args: ['b'] } });
   const { container } = await planned('--log-to=pvc/data', { manifest });
   expect([withoutLogWrapper(container.command), container.args]).toEqual([['run', '$(A)'], ['b']]);
-  expect(wrapperArgs(container)).toContain('separate');
 });
 
 test('each point of a sweep has its own folder and command', async () => {

@@ -17,8 +17,8 @@ export const POD_FIELDS = {
 };
 
 /** Every variable has the prefix, since assigning to one that is in the environment would change the program's. */
-const OPEN_LOG = `kjob_dir=$1 kjob_tmp=$2 kjob_fields=$3 kjob_streams=$4 kjob_to=$5 kjob_path=$PATH
-shift 6
+const OPEN_LOG = `kjob_dir=$1 kjob_tmp=$2 kjob_fields=$3 kjob_to=$4 kjob_path=$PATH
+shift 5
 trap 'exit 143' TERM
 PATH=$PATH:/usr/bin:/bin
 refuse() {
@@ -40,10 +40,11 @@ unset ${Object.keys(POD_FIELDS).join(' ')}
 
 /**
  * The copying processes ignore signals, since a script's `kill 0` reaches them too. They are known by descriptor 9.
- * After a failed write the rest is discarded, so that the program goes on and the file has no hole.
+ * One pipe for stdout and stderr keeps their order. After a failed write the rest is discarded, so that the program
+ * goes on and the file has no hole.
  */
 const START_COPYING = `rm -f "$kjob_tmp"/*
-mkfifo "$kjob_tmp/out" "$kjob_tmp/err" "$kjob_tmp/copy" "$kjob_tmp/running" || refuse "--log-to cannot create its pipes"
+mkfifo "$kjob_tmp/out" "$kjob_tmp/copy" "$kjob_tmp/running" || refuse "--log-to cannot create its pipes"
 exec 9>"$kjob_tmp/copier"
 (
   trap '' ${FORWARDED_SIGNALS} XFSZ
@@ -54,16 +55,10 @@ exec 9>"$kjob_tmp/copier"
   exit 1
 ) &
 kjob_writer=$!
-exec 8>"$kjob_tmp/copy"
-(trap '' ${FORWARDED_SIGNALS}; exec tee -a "$kjob_tmp/copy" <"$kjob_tmp/out") &
-kjob_tees=$!
-exec 4>"$kjob_tmp/out" 5>&4
-if [ "$kjob_streams" = separate ]; then
-  (trap '' ${FORWARDED_SIGNALS}; exec tee -a "$kjob_tmp/copy" <"$kjob_tmp/err" >&2 4>&- 5>&-) &
-  kjob_tees="$kjob_tees $!"
-  exec 5>"$kjob_tmp/err"
-fi
-exec 8>&- 9>&-
+exec 4>"$kjob_tmp/copy"
+(trap '' ${FORWARDED_SIGNALS}; exec tee "$kjob_tmp/copy" <"$kjob_tmp/out") &
+kjob_tee=$!
+exec 4>"$kjob_tmp/out" 9>&-
 `;
 
 /**
@@ -71,16 +66,16 @@ exec 8>&- 9>&-
  * SIGINT and SIGQUIT, which dash and busybox cannot undo. So the program starts in the foreground of a subshell, and
  * releases the wrapper by killing that subshell's parent. The subshell holds the pipe `running` until it has the status.
  */
-const RUN_PROGRAM = `(trap '' ${FORWARDED_SIGNALS}; exec cat <"$kjob_tmp/running" 4>&- 5>&-) &
+const RUN_PROGRAM = `(trap '' ${FORWARDED_SIGNALS}; exec cat <"$kjob_tmp/running" 4>&-) &
 kjob_monitor=$!
 exec 3>"$kjob_tmp/running"
 forward() { { read -r kjob_pid <"$kjob_tmp/pid" && kill -s $1 $kjob_pid; } 2>/dev/null; }
 for kjob_signal in ${FORWARDED_SIGNALS}; do trap "forward $kjob_signal" $kjob_signal; done
-kjob_exec='echo $$ >"$1/pid"; kill -9 $2; shift 2; exec "$@" >&4 2>&5 3>&- 4>&- 5>&-'
+kjob_exec='echo $$ >"$1/pid"; kill -9 $2; shift 2; exec "$@" >&4 2>&4 3>&- 4>&-'
 kjob_run='(trap : ${FORWARDED_SIGNALS}; kjob_exec=$1 kjob_tmp=$2; shift 2
   ${WRAPPER_SHELL} -c "$kjob_exec" kjob "$kjob_tmp" $$ "$@"; echo $? >"$kjob_tmp/status"); :'
 { PATH=$kjob_path ${WRAPPER_SHELL} -c "$kjob_run" kjob "$kjob_exec" "$kjob_tmp" "$@"; } >/dev/null 2>&1
-exec 3>&- 4>&- 5>&-
+exec 3>&- 4>&-
 while kill -0 $kjob_monitor 2>/dev/null; do wait $kjob_monitor; done
 trap '' ${FORWARDED_SIGNALS}
 { read -r kjob_status <"$kjob_tmp/status"; } 2>/dev/null || kjob_status=137
@@ -100,9 +95,9 @@ if [ $$ = 1 ]; then
   done
   kill -CONT -1
 fi 2>/dev/null
-if [ -n "$kjob_lingers" ]; then { sleep ${LINGER_SECONDS}; kill -9 $kjob_tees; } >/dev/null 2>&1 & fi
+if [ -n "$kjob_lingers" ]; then { sleep ${LINGER_SECONDS}; kill -9 $kjob_tee; } >/dev/null 2>&1 & fi
 kjob_complete=true
-for kjob_copier in $kjob_tees $kjob_writer; do wait $kjob_copier 2>/dev/null || kjob_complete=false; done
+for kjob_copier in $kjob_tee $kjob_writer; do wait $kjob_copier 2>/dev/null || kjob_complete=false; done
 record "\\"exitCode\\":$kjob_status,\\"complete\\":$kjob_complete"
 exit $kjob_status
 `;
@@ -111,6 +106,6 @@ exit $kjob_status
  * POSIX sh, for busybox, dash and bash. It runs a program, copies its output to a file, and exits with its status.
  *
  * Its arguments are the Job's folder on the claim, an empty folder for pipes, more fields for the `StartRecord` as
- * JSON, `merged` or `separate` for stdout and stderr, the claim's name for messages, `--`, and the program.
+ * JSON, the claim's name for messages, `--`, and the program.
  */
 export const LOG_TO_SCRIPT = OPEN_LOG + START_COPYING + RUN_PROGRAM + FINISH;

@@ -36,7 +36,7 @@ export function withLogWrapper(draft: Draft, notices: Set<string>): Draft {
   const claim = claimVolume(volumes, mark.claim);
   const wrapped: ContainerSpec = {
     ...target,
-    command: [...wrapperCommand(draft.job, mark, target).map(escapeExpansion), ...(target.command ?? [])],
+    command: [...wrapperCommand(draft.job, mark).map(escapeExpansion), ...(target.command ?? [])],
     env: [
       ...(target.env ?? []),
       ...Object.entries(POD_FIELDS).map(([name, fieldPath]) => ({ name, valueFrom: { fieldRef: { fieldPath } } })),
@@ -53,7 +53,7 @@ export function withLogWrapper(draft: Draft, notices: Set<string>): Draft {
   return { ...draft, job };
 }
 
-function wrapperCommand(job: DraftJob, mark: LogToMark, { stdin }: ContainerSpec): string[] {
+function wrapperCommand(job: DraftJob, mark: LogToMark): string[] {
   const folder = posix.join(CLAIM_FOLDER, mark.dir, nameOf(job));
   const { parallelism = 1, completions = Infinity } = job.spec;
   const fields = {
@@ -62,9 +62,7 @@ function wrapperCommand(job: DraftJob, mark: LogToMark, { stdin }: ContainerSpec
     point: pointOf(job)?.index,
     parallel: Math.min(parallelism, completions) > 1 || undefined,
   };
-  // One pipe keeps the order of the two streams. Only an attached client can tell them apart.
-  const streams = stdin ? 'separate' : 'merged';
-  const args = [folder, PIPES_FOLDER, JSON.stringify(fields).slice(1, -1), streams, claimFolderText(mark)];
+  const args = [folder, PIPES_FOLDER, JSON.stringify(fields).slice(1, -1), claimFolderText(mark)];
   return [WRAPPER_SHELL, '-c', LOG_TO_SCRIPT, WRAPPER_NAME, ...args, '--'];
 }
 
