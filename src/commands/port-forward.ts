@@ -1,3 +1,4 @@
+import { typedName } from '../state/names.ts';
 import { forwardPorts } from '../streams/forward/forward-ports.ts';
 import { parsePortMappings } from '../streams/forward/port-mappings.ts';
 import { EXIT } from '../support/exit-codes.ts';
@@ -41,7 +42,7 @@ export default defineCommand({
       signal: app.signal,
     }).finally(() => printer.close());
     app.console.say(
-      `job/${report.name} ${report.state === 'deleted' ? 'was' : 'has'} ${report.state}, so forwarding ends`,
+      `${typedName(report)} ${report.state === 'deleted' ? 'was' : 'has'} ${report.state}, so forwarding ends`,
     );
   },
 });
