@@ -5,6 +5,7 @@ import { listGrowth, podsGrowth, volumeGrowth, waitGrowth } from './growth.ts';
 import { memory, requests } from './load.ts';
 import { type Row, formatRow } from './row.ts';
 import { list, logPath, manyPods, onePod, status, verdict, version } from './speed.ts';
+import { exec, forwardedPort } from './streams.ts';
 import { releaseCluster } from './environments.ts';
 import { measureView } from './view.ts';
 
@@ -20,6 +21,8 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   status,
   'one-pod': onePod,
   verdict,
+  exec,
+  port: forwardedPort,
   memory,
   code,
   requests,

@@ -25,6 +25,7 @@ export async function compareTimes(
   commands: Record<string, Command>,
   rounds: number,
   digest: Digest,
+  { isSilent = false } = {},
 ): Promise<Record<string, number>> {
   const candidates = Object.entries(commands).map(([name, command]) => ({ name, command, times: [] as number[] }));
   const file = join(sandbox.dir, 'output');
@@ -37,7 +38,7 @@ export async function compareTimes(
       if (round > 0) times.push(ms);
       const bytes = readFileSync(file);
       const actual = digest(bytes);
-      if (!actual || bytes.length === 0 || actual !== (expected ??= actual)) {
+      if (!actual || (bytes.length === 0) !== isSilent || actual !== (expected ??= actual)) {
         throw new Error(
           `The output of ${name} is empty, or differs from that of the other commands: ${bytes.subarray(0, 300)}`,
         );
