@@ -3,6 +3,7 @@ import { readTargetResults } from '../results/read.ts';
 import { resultsProblem, resultsText } from '../results/format.ts';
 import { parseResultOrder, sortResults } from '../results/sort.ts';
 import type { ResultItem } from '../state/result.ts';
+import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { App } from './app.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
@@ -36,7 +37,13 @@ export default defineCommand({
     const order = flags.sort === undefined ? undefined : parseResultOrder(flags.sort);
     const top = flags.top === undefined ? Infinity : parseInteger(flags.top, 'top', 1);
     const connected = await app.connect();
-    const items = await readTargetResults(connected.cluster, await resolveName(app, connected, names[0] ?? ''), signal);
+    const target = await resolveName(app, connected, names[0] ?? '');
+    if (target.jobs[0]?.parent) {
+      throw new UserError(`a ${target.kind.noun} has no result: results are read from batch Jobs`, {
+        nextStep: 'Have it write to a claim, and fetch that with kubectl kjob cp.',
+      });
+    }
+    const items = await readTargetResults(connected.cluster, target, signal);
     const shown = (order ? sortResults(items, order) : items).slice(0, top);
     if (flags.output === 'table') printTable(app, shown, order?.column);
     else void app.console.write(resultsText(shown, flags.output));

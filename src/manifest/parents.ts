@@ -17,6 +17,7 @@ import { parentSubmissionMark } from './submission.ts';
 export type ParentDraft = { kind: ParentKind; manifest: ParentManifest; named: boolean };
 
 const OWN_SIZE = 'its manifest says how many pods it has';
+const ONE_POD = 'it needs one Job of one pod';
 const NO_SWEEP = 'a sweep is made of batch Jobs';
 const REFUSED_BY_ALL: Record<string, string> = {
   array: OWN_SIZE,
@@ -26,6 +27,8 @@ const REFUSED_BY_ALL: Record<string, string> = {
   params: NO_SWEEP,
   result: 'results are read from batch Jobs',
   'no-rerun': 'its own controller decides what runs again',
+  stdin: ONE_POD,
+  tty: ONE_POD,
   overrides: 'it takes part of a batch Job',
 };
 

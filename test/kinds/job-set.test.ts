@@ -219,3 +219,42 @@ test('requests are added up over groups that differ', async ({ kjob, jobSets }) 
   jobSets.add('set', {}, { leader: {}, worker: gpus });
   await kjob('status set').expect({ code: 0, stdout: /Requests: 8 GPUs, for 3 pods together/ });
 });
+
+test('exec goes to the first group, and a Job of another can be named', async ({ kjob, server, jobSets }) => {
+  jobSets.add('set', {}, { worker: { container: { name: 'trainer' } }, leader: {} });
+  jobSets.start();
+  const streams = server.onStream('exec', (stream) => stream.exit(0));
+  await kjob('exec set -- true').expect({ code: 0 });
+  await kjob('exec set-leader-0 -- true').expect({ code: 0 });
+  expect(streams.map(({ pod, query }) => `${pod}/${query.get('container')}`)).toEqual([
+    'set-worker-0-0/trainer',
+    'set-leader-0-0/main',
+  ]);
+});
+
+test('in a --nodes run the rank that failed first is blamed, whichever Job the JobSet names', async ({
+  kjob,
+  server,
+  clock,
+  jobs,
+  jobSets,
+}) => {
+  const jobSet = shellJobSet({ rank0: {}, rank1: {} });
+  jobSet.metadata.annotations = { 'kubectl-kjob/nodes': '2' };
+  jobSet.spec.replicatedJobs[1].template.spec.template.metadata = {
+    annotations: { 'batch.kubernetes.io/job-completion-index': '1' },
+  };
+  server.put('jobsets', jobSet);
+  jobSets.createJobs('set');
+  jobs.finish('set-rank1-0', { exitCode: 3 });
+  await clock.advance(2 * SECOND);
+  jobs.finish('set-rank0-0', { exitCode: 1 });
+  jobSets.end('set', 'set-rank0-0');
+  await kjob('wait set').expect({ code: 3, stderr: /failed after \w+: rank 1: container main exited with code 3/ });
+});
+
+test('result and wait --for=main-exit refuse it', async ({ kjob, jobSets }) => {
+  jobSets.add();
+  await kjob('result set').expect({ code: 125, stderr: /a JobSet has no result/ });
+  await kjob('wait set --for=main-exit').expect({ code: 125, stderr: /--for=main-exit cannot be used with a JobSet/ });
+});

@@ -97,6 +97,7 @@ describe('flags', () => {
     '--deadline=1h',
     '--result=/r',
     '--no-rerun',
+    '--stdin',
     '--overrides={}',
     '--for=main-exit',
   ])('%s is refused by name', async (flag, { run, server }) => {

@@ -1,9 +1,10 @@
-import { resourceRefOf } from '../../cluster/cluster.ts';
+import { jobRefOf } from '../../cluster/cluster.ts';
 import { rethrowExplained } from '../../cluster/errors.ts';
 import type { EventSink } from '../../events/events.ts';
 import { mainContainerOf, verdictOf } from '../../objects/job.ts';
 import { nameOf, type Job } from '../../objects/kubernetes.ts';
 import type { JobManifest } from '../../objects/manifest.ts';
+import { typedName } from '../../state/names.ts';
 import { chooseJob } from '../../streams/container-choice.ts';
 import { jobSide, ON_A_CLAIM, pathOnClaim } from '../../streams/copy/job-side.ts';
 import type { CopyRequest } from '../../streams/copy/location.ts';
@@ -56,7 +57,7 @@ async function withJob(context: SideContext, use: UseSide): Promise<void> {
   const choice = containerChoiceOf(flags);
   const target = await resolveName(app, connected, name);
   const { job } = chooseJob(target, choice);
-  const label = name.startsWith('@') ? `job/${target.name}` : name;
+  const label = name.startsWith('@') ? typedName({ kind: job.kind, name: target.name }) : name;
   const viaClaim = async (manifest: JobManifest): Promise<boolean> => {
     const found = pathOnClaim(manifest, choice.container ?? mainContainerOf(job), path);
     if (!found || (found.isReadOnly && request.direction === 'upload')) return false;
@@ -76,7 +77,7 @@ async function withJob(context: SideContext, use: UseSide): Promise<void> {
 }
 
 async function readManifest({ app, connected }: SideContext, job: Job): Promise<JobManifest> {
-  const ref = resourceRefOf('jobs', job);
+  const ref = jobRefOf(job);
   const manifest = connected.cluster.get<JobManifest>(ref, app.signal);
   return (await manifest.catch(rethrowExplained({ ...ref, verb: 'get' }))) ?? {};
 }
