@@ -1,4 +1,5 @@
 import { download } from '../../streams/copy/download.ts';
+import { checkLocalDestination } from '../../streams/copy/local-destination.ts';
 import { LocalSource } from '../../streams/copy/local-source.ts';
 import type { CopyRequest } from '../../streams/copy/location.ts';
 import { CopyProgress } from '../../streams/copy/progress.ts';
@@ -14,8 +15,9 @@ import { withRemoteSide } from './remote-side.ts';
 export async function copy(app: App, request: CopyRequest, flags: CpFlags): Promise<void> {
   const { console, host } = app;
   const warn = (message: string): void => console.sayEvenIfQuiet(`warning: ${message}`, console.colors.yellow);
-  // A mistyped source is refused before anything is created.
+  // A mistyped local path is refused before anything is created.
   const source = request.direction === 'upload' ? new LocalSource(request.local, warn) : undefined;
+  if (!source) checkLocalDestination(request.local, flags.mkpath, host.platform);
   const connected = await app.connect({ reconnectTimeoutMs: reconnectTimeoutOf(flags) });
   await withRemoteSide(app, connected, request, flags, async (side, remotePath) => {
     const startedAt = host.clock.now();

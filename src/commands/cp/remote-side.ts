@@ -1,10 +1,9 @@
 import { jobRefOf } from '../../cluster/cluster.ts';
 import { rethrowExplained } from '../../cluster/errors.ts';
 import type { EventSink } from '../../events/events.ts';
-import { mainContainerOf, verdictOf } from '../../objects/job.ts';
-import { nameOf, type Job } from '../../objects/kubernetes.ts';
+import { mainContainerOf, typedNameOf, verdictOf } from '../../objects/job.ts';
+import type { Job } from '../../objects/kubernetes.ts';
 import type { JobManifest } from '../../objects/manifest.ts';
-import { typedName } from '../../state/names.ts';
 import { chooseJob } from '../../streams/container-choice.ts';
 import { jobSide, ON_A_CLAIM, pathOnClaim } from '../../streams/copy/job-side.ts';
 import type { CopyRequest } from '../../streams/copy/location.ts';
@@ -57,11 +56,11 @@ async function withJob(context: SideContext, use: UseSide): Promise<void> {
   const choice = containerChoiceOf(flags);
   const target = await resolveName(app, connected, name);
   const { job } = chooseJob(target, choice);
-  const label = name.startsWith('@') ? typedName({ kind: job.kind, name: target.name }) : name;
+  const label = typedNameOf(job);
   const viaClaim = async (manifest: JobManifest): Promise<boolean> => {
     const found = pathOnClaim(manifest, choice.container ?? mainContainerOf(job), path);
     if (!found || (found.isReadOnly && request.direction === 'upload')) return false;
-    app.console.say(`job/${nameOf(job)} has no running pod, so this uses pvc/${found.claim}:${found.path}`);
+    app.console.say(`${label} has no running pod, so this uses pvc/${found.claim}:${found.path}`);
     await withClaim(context, found.claim, found.path, use);
     return true;
   };
@@ -76,7 +75,9 @@ async function withJob(context: SideContext, use: UseSide): Promise<void> {
   if (container) await use(jobSide(cluster, label, container), path);
 }
 
+/** Empty for a parent such as a JobSet, whose groups may mount different things at one path. */
 async function readManifest({ app, connected }: SideContext, job: Job): Promise<JobManifest> {
+  if (job.parent) return {};
   const ref = jobRefOf(job);
   const manifest = connected.cluster.get<JobManifest>(ref, app.signal);
   return (await manifest.catch(rethrowExplained({ ...ref, verb: 'get' }))) ?? {};

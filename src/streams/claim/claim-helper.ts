@@ -80,12 +80,15 @@ export class ClaimHelper {
   async #start(signal: AbortSignal): Promise<ContainerRef> {
     const cluster = this.#cluster;
     const { namespace, claim, choices, image, isReadOnly } = this.#options;
-    const [users, assignsUserIds] = await Promise.all([
+    const checks = [
       readClaimUsers(cluster, this.#options, signal),
       isOpenShift(cluster, signal),
       checkStreamPermission(cluster, namespace, 'exec', signal),
       checkQueue(cluster, namespace, choices.queue, signal),
-    ]);
+    ] as const;
+    // So that the error does not depend on which reply comes first.
+    await Promise.allSettled(checks);
+    const [users, assignsUserIds] = await Promise.all(checks);
     let settings = firstSettings(claim, users, choices);
     for (let tries = 1; ; tries++) {
       const job = helperJob(settings, { namespace, claim, image, isReadOnly, assignsUserIds });

@@ -9,7 +9,7 @@ import { excerpt } from '../../support/text.ts';
 import type { RunningContainer } from '../container-choice.ts';
 import type { RemoteSide } from './remote-shell.ts';
 
-export const ON_A_CLAIM = 'To keep files after a pod ends, write them to a claim: run --mount pvc/NAME:/PATH.';
+export const ON_A_CLAIM = 'Files on a claim (run --mount pvc/NAME:/PATH) outlive the pod, and cp takes pvc/NAME:PATH.';
 
 /** The copy stays with this run of the container, since the next has other files. `name` reads like `job/train`. */
 export function jobSide(cluster: Cluster, name: string, container: RunningContainer): RemoteSide {

@@ -31,6 +31,12 @@ export function localDestination(
   return destination;
 }
 
+/** Refuses a destination that suits no source, before a helper Job is started for it. */
+export function checkLocalDestination(typed: string, makesPath: boolean, platform: NodeJS.Platform): void {
+  if (kindAt(typed, fs.statSync) === 'missing')
+    localDestination({ kind: 'folder', name: undefined }, typed, makesPath, platform);
+}
+
 /** Renames `from` to `to`, or merges it into the folder there. A conflict is found before anything has moved. */
 export function moveIntoPlace(from: string, to: string): void {
   const isMerge = kindAt(from, fs.lstatSync) === 'folder' && kindAt(to, fs.statSync) === 'folder';

@@ -20,6 +20,10 @@ export class CopyProgress {
     this.#show = show;
   }
 
+  get doneBytes(): number {
+    return this.#done;
+  }
+
   start(totalBytes: number): void {
     this.#total = totalBytes;
     this.#done = 0;

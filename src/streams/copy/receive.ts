@@ -6,7 +6,7 @@ import type { Extractor } from './extractor.ts';
 import type { CopyOptions } from './options.ts';
 import { remoteError, tarErrors } from './remote-errors.ts';
 import { describeSource, type RemoteSource } from './remote-source.ts';
-import { SEND } from './scripts.ts';
+import { FAILED, SEND } from './scripts.ts';
 import { TarReader } from './tar-reader.ts';
 import { inBatches, readChecksums, remoteName, withoutPrefixes } from './verify.ts';
 
@@ -42,7 +42,7 @@ async function fetchAndVerify(
   const names = wanted?.map((path) => remoteName(source, path)) ?? ['.'];
   const scope = new AbortScope(host.signal);
   const [checksums] = await Promise.all([
-    readChecksums(shell, source, names, scope.signal),
+    readChecksums(options, source, names, scope.signal),
     // The source itself may be a link, such as "latest".
     readArchive(source, source.kind === 'file' ? ['-h', ...names] : names, extractor, options, scope.signal),
   ]).finally(() => scope.close());
@@ -80,16 +80,17 @@ async function readArchive(
       throw new SourceChanged();
     }
     const stdin = new PassThrough();
-    const confirmEnd = (): unknown => reader.hasEnded && !stdin.writableEnded && stdin.end('\n');
+    if (reader.hasEnded) stdin.write('\n');
     const onOutput = (chunk: Buffer): void => {
+      if (reader.hasEnded) return;
       reader.write(chunk);
-      confirmEnd();
+      if (reader.hasEnded) stdin.write('\n');
     };
-    confirmEnd();
     const result = await shell.run(SEND, [source.folder, String(offset), ...tarArgs], { stdin, onOutput }, signal);
     if (!reader.hasEnded && /short read/.test(result.stderr)) throw new SourceChanged();
     const errors = tarErrors(result.stderr);
-    if (result.code !== 0 && errors.length > 0) throw remoteError(errors.join('\n'), action, shell.side);
+    const hasFailed = result.code !== 0 || result.stderr.includes(FAILED);
+    if (hasFailed && errors.length > 0) throw remoteError(errors.join('\n'), action, shell.side);
     // A single file that was deleted leaves no archive.
     if (!result.stderr || reader.offset === 0) shell.check(result, action);
     if (!reader.hasEnded) throw new ConnectionBroken('the end of the archive did not arrive');

@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { STOP_CODES } from '../../objects/pod.ts';
 import { backoffMs } from '../../support/backoff.ts';
@@ -25,7 +25,7 @@ export type RemoteSide = {
 };
 
 export type ScriptOptions = {
-  /** The script must stop reading by itself. */
+  /** The script must stop reading by itself. Without this, its stdin stays open until the connection ends. */
   stdin?: AsyncIterable<Buffer>;
   /** May throw, which ends the run with that error. */
   onOutput?: (chunk: Buffer) => void;
@@ -56,7 +56,7 @@ export class RemoteShell {
     const stdout = options.stdout ?? writableFor((chunk) => options.onOutput?.(chunk));
     // The messages of the tools are matched below, and bytes of names must pass through unchanged.
     const command = ['sh', '-c', `export LC_ALL=C\n${script}`, 'kjob-cp', ...args];
-    const exec = { command, stdin: options.stdin, stdinHasLength: true, stdout, stderr };
+    const exec = { command, stdin: options.stdin ?? new PassThrough(), stdinHasLength: true, stdout, stderr };
     const end = await execInContainer(this.#cluster, this.#container, exec, signal);
     if (end.kind === 'notStarted') throw notStarted(end.message, this.side) ?? new ConnectionBroken(end.message);
     if (end.kind === 'unknown') throw new ConnectionBroken(end.message);

@@ -17,33 +17,47 @@ for sum in md5sum sha256sum ''; do : | $sum >/dev/null 2>&1 && break; done
 /** GNU tar would otherwise read backslashes in its arguments, and on some systems write pax. Busybox ignores this. */
 const TAR_OPTIONS = `export TAR_OPTIONS='--format=gnu --no-unquote'`;
 
+/**
+ * After a cut, containerd stops reading a command's output and lets it block for ever, but does end its stdin. So a
+ * command with much to print runs in the background, and `finish` waits for it, or kills it when stdin ends.
+ */
+export const FINISH = `exec 4<&0
+finish() { sender=$!; { read -r line <&4 || kill $sender; } >/dev/null 2>&1 & watcher=$!; wait $sender 2>/dev/null; code=$?; }
+leave() { { kill $watcher; wait; } 2>/dev/null; exit $1; }`;
+
 /** PATH. Prints `TOOL KIND`, then a listing that changes whenever the layout of the archive would. */
 export const DESCRIBE_SOURCE = `${FIND_TOOLS}
-need tar ls head tail
+${FINISH}
+need tar cat ls head tail
 ls -dL "$1" >/dev/null || exit
 echo $sum $(kind "$1")
-if [ -d "$1" ]; then cd -P "$1" || exit; ls -lniAR; else ls -lniL "$1"; fi 2>/dev/null
-exit 0`;
+if [ -d "$1" ]; then cd -P "$1" || exit; set -- -AR; else set -- -L "$1"; fi
+ls -lni "$@" 2>/dev/null &
+finish; leave 0`;
 
 /**
  * FOLDER OFFSET, then tar's arguments. Prints the archive from that byte on. Only root may read ext4's lost+found.
- * containerd can drop output that is unread when a command exits, so it then waits for a byte on stdin.
+ * containerd can drop output that is unread when a command exits, so it then waits for a line on stdin.
  */
 export const SEND = `${TAR_OPTIONS}
+${FINISH}
 cd -P "$1" || exit
 from=$(($2 + 1)); shift 2
 [ -d lost+found ] && [ ! -r lost+found ] && set -- --exclude=./lost+found "$@"
-exec 4>&1
-if [ $from = 1 ]; then tar -cf - "$@"; code=$?
-else code=$({ { tar -cf - "$@"; echo $? >&3; } | tail -c +$from >&4; } 3>&1) || exit; fi
-[ $code = 0 ] && timeout 30 head -c 1 >/dev/null 2>&1
-exit $code`;
+if [ $from = 1 ]; then tar -cf - "$@" &
+else { tar -cf - "$@" || echo ${FAILED} >&2; } | tail -c +$from & fi
+finish
+tries=0
+while kill -0 $watcher && [ $((tries += 1)) -le 300 ]; do sleep 0.1; done 2>/dev/null
+leave $code`;
 
 /** FOLDER TOOL NAME... Prints the checksum of every file. It may leave some out, as where there is no find. */
-export const CHECKSUMS = `cd -P "$1" || exit
+export const CHECKSUMS = `${FINISH}
+cd -P "$1" || exit
 sum=$2; shift 2
-if [ "$1" = . ]; then find . -type f -exec $sum {} +; else $sum "$@"; fi 2>/dev/null
-exit 0`;
+if [ "$1" = . ]; then find . -type f -exec $sum {} + 2>/dev/null | cat &
+else $sum "$@" 2>/dev/null & fi
+finish; leave 0`;
 
 /** FOLDER TOOL, then SIZE NAME for each file. Prints a line for each, with the checksum of its first SIZE bytes. */
 export const PREFIX_CHECKSUMS = `cd -P "$1" || exit

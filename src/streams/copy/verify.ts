@@ -2,6 +2,7 @@ import { textOf, type RawPath } from '../../code/folder.ts';
 import { LineSplitter } from '../../support/line-splitter.ts';
 import { checksumsIn } from './checksum.ts';
 import type { ReceivedFile } from './extractor.ts';
+import type { CopyOptions } from './options.ts';
 import type { RemoteShell } from './remote-shell.ts';
 import type { RemoteSource } from './remote-source.ts';
 import { CHECKSUMS, PREFIX_CHECKSUMS } from './scripts.ts';
@@ -18,7 +19,7 @@ export const remoteName = ({ kind, name }: RemoteSource, path: RawPath): string 
  * busybox's tee copies 1 KiB at a time. That also shows a file that was rewritten while tar read it.
  */
 export async function readChecksums(
-  shell: RemoteShell,
+  { shell, progress }: CopyOptions,
   { folder, tool }: RemoteSource,
   names: string[],
   signal: AbortSignal,
@@ -29,7 +30,7 @@ export async function readChecksums(
     const onOutput = (chunk: Buffer): void => checksumsIn(splitter.push(chunk)).forEach((each) => checksums.add(each));
     return shell.run(CHECKSUMS, [folder, tool, ...names], { onOutput }, signal);
   };
-  await shell.retry(attempt, signal, () => checksums.size);
+  await shell.retry(attempt, signal, () => checksums.size + progress.doneBytes);
   return checksums;
 }
 
