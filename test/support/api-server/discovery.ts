@@ -15,6 +15,7 @@ export const RESOURCES: Record<string, { apiVersion: string; kind: string; isClu
   configmaps: { apiVersion: 'v1', kind: 'ConfigMap' },
   secrets: { apiVersion: 'v1', kind: 'Secret' },
   services: { apiVersion: 'v1', kind: 'Service' },
+  persistentvolumeclaims: { apiVersion: 'v1', kind: 'PersistentVolumeClaim' },
   roles: { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role' },
   rolebindings: { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'RoleBinding' },
   networkpolicies: { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy' },
