@@ -1,6 +1,7 @@
 // npm run bench -- [NAME...]: see docs/performance.md.
 import { cpus, totalmem } from 'node:os';
 import { code } from './code.ts';
+import { copy } from './copy.ts';
 import { listGrowth, podsGrowth, volumeGrowth, waitGrowth } from './growth.ts';
 import { memory, requests } from './load.ts';
 import { type Row, formatRow } from './row.ts';
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   port: forwardedPort,
   memory,
   code,
+  cp: copy,
   requests,
   'many-pods': manyPods,
   list,
