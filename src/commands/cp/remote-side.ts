@@ -1,8 +1,10 @@
 import { jobRefOf } from '../../cluster/cluster.ts';
 import { rethrowExplained } from '../../cluster/errors.ts';
 import type { EventSink } from '../../events/events.ts';
-import { mainContainerOf, typedNameOf, verdictOf } from '../../objects/job.ts';
+import { typedNameOf, verdictOf } from '../../objects/job.ts';
 import type { Job } from '../../objects/kubernetes.ts';
+import { podTemplatesOf } from '../../kinds/parent-kinds.ts';
+import type { PodTemplate } from '../../kinds/parent-kind.ts';
 import type { JobManifest } from '../../objects/manifest.ts';
 import { chooseJob } from '../../streams/container-choice.ts';
 import { jobSide, ON_A_CLAIM, pathOnClaim } from '../../streams/copy/job-side.ts';
@@ -57,36 +59,37 @@ async function withJob(context: SideContext, use: UseSide): Promise<void> {
   const target = await resolveName(app, connected, name);
   const { job } = chooseJob(target, choice);
   const label = typedNameOf(job);
-  const viaClaim = async (manifest: JobManifest): Promise<boolean> => {
-    const found = pathOnClaim(manifest, choice.container ?? mainContainerOf(job), path);
+  const viaClaim = async (templates: PodTemplate[]): Promise<boolean> => {
+    const found = pathOnClaim(templates, choice.container, path);
     if (!found || (found.isReadOnly && request.direction === 'upload')) return false;
     app.console.say(`${label} has no running pod, so this uses pvc/${found.claim}:${found.path}`);
     await withClaim(context, found.claim, found.path, use);
     return true;
   };
   // A Job that is queued again after a preemption may not run for days.
-  if ((job.spec?.suspend || verdictOf(job)) && (await viaClaim(await readManifest(context, job)))) return;
+  if ((job.spec?.suspend || verdictOf(job)) && (await viaClaim(await readTemplates(context, job)))) return;
   const container = await findRunningContainer(cluster, target, choice, options).catch(async (error: unknown) => {
     const hasEnded = error instanceof NoRunningPod && error.exitCode === undefined;
     if (!hasEnded) throw error;
-    const manifest = await readManifest(context, job);
-    if (!(await viaClaim(manifest))) throw filesAreGone(error, manifest);
+    const templates = await readTemplates(context, job);
+    if (!(await viaClaim(templates))) throw filesAreGone(error, templates);
   });
   if (container) await use(jobSide(cluster, label, container), path);
 }
 
-/** Empty for a parent such as a JobSet, whose groups may mount different things at one path. */
-async function readManifest({ app, connected }: SideContext, job: Job): Promise<JobManifest> {
-  if (job.parent) return {};
+async function readTemplates({ app, connected }: SideContext, job: Job): Promise<PodTemplate[]> {
   const ref = jobRefOf(job);
-  const manifest = connected.cluster.get<JobManifest>(ref, app.signal);
-  return (await manifest.catch(rethrowExplained({ ...ref, verb: 'get' }))) ?? {};
+  const manifest = await connected.cluster
+    .get<JobManifest>(ref, app.signal)
+    .catch(rethrowExplained({ ...ref, verb: 'get' }));
+  return manifest ? podTemplatesOf(manifest) : [];
 }
 
-function filesAreGone({ message }: NoRunningPod, job: JobManifest): UserError {
-  const claims = (job.spec?.template?.spec?.volumes ?? []).flatMap(({ persistentVolumeClaim: volume }) =>
-    volume ? `pvc/${volume.claimName}:PATH` : [],
-  );
+function filesAreGone({ message }: NoRunningPod, templates: PodTemplate[]): UserError {
+  const names = templates
+    .flatMap(({ spec }) => spec?.volumes ?? [])
+    .flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? []);
+  const claims = [...new Set(names)].map((name) => `pvc/${name}:PATH`);
   return new UserError(`${message}, and a container's own files go with it`, {
     nextStep:
       claims.length > 0

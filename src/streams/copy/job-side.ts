@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { rethrowExplained } from '../../cluster/errors.ts';
 import { containersOf, hasEnded } from '../../objects/pod.ts';
 import { uidOf, type Pod } from '../../objects/kubernetes.ts';
-import type { JobManifest } from '../../objects/manifest.ts';
+import type { PodTemplate } from '../../kinds/parent-kind.ts';
+import { DEFAULT_CONTAINER } from '../../objects/marks.ts';
 import { UserError } from '../../support/errors.ts';
 import { excerpt } from '../../support/text.ts';
 import type { RunningContainer } from '../container-choice.ts';
@@ -46,13 +48,22 @@ function endingOf({ uid, container, restart }: RunningContainer, pod: Pod | unde
 
 export type PathOnClaim = { claim: string; path: string; isReadOnly: boolean };
 
-/** Where a path in one of the Job's containers lies, if that is on a claim. */
+/** Where a path lies, if that is on a claim. The groups of a parent such as a JobSet must agree on it. */
 export function pathOnClaim(
-  job: JobManifest,
-  containerName: string | undefined,
+  templates: readonly PodTemplate[],
+  container: string | undefined,
   typed: string,
 ): PathOnClaim | undefined {
-  const pod = job.spec?.template?.spec;
+  const [first, ...others] = templates.map((template) => pathInPod(template, container, typed));
+  return others.every((other) => isDeepStrictEqual(other, first)) ? first : undefined;
+}
+
+function pathInPod(
+  { metadata, spec: pod }: PodTemplate,
+  chosen: string | undefined,
+  typed: string,
+): PathOnClaim | undefined {
+  const containerName = chosen ?? metadata?.annotations?.[DEFAULT_CONTAINER] ?? pod?.containers?.[0]?.name;
   const container = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])].find(
     ({ name }) => name === containerName,
   );

@@ -15,7 +15,10 @@ for sum in md5sum sha256sum ''; do : | $sum >/dev/null 2>&1 && break; done
 [ "$sum" ] || lacks md5sum`;
 
 /** GNU tar would otherwise read backslashes in its arguments, and on some systems write pax. Busybox ignores this. */
-const TAR_OPTIONS = `export TAR_OPTIONS='--format=gnu --no-unquote'`;
+const GNU_TAR_FLAGS = ['--format=gnu', '--no-unquote'];
+const TAR_OPTIONS = `export TAR_OPTIONS='${GNU_TAR_FLAGS.join(' ')}'`;
+/** Only root may read this folder of an ext4 volume. */
+const WITHOUT_LOST_AND_FOUND = '--exclude=./lost+found';
 
 /**
  * After a cut, containerd stops reading a command's output and lets it block for ever, but does end its stdin. So a
@@ -36,14 +39,14 @@ ls -lni "$@" 2>/dev/null &
 finish; leave 0`;
 
 /**
- * FOLDER OFFSET, then tar's arguments. Prints the archive from that byte on. Only root may read ext4's lost+found.
+ * FOLDER OFFSET, then tar's arguments. Prints the archive from that byte on.
  * containerd can drop output that is unread when a command exits, so it then waits for a line on stdin.
  */
 export const SEND = `${TAR_OPTIONS}
 ${FINISH}
 cd -P "$1" || exit
 from=$(($2 + 1)); shift 2
-[ -d lost+found ] && [ ! -r lost+found ] && set -- --exclude=./lost+found "$@"
+[ -d lost+found ] && [ ! -r lost+found ] && set -- ${WITHOUT_LOST_AND_FOUND} "$@"
 if [ $from = 1 ]; then tar -cf - "$@" &
 else { tar -cf - "$@" || echo ${FAILED} >&2; } | tail -c +$from & fi
 finish

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { failWith, precededBy } from '../../support/api-server/faults.ts';
+import { JobSetController } from '../../support/api-server/job-set-controller.ts';
 import { MINUTE } from '../../support/fake-clock.ts';
 import { test as inProcessTest } from '../../support/in-process.ts';
 
@@ -155,5 +156,19 @@ test("an ended Job's file comes from its claim, or the error says where to look"
     stderr: /has succeeded.*still at pvc\/data:PATH/,
   });
   await kjob(['cp', 'job/plain:/a', sandbox.dir]).expect({ code: 125, stderr: /has succeeded.*--mount pvc\/NAME/ });
+  expect(claim.tried).toHaveLength(1);
+});
+
+test("a suspended JobSet's file comes from the claim that its groups mount", async ({
+  claim,
+  server,
+  jobs,
+  kjob,
+  sandbox,
+}) => {
+  const groups = { leader: { pod: MOUNTS }, worker: { pod: MOUNTS } };
+  new JobSetController(server, jobs).add('set', { spec: { suspend: true } }, groups);
+  const stderr = /jobset\/set has no running pod, so this uses pvc\/data:a\n.*cannot read pvc\/data:a/;
+  await kjob(['cp', 'jobset/set:/data/a', sandbox.dir]).expect({ code: 125, stderr });
   expect(claim.tried).toHaveLength(1);
 });

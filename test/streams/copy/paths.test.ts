@@ -83,7 +83,8 @@ test.for([
   ];
   const volumes = [{ name: 'claim', persistentVolumeClaim: { claimName: 'data' } }, { name: 'cache' }];
   const spec = { volumes, containers: [{ name: 'main', workingDir: '/work', volumeMounts }] };
-  const found = pathOnClaim({ spec: { template: { spec } } }, 'main', path);
+  const found = pathOnClaim([{ spec }, { spec }], undefined, path);
+  expect(pathOnClaim([{ spec }, { spec: { ...spec, volumes: [] } }], undefined, path)).toBeUndefined();
   expect(found && `${found.claim} ${found.path}`).toBe(expected);
 });
 
