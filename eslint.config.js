@@ -40,7 +40,7 @@ const MAY_IMPORT = {
     'objects',
   ],
   output: ['queues', 'results', 'events', 'state'],
-  tui: ['output', 'events', 'state'],
+  tui: ['output', 'queues', 'results', 'events', 'state', 'objects'],
   cli: [],
   commands: [
     'cli',

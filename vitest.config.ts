@@ -15,6 +15,8 @@ const LAYERS = [
     include: ['test/**/*.test.{ts,tsx}'],
     exclude: ['test/{addons,binary,e2e,release}/**'],
     testTimeout: 60_000,
+    // React's development build takes longer to render the live view, and it ships with the other.
+    env: { NODE_ENV: 'production' },
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
   { name: 'e2e', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
@@ -40,6 +42,7 @@ export default defineConfig({
     reporters: ['default', new SkipReporter()],
     // One layer after the other. Cluster tests mostly wait, so up to 2 workers × 4 of them run side by side.
     projects: LAYERS.map(({ concurrent = false, ...layer }, groupOrder) => ({
+      oxc: { jsx: { development: false } },
       test: {
         maxWorkers: 2,
         maxConcurrency: 4,

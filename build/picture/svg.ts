@@ -21,7 +21,7 @@ const FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 /** The opacity of each block character. They are drawn as rectangles, since font glyphs leave gaps between cells. */
 const SHADES: Record<string, number> = { '█': 1, '▓': 0.75, '▒': 0.5, '░': 0.25 };
 /** Splits text into runs that can each be drawn as one SVG element. */
-const RUNS = /([█▓▒░─│])\1*|[!-~]+(?: [!-~]+)*| +|[^]/gu;
+const RUNS = /([█▓▒░─│▁-▇])\1*|[!-~]+(?: [!-~]+)*| +|[^]/gu;
 
 /** Screens from `tmux capture-pane -e`, one above the other, each as a window. */
 export function screensToSvg(screens: readonly string[], columns: number, theme: Theme): string {
@@ -70,6 +70,7 @@ function drawRun(run: string, column: number, row: number, style: Style, fill: s
   const paint = `fill="${fill}"${opacity < 1 ? ` opacity="${opacity}"` : ''}`;
   if (first === ' ') return '';
   if (first in SHADES) return box(column, row, cells, paint, { y: 2 });
+  if (/[▁-▇]/.test(first)) return box(column, row, cells, paint, { y: 2, eighths: first.charCodeAt(0) - 0x2580 });
   if (first === '─') return box(column, row, cells, paint, { y: 9 });
   if (first === '│') return box(column, row, cells, paint, { x: 3.7 });
   const position = `x="${round(column * CELL.width)}" y="${row * CELL.height + CELL.baseline}"`;
@@ -84,11 +85,12 @@ function box(
   row: number,
   cells: number,
   paint: string,
-  inset: { x?: number; y?: number } = {},
+  inset: { x?: number; y?: number; eighths?: number } = {},
 ): string {
-  const { x = 0, y = 0 } = inset;
-  const size = `width="${round(cells * CELL.width - 2 * x)}" height="${CELL.height - 2 * y}"`;
-  return `<rect x="${round(column * CELL.width + x)}" y="${row * CELL.height + y}" ${size} ${paint}/>`;
+  const { x = 0, y = 0, eighths = 8 } = inset;
+  const height = round(((CELL.height - 2 * y) * eighths) / 8);
+  const size = `width="${round(cells * CELL.width - 2 * x)}" height="${height}"`;
+  return `<rect x="${round(column * CELL.width + x)}" y="${round((row + 1) * CELL.height - y - height)}" ${size} ${paint}/>`;
 }
 
 function fillsOf(

@@ -42,21 +42,3 @@ export type OptionalSource = 'jobs' | 'pods' | 'logs' | 'events' | 'workloads' |
 
 /** For back-pressure: a promise returned for a `log` event pauses that container's stream until it settles. */
 export type EventSink = (event: JobEvent) => void | Promise<void>;
-
-/** The live view's access to the cluster. Its actions reject with a `UserError`. */
-export type LiveSource = {
-  /** Sends a `report` for every known Job and the current `access` and `contact` events, then every later event. */
-  subscribe(sink: EventSink): () => void;
-  /** Sends the Job's log events, from its first line, until the signal aborts. */
-  readLogs(job: JobRef, sink: EventSink, signal: AbortSignal): void;
-  /** What `status` prints, without colour. */
-  describe(job: JobRef): Promise<string>;
-  yaml(job: JobRef): Promise<string>;
-  suspend(job: JobRef): Promise<void>;
-  resume(job: JobRef): Promise<void>;
-  delete(job: JobRef): Promise<void>;
-  /** Submits a copy, and resolves to the new Job. */
-  runAgain(job: JobRef): Promise<JobRef>;
-  /** The cluster's clock, in milliseconds of the epoch. */
-  now(): number;
-};

@@ -5,13 +5,10 @@ const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 /** Milliseconds since the epoch, or NaN. */
 export const parseTime = (time: string | null | undefined): number => Date.parse(time ?? '');
 
-/**
- * At most five characters; empty if unknown. Seconds show only in the first minute, so that an idle screen is not
- * redrawn.
- */
+/** At most five characters; empty if unknown. As in kubectl, seconds show for the first ten minutes. */
 export function formatCoarseDuration(ms: number): string {
   if (!Number.isFinite(ms)) return '';
-  const unit = ms < MINUTE ? 1000 : ms < 10 * HOUR ? MINUTE : ms < 10 * DAY ? HOUR : DAY;
+  const unit = ms < 10 * MINUTE ? 1000 : ms < 10 * HOUR ? MINUTE : ms < 10 * DAY ? HOUR : DAY;
   return formatDuration(Math.floor(ms / unit) * unit);
 }
 

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 
 /** Latin, Greek and Cyrillic letters, and kjob's own lines, blocks and marks: one code unit is one column. */
-export const NARROW = /^[ -~\u00c0-\u024f\u0391-\u0482\u2500-\u25a1·…→←↑↓▸●○◐✓✗‖▾×]*$/;
+export const NARROW = /^[ -~\u00c0-\u024f\u0391-\u0482\u2500-\u25a1·…→←↑↓▸●○◐✓✗‖×]*$/;
 const MAX_CACHED_WIDTHS = 10_000;
 
 const widths = new Map<string, number>();

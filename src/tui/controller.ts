@@ -1,17 +1,20 @@
-import type { JobEvent, LiveSource } from '../events/events.ts';
-import { explain } from '../support/errors.ts';
-import { counted } from '../support/text.ts';
+import type { JobEvent } from '../events/events.ts';
+import { refOf } from '../events/job-ref.ts';
+import type { JobReport } from '../state/report.ts';
+import { Effects, type TerminalActions } from './effects.ts';
+import { LastWordsLoader } from './loaders/last-words.ts';
+import { QueueLoader } from './loaders/queues.ts';
+import { UsageLoader } from './loaders/usage.ts';
+import { handleInput } from './model/handle-key.ts';
+import type { KeyInput } from './model/keys.ts';
+import { afterCreation, reconcile } from './model/reconcile.ts';
+import { Store } from './model/store.ts';
+import { type JobUi, screenOf, type Ui, type ViewState, type ViewTitle } from './model/ui.ts';
 import { pageDocument } from './pane/documents.ts';
 import { type Size, Viewport } from './pane/viewport.ts';
 import { logDocument } from './scrollback/log-document.ts';
-import { savedLogs, writeNewLogFile } from './scrollback/save.ts';
 import { Scrollback } from './scrollback/scrollback.ts';
-import { handleInput } from './model/handle-key.ts';
-import { reconcile } from './model/reconcile.ts';
-import { type StatusMessage, Store } from './model/store.ts';
-import type { ViewEffect, JobUi, Confirmation, ViewTitle, Ui, ViewContext } from './model/ui.ts';
-import { refOf } from '../events/job-ref.ts';
-import type { KeyInput } from './model/keys.ts';
+import type { LiveSource } from './source.ts';
 
 export type ControllerOptions = {
   source: LiveSource;
@@ -19,52 +22,60 @@ export type ControllerOptions = {
   /** Where logs are saved. */
   saveDir: string;
   deletedOnQuit?: () => number;
-  terminal: { quit(deletesJobs: boolean): void; stop(): Promise<void>; repaint(): void };
+  terminal: TerminalActions;
 };
-
-/** What the components draw. */
-export type ViewState = ViewContext & { ui: Ui };
 
 /** Changes in the data come in bursts, and are drawn at most this often. */
 const MIN_REDRAW_INTERVAL_MS = 100;
 
-const ACTION_VERBS = {
-  suspend: ['Suspending', 'Suspended'],
-  resume: ['Resuming', 'Resumed'],
-  delete: ['Deleting', 'Deleted'],
-  runAgain: ['Copying', 'Created'],
-} as const;
-
-/** React's external store. It connects the event source to the pure model, reads the open Job's logs and runs effects. */
+/** React's external store. It connects the event source and the keys to the pure model, and loads what is on screen. */
 export class Controller {
   readonly #options: ControllerOptions;
   readonly #store = new Store();
+  readonly #effects: Effects;
+  readonly #loaders: { lastWords: LastWordsLoader; usage: UsageLoader; queues: QueueLoader };
+  readonly #listeners = new Set<() => void>();
   #ui: Ui;
+  #size: Size = { width: 0, height: 0 };
+  #state: ViewState | undefined;
   #logs = new Scrollback();
   #logReader: { uid: string; stop: AbortController } | undefined;
-  #unsubscribe: (() => void) | undefined;
-  readonly #listeners = new Set<() => void>();
-  #state: ViewState | undefined;
-  #size: Size = { width: 0, height: 0 };
-  #ticker: NodeJS.Timeout | undefined;
+  #running: { unsubscribe(): void; ticker: NodeJS.Timeout } | undefined;
   #redraw: NodeJS.Timeout | undefined;
 
   constructor(ui: Ui, options: ControllerOptions) {
+    const { source, terminal, saveDir } = options;
+    const store = this.#store;
     this.#ui = ui;
     this.#options = options;
+    this.#effects = new Effects({
+      source,
+      store,
+      terminal,
+      saveDir,
+      update: (change) => this.#publish(change?.(this.#ui)),
+    });
+    const loading = { source, store, onChange: () => this.#publishSoon() };
+    this.#loaders = {
+      lastWords: new LastWordsLoader(loading),
+      usage: new UsageLoader(loading),
+      queues: new QueueLoader(loading),
+    };
   }
 
   start(): void {
-    this.#unsubscribe = this.#options.source.subscribe((event) => this.#onEvent(event));
-    this.#ticker = setInterval(() => this.#listeners.forEach((listener) => listener()), 1000);
+    const unsubscribe = this.#options.source.subscribe((event) => this.#onEvent(event));
+    this.#running = { unsubscribe, ticker: setInterval(() => this.#tick(), 1000) };
   }
 
   stop(): void {
-    this.#unsubscribe?.();
-    this.#unsubscribe = undefined;
-    this.#logReader?.stop.abort();
-    clearInterval(this.#ticker);
+    this.#running?.unsubscribe();
+    clearInterval(this.#running?.ticker);
     clearTimeout(this.#redraw);
+    this.#running = undefined;
+    this.#logReader?.stop.abort();
+    this.#loaders.usage.stop();
+    this.#effects.stop();
   }
 
   /** The listener is also called every second, for what depends on the time. */
@@ -73,20 +84,16 @@ export class Controller {
     return () => this.#listeners.delete(listener);
   };
 
-  readonly getState = (): ViewState => {
-    if (this.#state && this.#store.isOutdated(this.#state.now, this.now())) this.#state = undefined;
-    return (this.#state ??= { ...this.#reconcile(), ui: this.#ui });
-  };
+  readonly getState = (): ViewState => (this.#state ??= this.#reconcile());
 
   readonly now = (): number => this.#options.source.now();
 
   press(input: KeyInput): void {
-    if (!this.#unsubscribe) return;
-    const context = this.#reconcile();
-    const { ui, effect } = handleInput(this.#ui, input, context);
-    this.#ui = ui;
-    if (effect) this.#runEffect(effect).catch((error: unknown) => this.#showMessage('error', explain(error)));
-    this.#publish();
+    if (!this.#running) return;
+    const state = this.#reconcile();
+    const { ui, effect } = handleInput(state.ui, input, state);
+    this.#publish(ui);
+    if (effect) this.#effects.run(effect, state);
   }
 
   /** Takes the size that ink gave to the part of the window that scrolls. */
@@ -96,33 +103,69 @@ export class Controller {
     this.#publish();
   }
 
-  #publish(): void {
+  #tick(): void {
+    const store = this.#store;
+    if (this.#state && store.messageAt(this.#state.now) !== store.messageAt(this.now())) this.#state = undefined;
+    this.#loadQueues();
+    for (const listener of this.#listeners) listener();
+  }
+
+  #publish(ui = this.#ui): void {
+    this.#ui = ui;
     clearTimeout(this.#redraw);
     this.#redraw = this.#state = undefined;
-    for (const listener of this.#listeners) listener();
+    if (this.#running) for (const listener of this.#listeners) listener();
+  }
+
+  #publishSoon(): void {
+    this.#redraw ??= setTimeout(() => this.#publish(), MIN_REDRAW_INTERVAL_MS);
   }
 
   #onEvent(event: JobEvent): void {
     // A Job can be removed right after its last report, before any frame was drawn. Keep that report for the open Job.
     if (event.type === 'removed' && (this.#ui.pendingJob || event.job.uid === this.#logReader?.uid)) this.#reconcile();
+    if (event.type === 'created') this.#ui = afterCreation(this.#ui, event.job);
     this.#store.apply(event, this.now());
-    this.#redraw ??= setTimeout(() => this.#publish(), MIN_REDRAW_INTERVAL_MS);
+    this.#publishSoon();
   }
 
-  #reconcile(): ViewContext {
+  #reconcile(): ViewState {
     const { title, deletedOnQuit } = this.#options;
     const [store, size] = [this.#store, this.#size];
     const context = { store, logs: this.#logs, title, size, now: this.now(), deletedOnQuit: deletedOnQuit?.() };
-    const { job, page } = (this.#ui = reconcile(this.#ui, context));
+    const ui = (this.#ui = reconcile(this.#ui, context));
+    if (this.#running) this.#load();
+    const viewport = ui.page
+      ? new Viewport(pageDocument(ui.page, context), ui.page.pane, size)
+      : ui.job && new Viewport(logDocument(this.#logs, ui.job), ui.job.pane, size);
+    return { ...context, logs: this.#logs, viewport, ui };
+  }
+
+  #load(): void {
+    const { job } = this.#ui;
+    const rows = this.#visibleRows();
     this.#readLogsOf(job);
-    const viewport = page
-      ? new Viewport(pageDocument(page, context), page.pane, size)
-      : job && new Viewport(logDocument(this.#logs, job), job.pane, size);
-    return { ...context, logs: this.#logs, viewport };
+    this.#loaders.lastWords.load(rows);
+    this.#loaders.usage.load(job ? [job.report] : rows, job !== undefined);
+    this.#loadQueues();
+  }
+
+  #loadQueues(): void {
+    this.#loaders.queues.load(this.#ui.page?.kind === 'queues' ? 'page' : this.#showsList ? 'header' : undefined);
+  }
+
+  get #showsList(): boolean {
+    return screenOf(this.#ui) === 'list' && !this.#ui.pendingJob?.open;
+  }
+
+  #visibleRows(): JobReport[] {
+    const { list } = this.#ui;
+    const entries = this.#showsList ? this.#store.listing(list).entries : [];
+    return entries.slice(list.top, list.top + this.#size.height).map(({ report }) => report);
   }
 
   #readLogsOf(job: JobUi | undefined): void {
-    if (job?.report.uid === this.#logReader?.uid || !this.#unsubscribe) return;
+    if (job?.report.uid === this.#logReader?.uid) return;
     this.#logReader?.stop.abort();
     this.#logReader = job && { uid: job.report.uid, stop: new AbortController() };
     const logs = (this.#logs = new Scrollback());
@@ -132,57 +175,5 @@ export class Controller {
       this.#onEvent(event);
     };
     this.#options.source.readLogs(refOf(job.report), sink, this.#logReader.stop.signal);
-  }
-
-  async #runEffect(effect: ViewEffect): Promise<void> {
-    switch (effect.type) {
-      case 'message':
-        return this.#showMessage('info', effect.text);
-      case 'act':
-        return this.#runAction(effect.confirmation);
-      case 'save':
-        return this.#save(this.#ui.job);
-      case 'fetch':
-        return this.#fetch(effect);
-      case 'quit':
-      case 'quitAndDelete':
-        return this.#options.terminal.quit(effect.type === 'quitAndDelete');
-      default:
-        return this.#options.terminal[effect.type]();
-    }
-  }
-
-  async #runAction({ action, job }: Confirmation): Promise<void> {
-    const [inProgress, done] = ACTION_VERBS[action];
-    this.#showMessage('info', `${inProgress} job/${job.name}…`);
-    const copy = await this.#options.source[action](job);
-    const { list, job: open } = this.#ui;
-    // Switch to the copy only if the user is still on the original.
-    if (copy && (open?.report.uid ?? list.selected) === job.uid) {
-      this.#ui = { ...this.#ui, pendingJob: { ...copy, open: open !== undefined } };
-    }
-    this.#showMessage('info', `${done} job/${(copy ?? job).name}`);
-  }
-
-  async #save(job: JobUi | undefined): Promise<void> {
-    if (!job) return this.#showMessage('info', 'Open a Job with Enter to save its logs');
-    const { bytes, lines } = savedLogs(this.#logs, job);
-    if (lines === 0) return this.#showMessage('info', 'There are no logs to save');
-    const dropped = this.#logs.first > 0 ? '. Older ones had been dropped; kubectl kjob logs prints more.' : '';
-    const path = await writeNewLogFile(this.#options.saveDir, job.pod ?? job.report.name, bytes);
-    this.#showMessage('info', `Saved ${counted(lines, 'line')} to ${path}${dropped}`);
-  }
-
-  async #fetch({ kind, report }: Extract<ViewEffect, { type: 'fetch' }>): Promise<void> {
-    const text = await this.#options.source[kind](refOf(report)).catch((error: unknown) => `Error: ${explain(error)}`);
-    const { page } = this.#ui;
-    if (page?.kind !== kind || page.report.uid !== report.uid) return;
-    this.#ui = { ...this.#ui, page: { ...page, lines: text.trimEnd().split('\n') } };
-    this.#publish();
-  }
-
-  #showMessage(tone: StatusMessage['tone'], text: string): void {
-    this.#store.addMessage({ tone, text, time: this.now() });
-    this.#publish();
   }
 }

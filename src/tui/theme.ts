@@ -30,4 +30,6 @@ export const STATE_THEME: Record<State, { mark: string; bar: string; style: Styl
   deleted: { mark: '-', bar: '█', style: styleOf('deleted') },
 };
 
+export const COUNTED_STATES: State[] = ['running', 'starting', 'queued', 'suspended', 'stuck', 'failed', 'succeeded'];
+
 export const stateLabel = (state: State): string => `${STATE_THEME[state].mark} ${state}`;

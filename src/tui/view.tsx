@@ -1,12 +1,12 @@
 import chalk from 'chalk';
 import { render } from 'ink';
 import { createRef } from 'react';
-import type { LiveSource } from '../events/events.ts';
 import { onAbort } from '../support/abort.ts';
 import type { Host } from '../support/host.ts';
 import { App } from './components/app.tsx';
 import { Controller } from './controller.ts';
 import { initialUi, type ViewTitle } from './model/ui.ts';
+import type { LiveSource } from './source.ts';
 import { Keyboard } from './terminal/keyboard.ts';
 import type { TerminalHandle } from './terminal/use-terminal.ts';
 
@@ -43,7 +43,7 @@ export function openView({ source, host, color, title, open, deletedOnQuit }: Vi
     title,
     saveDir: '.',
     deletedOnQuit,
-    terminal: { quit, stop, repaint: () => terminal.current?.repaint() },
+    terminal: { quit, stop, lend: withTerminal, repaint: () => terminal.current?.repaint() },
   });
   controller.start();
 

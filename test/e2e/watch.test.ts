@@ -105,6 +105,8 @@ test('a missing permission costs its own panel, and a refused action says why', 
   await terminal.shows(/● running/, /job-\w{5} +Running/, /No permission to read logs/);
   terminal.press('e');
   await terminal.shows(/No permission to list events/);
+  terminal.press('s');
+  await terminal.shows(/Error: you may not get pods\/exec/);
   terminal.press('C-d', 'y');
   await terminal.shows(/Error: .*delete/);
 });
@@ -126,6 +128,29 @@ test('run --watch opens on the new Job, and shows its colours and progress bar o
   terminal.press('q');
   await terminal.shows(/exited with 130/);
   expect((await stage.get('jobs/bar')).status.active).toBe(1);
+});
+
+test('opens a shell and forwards a port, and the view comes back whole', async ({ stage }) => {
+  await stage.allowStreams();
+  const serve = 'echo served > /tmp/index.html; httpd -p 8080 -h /tmp';
+  await stage.create('jobs', stage.job(`${serve}; ${TICKING}`));
+  const terminal = stage.terminal(`printf '\\033]2;mine\\007'; ${observed('watch job')}`);
+  await terminal.shows(/tick-1/);
+  expect(terminal.property('pane_title')).toBe('● job running · kjob');
+  terminal.press('s');
+  await terminal.shows(/exit returns to the view[^]*[#$] *$/m);
+  terminal.press('echo in-$HOSTNAME', 'Enter');
+  await terminal.shows(/in-job-\w{5}/);
+  terminal.resize(80, 24);
+  terminal.press('exit', 'Enter');
+  await terminal.shows(/^ job +● running/, /^─ logs · following ─{61}$/m, /Left the shell/);
+  terminal.press('p', '0:8080', 'Enter');
+  const [, url] = /Ports +(\S+)/.exec(await terminal.shows(/Ports +http\S+ → 8080/));
+  expect(await (await fetch(url)).text()).toBe('served\n');
+  terminal.press('q');
+  await terminal.shows(/exited with 130/);
+  expect([...modes(terminal), terminal.property('pane_title')]).toEqual([...NORMAL, 'mine']);
+  expect(stage.read('after')).toBe(stage.read('before'));
 });
 
 test('run -f - --watch takes keys although stdin was the manifest', async ({ stage }) => {

@@ -32,6 +32,9 @@ const report = fc
     name: text,
     namespace: text,
     state,
+    image: text,
+    command: few(text),
+    sweep: maybe(text.map((name) => ({ name, index: 0, size: 2 }))),
     message: text,
     nextStep: maybe(text),
     result: maybe(text),
@@ -55,7 +58,7 @@ const scene = fc.record({
   title: fc.record({ context: text, namespace: fc.option(text, { nil: undefined }), selector: text }),
   lines: fc.array(fc.tuple(fc.oneof(text, fc.uint8Array()), text), { maxLength: 8 }),
   message: maybe(text),
-  keys: fc.array(fc.constantFrom(...'\r\r\r\t\x1bjkgGlwtzfenNSRom?&/a\x04', '/a\r'), { maxLength: 8 }),
+  keys: fc.array(fc.constantFrom(...'\r\r\r\t\x1bjkgGlwtzfenNSRom?&/a *pQH\x04', '/a\r'), { maxLength: 8 }),
 });
 
 test('no frame exceeds its window or leaks an escape', async () => {
@@ -107,4 +110,22 @@ test('the help fits 80 by 24', () => {
   view.type('?');
   expect(view.lines()[0]).toMatch(/^─ help ─+$/);
   expect(view.text()).toMatch(/Ctrl-D +delete/);
+});
+
+test('the title shows the state, with text from the cluster as text', () => {
+  const view = aView([aReport('a\x07\x1b\\b\x9c'), aReport('z', { state: 'failed' })]);
+  const title = () => [...view.escapes().matchAll(/\x1b\]2;(.*?)\x1b\\/g)].at(-1)[1];
+  expect(title()).toBe('1 running, 1 failed in ml · kjob');
+  view.type('\r');
+  expect(title()).toBe('● a\\b running · kjob');
+});
+
+test('the bell rings when the open Job starts or ends, and for nothing else', () => {
+  const view = aView([aReport('job', { state: 'queued' })], { open: 'job' });
+  const ringsAfter = ([name, state]) => (
+    view.source.report(aReport(name, { state })),
+    view.escapes().split('\x07').length - 1
+  );
+  const steps = ['job starting', 'job running', 'job running', 'other failed', 'job failed', 'job deleted'];
+  expect(steps.map((step) => ringsAfter(step.split(' ')))).toEqual([0, 1, 1, 1, 2, 2]);
 });

@@ -3,11 +3,24 @@ import { Writable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import chalk from 'chalk';
 import { render } from 'ink';
-import { act, createElement } from 'react';
+import { createElement } from 'react';
 import { afterEach, vi } from 'vitest';
+import stringWidth from 'string-width';
+import { joinRows } from '../../build/bundle/ink-rows.ts';
+import Output from '../../node_modules/ink/build/output.js';
+import reconciler from '../../node_modules/ink/build/reconciler.js';
 import { App } from '../../src/tui/components/app.tsx';
 import { Controller } from '../../src/tui/controller.ts';
 import { initialUi } from '../../src/tui/model/ui.ts';
+
+// As in the bundle, and several times faster.
+const getFromCells = Output.prototype.get;
+Output.prototype.get = function () {
+  const rows = joinRows(this.operations, this.height, stringWidth);
+  return rows ? { output: rows.join('\n'), height: rows.length } : getFromCells.call(this);
+};
+
+export const flushPromises = () => new Promise(setImmediate);
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
 export const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
@@ -16,6 +29,12 @@ export const aReport = (name, fields = {}) => ({
   name,
   namespace: 'ml',
   uid: `uid-${name}`,
+  kind: 'Job',
+  owner: null,
+  image: null,
+  command: [],
+  requests: { cpuCores: null, memoryBytes: null, gpus: 0 },
+  culprit: null,
   state: 'running',
   reason: 'Running',
   message: '',
@@ -104,6 +123,10 @@ export class FakeSource {
   log = (event) => this.reads.at(-1).sink(event);
   now = () => this.time;
   readLogs = (job, sink, signal) => void this.reads.push({ job, sink, signal });
+  lastWords = async () => undefined;
+  readQueues = async () => undefined;
+  samplers = new Map();
+  sampleUsage = (job, onSample) => (this.samplers.set(job.name, onSample), () => this.samplers.delete(job.name));
   describe = async (job) => `Name: ${job.name}\n`;
   yaml = async (job) => `metadata:\n  name: ${job.name}\n`;
   suspend = async (job) => void this.calls.push(`suspend ${job.uid}`);
@@ -120,7 +143,12 @@ export function aController(source, { open, folder, title, effects = [] } = {}) 
     source,
     title: { context: 'prod', namespace: 'ml', selector: undefined, ...title },
     saveDir: folder,
-    terminal: { quit: () => effects.push('quit'), stop: () => effects.push('stop'), repaint() {} },
+    terminal: {
+      quit: () => effects.push('quit'),
+      stop: () => effects.push('stop'),
+      repaint() {},
+      lend: (use) => (effects.push('lend'), use()),
+    },
   });
   controller.start();
   return controller;
@@ -145,20 +173,20 @@ export function aView(reports, { width = 80, height = 24, open, folder, title, c
   stdin.read = () => typed.shift() ?? null;
   let [frame, frames] = ['', 0];
   const stdout = Object.assign(new Writable(), { columns: width, rows: height });
-  let written;
-  stdout.write = (text) => void (written = text);
+  const writes = [];
+  stdout.write = (text) => void writes.push(text);
 
   /** Runs `step`, and waits out the delays of the Escape key and of a redraw. */
   function flush(step = () => {}, ms = 100) {
-    globalThis.IS_REACT_ACT_ENVIRONMENT = true;
-    act(() => void step());
-    act(() => void vi.advanceTimersByTime(ms));
-    globalThis.IS_REACT_ACT_ENVIRONMENT = false;
+    for (const each of [step, () => vi.advanceTimersByTime(ms)]) {
+      reconciler.discreteUpdates(each);
+      reconciler.flushSyncWork();
+    }
     return frame;
   }
   let ink;
   const options = { stdin, stdout, debug: true, exitOnCtrlC: false, patchConsole: false };
-  const onRender = () => void ([frame, frames] = [written, frames + 1]);
+  const onRender = () => void ([frame, frames] = [writes.pop(), frames + 1]);
   flush(() => (ink = render(createElement(App, { controller, color }), { ...options, onRender })));
   closeView = () => {
     closeView = () => {};
@@ -175,6 +203,8 @@ export function aView(reports, { width = 80, height = 24, open, folder, title, c
     source,
     effects,
     lines,
+    /** What was written besides the frames. */
+    escapes: () => (flush(), writes.join('')),
     /** With its escape sequences. */
     frame: () => flush(),
     frames: () => (flush(), frames),

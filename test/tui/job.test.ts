@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
-import { aPod, aQueue, aReport, aView, logEvent } from './builders.ts';
+import { aPod, aQueue, aReport, aView, logEvent, flushPromises } from './builders.ts';
 import { array, point, queued, stuck, training } from './examples.ts';
 
 const opened = (report, options) => aView([report], { open: report.name, ...options });
-const flushPromises = () => new Promise(setImmediate);
 
 test('shows a preempted Job with its timeline, admission, pods and logs', () => {
   const view = opened(training, { width: 110 });
@@ -13,8 +12,8 @@ test('shows a preempted Job with its timeline, admission, pods and logs', () => 
     " train-7b  ● running  52m                                               attempt 2, preempted once · prod / ml
      Note     pod 2 is pulling its image
      Timeline ░░░████████████░░░░░░▒████████████  queued 4m · ran 19m · preempted 9m · starting 1m · running 19m
-     Kueue    admitted by research, flavor a100 · priority normal · queue gpu: 2 admitted, 1 pending · 1 eviction
-              (Preempted)
+     Kueue    admitted by research, flavor a100 · priority normal · queue gpu: 2 admitted, 1 pending ·
+              1 eviction (Preempted)
      POD               PHASE    NODE    RESTARTS  WHY
      train-7b-0-x7k2p  Running  gpu-03  0
      train-7b-2-m2d9q  Pending  gpu-07  0         pulling its image
@@ -22,7 +21,7 @@ test('shows a preempted Job with its timeline, admission, pods and logs', () => 
     ─ logs · following ───────────────────────────────────────────────────────────────────────────────────────────
      0 │ epoch 1
      2 │ waiting for peers
-     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap  t times  z zoom  ^S save            ? help  q quit"
+     esc back  s shell  p port  / search  tab pod  f follow  w wrap  t times  z zoom  ^S save      ? help  q quit"
   `);
 });
 
@@ -35,7 +34,7 @@ test('shows a queued Job with its position and checks', () => {
      Checks   capacity Pending: waiting for nodes
     ─ logs · following ─────────────────────────────────────────────────────────────
      Logs show up here once a container starts.
-     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
+     esc back  s shell  p port  / search  tab pod  f follow  w wrap  ? help  q quit"
   `);
 });
 
@@ -56,7 +55,7 @@ test('shows a stuck Job with its next step and events, whatever its pod lacks', 
      Latest events
      HH:MM:21 job         SuccessfulCreate  Created
      HH:MM:51 pod k9x2z ! Failed            no secret (×4)
-     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
+     esc back  s shell  p port  / search  tab pod  f follow  w wrap  ? help  q quit"
   `);
 });
 
@@ -69,7 +68,7 @@ test('shows an array as a bar and a grid', () => {
               ✗ 17-18  exit code 3
     ─ logs · following ─────────────────────────────────────────────────────────────
      Nothing printed yet.
-     ↑↓ scroll  esc back  / search  tab pod  f follow  w wrap        ? help  q quit"
+     esc back  s shell  p port  / search  tab pod  f follow  w wrap  ? help  q quit"
   `);
 });
 
@@ -165,4 +164,41 @@ test('d and y show their text, or why there is none', async () => {
   expect(view.text()).toMatch(/─ describe.*\n Error: refused/);
   view.type('\x1b');
   expect(view.text()).toContain('─ logs');
+});
+
+test('shows what the Job runs', () => {
+  const commit = { id: '3f17479abcdef', hasLocalChanges: true };
+  const report = aReport('job', { image: 'torch:2', command: ['sh', '-c', 'a b'], commit, requests: { gpus: 1 } });
+  expect(opened(report).text()).toContain(
+    "Command  sh -c 'a b'\n Image    torch:2 · commit 3f17479, with local changes · 1 GPU",
+  );
+});
+
+test('draws use against the request, for the Job and, where there is room, for each pod', () => {
+  const requests = { cpuCores: 4, memoryBytes: 8 * 2 ** 30, gpus: 0 };
+  const view = opened(aReport('job', { requests, pods: [aPod('a'), aPod('b')] }), { width: 120 });
+  expect(view.text()).not.toContain('CPU');
+  for (const [step, cpuCores] of [0, 4, 1].entries()) {
+    const pod = { cpuCores, memoryBytes: 2 ** 30 };
+    const total = { cpuCores: 2 * cpuCores, memoryBytes: 2 ** 31 };
+    view.source.samplers.get('job')({
+      at: step * 25_000,
+      total,
+      pods: ['a', 'b'].map((name) => ({ pod: name, ...pod })),
+    });
+  }
+  expect(view.text()).toMatch(/CPU +·+▁█▃ +2 of 8 cores · highest seen 8 in 50s\n Memory +·+▂▂▂ +2Gi of 16Gi/);
+  expect(view.text()).toMatch(/\n a .* ▁█▃ 1 +▂▂▂ 1Gi/);
+  view.resize(80, 24);
+  expect(view.text()).toMatch(/\n a .* 0 +1 +1Gi/);
+});
+
+test('goes on to the Job that run creates in place of the open one', () => {
+  const view = opened(training);
+  const next = { ...training, uid: 'second' };
+  view.source.remove(training);
+  view.source.sink({ type: 'created', job: next });
+  view.source.report(next);
+  view.frame();
+  expect(view.source.reads.at(-1).job.uid).toBe('second');
 });

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { STATE_COLORS } from '../../src/output/state-colors.ts';
 import { STATES } from '../../src/state/report.ts';
 import { stateLabel } from '../../src/tui/theme.ts';
-import { ago, aPod, aQueue, aReport, aView } from './builders.ts';
-import { point, queued, stuck, training } from './examples.ts';
+import { ago, aPod, aQueue, aReport, aView, flushPromises } from './builders.ts';
+import { queued, stuck, training } from './examples.ts';
 
 const names = (view) => view.lines().flatMap((line) => /^ [▸ ] ([a-z]\S*) +\S [a-z]+/.exec(line)?.[1] ?? []);
 const selected = (view) => /▸ (\S+)/.exec(view.text())?.[1];
@@ -19,23 +19,7 @@ test('shows each Job with why it waits, and the selected one in full', () => {
     ─ report ──────────────────────────────────────────────── 1 of 3, by attention ─
      secret "db" not found
      → Create the Secret.
-     ↑↓ select  enter open  / filter  o order  d describe  e events  ? help  q quit"
-  `);
-});
-
-test('shows the points of a sweep in order, with parameters and result or cause', () => {
-  const failed = point(3, { state: 'failed', message: 'ran out of memory', counts: { failed: 1 } });
-  const points = [point(10, { result: '{\n  "loss": 0.3\n}', createdAt: ago(170) }), point(2, { result: '7' }), failed];
-  expect(aView(points).text()).toMatchInlineSnapshot(`
-    " kjob  prod / ml                                               1 failed  2 done
-       NAME     STATE        PODS  AGE    PARAMS   RESULT OR WHY
-     ▸ tune-3   ✗ failed     0/1   3m     lr=0.3   ran out of memory
-       tune-2   ✓ succeeded  1/1   3m     lr=0.2   7
-       tune-10  ✓ succeeded  1/1   2m     lr=0.10  { "loss": 0.3 }
-    ─ tune-3 ──────────────────────────────────────────────── 1 of 3, by attention ─
-     ran out of memory
-     lr=0.3
-     ↑↓ select  enter open  / filter  o order  d describe  e events  ? help  q quit"
+     enter open  / filter  o order  space mark  H hide failed        ? help  q quit"
   `);
 });
 
@@ -53,7 +37,7 @@ test('names the namespaces when it shows all, and filters by them only then', ()
   expect(names(single)).toEqual(['ml-a']);
 });
 
-test('puts first what needs attention, and an old failure below active Jobs', () => {
+test('puts first what is stuck, then all that is active, and then the latest failures', () => {
   const view = aView([
     aReport('done', { state: 'succeeded' }),
     aReport('old-failure', { state: 'failed', finishedAt: ago(7200) }),
@@ -63,7 +47,38 @@ test('puts first what needs attention, and an old failure below active Jobs', ()
     aReport('new-failure', { state: 'failed', finishedAt: ago(60) }),
     aReport('one-stuck', { pods: [aPod('p', { stuck: true })] }),
   ]);
-  expect(names(view)).toEqual(['one-stuck', 'new-failure', 'fine', 'up-next', 'second', 'old-failure', 'done']);
+  expect(names(view)).toEqual(['one-stuck', 'fine', 'up-next', 'second', 'new-failure', 'old-failure', 'done']);
+});
+
+test('H hides the failures so far, but not later ones, and not from a filter', () => {
+  const failed = (name) => aReport(name, { state: 'failed' });
+  const view = aView([aReport('fine'), failed('a'), failed('b')]);
+  view.type('H');
+  view.source.report(failed('later'));
+  expect(names(view)).toEqual(['fine', 'later']);
+  expect(view.text()).toContain('2 hidden');
+  view.type('/failed\r');
+  expect(names(view)).toEqual(['a', 'b', 'later']);
+  view.type('\x1bH');
+  expect(names(view)).toHaveLength(4);
+});
+
+test('shows the last line of a failed Job, read once and only when its row is on the screen', async () => {
+  const fields = { state: 'failed', reason: 'Error', exitCode: 1, culprit: { pod: 'p', container: 'main' } };
+  const reads = [];
+  const lastWords = async ({ name }) => (reads.push(name), `KeyError in ${name}`);
+  const reports = Array.from({ length: 30 }, (_, index) => aReport(`exp-${index}`, fields));
+  const view = aView(reports, { height: 7, source: { lastWords } });
+  await flushPromises();
+  view.type('j');
+  await flushPromises();
+  expect(view.text()).toMatch(/exp-3 .* exit 1: KeyError in exp-3/);
+  expect(reads).toEqual(['exp-0', 'exp-1', 'exp-2', 'exp-3']);
+});
+
+test('has a column for the GPUs of all pods', () => {
+  const view = aView([aReport('train', { requests: { gpus: 2 }, counts: { parallelism: 4 } })]);
+  expect(view.text()).toMatch(/GPU +PODS.*\n.* 8 +0\/4/);
 });
 
 test('o goes through the orders', () => {

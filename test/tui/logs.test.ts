@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { writeNewLogFile } from '../../src/tui/scrollback/save.ts';
 import { anOrigin, aReport, aView, logEvent } from './builders.ts';
@@ -42,7 +43,12 @@ test('follows until it is scrolled up, and again once it is back at the end', ()
 test('search goes to the latest match, and n and N go round', () => {
   const view = logView(['Error one', ...numbered(1, 20), '\x1b[31mer\x1b[0mror two', ...numbered(21, 40)]);
   expect(view.after('/error\r')).toContain('error two');
-  expect(view.frame()).toMatch(/\[7m[^ ]*error[^ ]*\[27m[^ ]* two/);
+  // eslint-disable-next-line no-control-regex -- the matches are in inverse video
+  const marked = view
+    .frame()
+    .match(/\x1b\[7m.*?\x1b\[27m/g)
+    .map(stripVTControlCharacters);
+  expect(marked).toEqual(['er', 'ror']);
   expect(view.after('N')).toContain('Error one');
   expect(view.after('N')).toContain('error two');
   expect(view.after('n')).toContain('Error one');

@@ -18,7 +18,11 @@ function kept(events, limits, draw = paint) {
 }
 
 test.each([
-  ['theme colours', '\x1b[1;91ma\x1b[22;44mb\x1b[mc', '\x1b[1m\x1b[91ma\x1b[22m\x1b[44mb\x1b[49m\x1b[39mc'],
+  [
+    'theme colours',
+    '\x1b[1;91ma\x1b[22;44mb\x1b[mc',
+    '\x1b[1m\x1b[91ma\x1b[39m\x1b[22m\x1b[44m\x1b[91mb\x1b[39m\x1b[49mc',
+  ],
   ['the palette', '\x1b[38;5;208ma', '\x1b[38;5;208ma\x1b[39m'],
   ['true colour with colons', '\x1b[48:2::1:2:3ma', '\x1b[48;2;1;2;3ma\x1b[49m'],
   ["an underline's colour", '\x1b[58;5;1ma', 'a'],

@@ -25,6 +25,7 @@ function opened(reports = [training]) {
     alternateScreen: isLast('[?1049h', '[?1049l'),
     hiddenCursor: isLast('[?25l', '[?25h'),
     noWrap: isLast('[?7l', '[?7h'),
+    title: isLast('[22;2t', '[23;2t'),
     bracketedPaste: isLast('[?2004h', '[?2004l'),
   });
   const expectHeld = (held) =>

@@ -39,6 +39,7 @@ export async function runInView(
     else if (outlastsView(event)) deferred.push(event);
     if (event.type === 'created') unfinished.add(event.job.name);
     if (event.type === 'end') unfinished.delete(event.job.name);
+    if (event.type === 'created' && viewClosed) live.emit(event);
     if (event.type === 'created') viewClosed ??= showView(event.created);
   };
   try {

@@ -1,10 +1,11 @@
+import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { partialAdmissionText } from '../../output/cells.ts';
 import type { QueueReport } from '../../state/report.ts';
 import { counted } from '../../support/text.ts';
 import { BAD, GOOD, WARNING } from '../theme.ts';
 import { useView } from './hooks.ts';
-import { Joined, Text, TextField } from './text.tsx';
+import { Field, Text } from './text.tsx';
 
 /** The Job's admission, its queue and its admission checks. */
 export function Admission({ queue, hasEnded }: { queue: QueueReport; hasEnded: boolean }): ReactNode {
@@ -18,9 +19,25 @@ export function Admission({ queue, hasEnded }: { queue: QueueReport; hasEnded: b
   ));
   return (
     <>
-      <TextField label="Kueue">{details.filter(Boolean).join(' · ')}</TextField>
-      <TextField label="Checks">{checks.length > 0 && <Joined parts={checks} />}</TextField>
+      <Parts label="Kueue" parts={details.filter(Boolean)} />
+      {checks.length > 0 && <Parts label="Checks" parts={checks} />}
     </>
+  );
+}
+
+/** Two rows at most, which break between the parts. */
+function Parts({ label, parts }: { label: string; parts: readonly ReactNode[] }): ReactNode {
+  return (
+    <Field label={label}>
+      <Box flexWrap="wrap" columnGap={1} maxHeight={2} overflowY="hidden">
+        {parts.map((part, index) => (
+          <Text key={index}>
+            {part}
+            {index < parts.length - 1 && <Text dimColor> ·</Text>}
+          </Text>
+        ))}
+      </Box>
+    </Field>
   );
 }
 

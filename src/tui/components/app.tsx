@@ -1,7 +1,9 @@
 import { Box, useApp, useInput, usePaste, useWindowSize } from 'ink';
 import { type ReactNode, type Ref, useSyncExternalStore } from 'react';
+import { typedName } from '../../state/names.ts';
 import type { Controller } from '../controller.ts';
 import { type KeyInput, keysOf } from '../model/keys.ts';
+import { titleOf } from '../terminal/title.ts';
 import { type TerminalHandle, useTerminal } from '../terminal/use-terminal.ts';
 import { Banner, Footer } from './footer.tsx';
 import { ControllerContext, useView, ViewStateContext } from './hooks.ts';
@@ -19,7 +21,7 @@ export function App({ controller, color, ref }: AppProps): ReactNode {
   const state = useSyncExternalStore(controller.subscribe, controller.getState);
   const { columns, rows } = useWindowSize();
   const { exit } = useApp();
-  useTerminal(ref);
+  useTerminal(ref, titleOf(state), state.ui.job?.report);
   useInput((input, key) => keysOf(input, key).forEach(press));
   usePaste((pasted) => press({ pasted }));
 
@@ -54,7 +56,7 @@ function Body(): ReactNode {
   const { page, job, pendingJob } = ui;
   if (page && viewport) return <Page page={page} viewport={viewport} />;
   if (pendingJob?.open)
-    return <Text dimColor>{` Waiting for job/${pendingJob.name} in ${pendingJob.namespace}…`}</Text>;
+    return <Text dimColor>{` Waiting for ${typedName(pendingJob)} in ${pendingJob.namespace}…`}</Text>;
   if (job && viewport) return <JobScreen job={job} viewport={viewport} />;
   return <JobList />;
 }

@@ -1,22 +1,24 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { argumentFor, typedName } from '../../state/names.ts';
 import { formatDuration } from '../../support/duration.ts';
-import { counted } from '../../support/text.ts';
+import { counted, listed } from '../../support/text.ts';
 import { truncate } from '../../support/width.ts';
 import { bindingsOf } from '../model/keymap.ts';
 import { hintLabel } from '../model/keys.ts';
-import { type JobAction, queryOf, type Ui } from '../model/ui.ts';
+import { type Confirmation, type JobAction, queryOf, type Ui } from '../model/ui.ts';
 import { span } from '../pane/spans.ts';
 import { ACCENT, BAD, BOLD, DIM, MESSAGE_STYLES, WARNING } from '../theme.ts';
 import { useTicking, useView } from './hooks.ts';
 import { Paragraph, Styled, Text } from './text.tsx';
 
-const CONFIRMATIONS: Record<JobAction, (job: string) => [question: string, consequence: string]> = {
-  suspend: (job) => [`Suspend ${job}?`, ' Its pods are stopped.'],
-  resume: (job) => [`Resume ${job}?`, ''],
-  delete: (job) => [`Delete ${job}?`, ' Its pods and their logs are deleted too.'],
-  runAgain: (job) => [`Run ${job} again?`, ' A copy is submitted.'],
+const QUESTIONS: Record<JobAction, (jobs: string, its: string) => [question: string, consequence: string]> = {
+  suspend: (jobs, its) => [`Suspend ${jobs}?`, ` ${its} pods are stopped.`],
+  resume: (jobs) => [`Resume ${jobs}?`, ''],
+  delete: (jobs, its) => [`Delete ${jobs}?`, ` ${its} pods and their logs are deleted too.`],
+  runAgain: (jobs, its) => [`Run ${jobs} again?`, its === 'Its' ? ' A copy is submitted.' : ' Copies are submitted.'],
 };
+const MAX_NAMES = 3;
 
 export function Banner({ since, message }: { since: number; message: string }): ReactNode {
   const { columns } = useView();
@@ -40,18 +42,23 @@ export function Footer(): ReactNode {
           {message.tone === 'error' ? `Error: ${message.text}` : message.text}
         </Paragraph>
       )}
-      {ui.isQuitting || ui.confirmation ? <Question /> : ui.typing ? <Search ui={ui} /> : <Hints ui={ui} />}
+      {ui.isQuitting || ui.confirmation ? (
+        <Question />
+      ) : ui.typing || ui.portPrompt ? (
+        <Input ui={ui} />
+      ) : (
+        <Hints ui={ui} />
+      )}
     </Box>
   );
 }
 
 function Question(): ReactNode {
   const { ui, deletedOnQuit = 0 } = useView();
-  const { action, job } = ui.confirmation ?? {};
-  const [question, consequence] =
-    action && job
-      ? CONFIRMATIONS[action](`job/${job.name} in ${job.namespace}`)
-      : [`Quit? --rm is set, and ${counted(deletedOnQuit, 'Job has', 'Jobs have')} not ended.`, ''];
+  const action = ui.confirmation?.action;
+  const [question, consequence] = ui.confirmation
+    ? questionOf(ui.confirmation)
+    : [`Quit? --rm is set, and ${counted(deletedOnQuit, 'Job has', 'Jobs have')} not ended.`, ''];
   const answers = action ? ' [y/N]' : '  d delete  l leave running  esc stay';
   const spans = [
     span(question, { ...(action === 'delete' ? BAD : WARNING), bold: true }),
@@ -65,13 +72,21 @@ function Question(): ReactNode {
   );
 }
 
-function Search({ ui }: { ui: Ui }): ReactNode {
+function questionOf({ action, jobs }: Confirmation): [question: string, consequence: string] {
+  const namespaces = listed([...new Set(jobs.map(({ namespace }) => namespace))], MAX_NAMES);
+  if (jobs.length === 1) return QUESTIONS[action](`${jobs.map(typedName).join()} in ${namespaces}`, 'Its');
+  const names = listed(jobs.map(argumentFor), MAX_NAMES);
+  return QUESTIONS[action](`${jobs.length} Jobs in ${namespaces} (${names})`, 'Their');
+}
+
+function Input({ ui }: { ui: Ui }): ReactNode {
   const pane = (ui.page ?? ui.job)?.pane;
+  const search = !pane ? 'filter /' : pane.onlyMatches ? 'only lines with &' : 'search /';
   return (
     <Box height={1} columnGap={3} flexWrap="wrap" overflowY="hidden">
       <Text wrap="truncate-start">
-        <Text {...ACCENT}>{!pane ? 'filter /' : pane.onlyMatches ? 'only lines with &' : 'search /'}</Text>
-        {queryOf(ui)}
+        <Text {...ACCENT}>{ui.portPrompt ? `forward to ${ui.portPrompt.job.name}, [LOCAL:]PORT ` : search}</Text>
+        {ui.portPrompt?.text ?? queryOf(ui)}
         <Text inverse> </Text>
       </Text>
       <Hint keys="enter" text="accept" />

@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { argumentFor } from '../../state/names.ts';
 import type { JobReport } from '../../state/report.ts';
 import { formatCoarseDuration, parseTime } from '../../support/time.ts';
 import { span, widthOf } from '../pane/spans.ts';
@@ -9,10 +10,10 @@ import { Styled } from './text.tsx';
 
 export function Headline({ report }: { report: JobReport }): ReactNode {
   const { store, title, columns } = useView();
-  const { name, namespace, state, exitCode, attempts, createdAt, finishedAt } = report;
+  const { namespace, state, exitCode, attempts, createdAt, finishedAt } = report;
   const age = useTicking((now) => formatCoarseDuration((parseTime(finishedAt) || now) - parseTime(createdAt)));
   const left = [
-    span(name, BOLD),
+    span(argumentFor(report), BOLD),
     span(`  ${stateLabel(state)}`, STATE_THEME[state].style),
     span(state === 'failed' && exitCode !== null ? `  exit code ${exitCode}` : '', BAD),
     span(age && `  ${finishedAt ? 'after ' : ''}${age}`),

@@ -1,6 +1,7 @@
 import type { WindowSize } from 'ink';
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { Controller, ViewState } from '../controller.ts';
+import type { Controller } from '../controller.ts';
+import type { ViewState } from '../model/ui.ts';
 
 export const ControllerContext = createContext<Controller | undefined>(undefined);
 export const ViewStateContext = createContext<(ViewState & WindowSize) | undefined>(undefined);

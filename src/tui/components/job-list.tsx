@@ -1,133 +1,107 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import type { State } from '../../state/report.ts';
-import { formatCoarseDuration, parseTime } from '../../support/time.ts';
-import { CELLS, type JobCells, resultOf } from '../model/job-cells.ts';
-import type { JobListing, ListEntry } from '../model/listing.ts';
-import type { ViewTitle } from '../model/ui.ts';
-import { span, type Spans, widthOf } from '../pane/spans.ts';
-import { ACCENT, BAD, BOLD, DIM, PLAIN, STATE_THEME, stateLabel } from '../theme.ts';
+import { commandText } from '../../output/cells.ts';
+import { usageText } from '../../output/usage-text.ts';
+import { counted } from '../../support/text.ts';
+import { type ListEntry, MAX_CELL_LENGTH, resultOf } from '../list/entry.ts';
+import { type JobListing, jobsOf } from '../list/listing.ts';
+import { columnLabel } from '../list/points.ts';
+import { span } from '../pane/spans.ts';
+import { ACCENT, BAD, PLAIN, WARNING } from '../theme.ts';
+import { FreeQuota, Header } from './header.tsx';
 import { useView } from './hooks.ts';
+import { jobColumns, lastWordsOf } from './job-columns.ts';
 import { ScrollArea } from './scroll-area.tsx';
-import { fitColumns, headingOf, type TableColumn, TableRow } from './table.tsx';
+import { fitColumns, headingOf, TableRow } from './table.tsx';
 import { Joined, Paragraph, Rule, Styled, Text } from './text.tsx';
 
-const COUNTED_STATES: State[] = ['running', 'starting', 'queued', 'suspended', 'stuck', 'failed', 'succeeded'];
-/** In a narrower window, the WHY column needs the space more. */
-const MIN_WIDTH_FOR_DURATION = 130;
-
 export function JobList(): ReactNode {
-  const { store, title, size, now, ui, columns, rows } = useView();
-  const { list } = ui;
-  const listing = store.listing(list.order, list.filter, now);
-  const table = columnsOf(listing, title, columns);
+  const view = useView();
+  const { store, size, ui, columns, rows } = view;
+  const { top, index, marked } = ui.list;
+  const listing = store.listing(ui.list);
+  const table = jobColumns(listing, view, columns);
   const widths = fitColumns(table, columns - 4);
-  const selected = listing.entries[list.index];
+  const selected = listing.entries[index];
+
+  function rowOf(entry: ListEntry, key: number): ReactNode {
+    const isMarked = marked.size > 0 && jobsOf(entry).every(({ uid }) => marked.has(uid));
+    const cells = table.map((column, at) => (widths[at] ? column.cell(entry) : span('')));
+    // The highlight replaces the row's colours, except red, which must not be missed.
+    const style = entry.isStuck || entry.state === 'failed' ? BAD : PLAIN;
+    return (
+      <TableRow
+        key={key}
+        margin={`${isMarked ? '*' : ' '}${entry === selected ? '▸' : ' '} `}
+        cells={isMarked ? cells.map((cell) => ({ ...cell, style: { ...WARNING, bold: true } })) : cells}
+        widths={widths}
+        highlight={entry === selected ? { style: isMarked ? WARNING : style, width: columns } : undefined}
+      />
+    );
+  }
+
   return (
     <>
-      <Header counts={listing.counts} />
+      <Header listing={listing} />
+      {rows > 10 && <FreeQuota />}
       {selected && <TableRow margin="   " cells={headingOf(table)} widths={widths} />}
       <ScrollArea>
-        {listing.entries.slice(list.top, list.top + size.height).map((entry, row) => (
-          <JobRow key={row} entry={entry} widths={widths} isSelected={entry === selected} columns={columns} />
-        ))}
-        {!selected && <Empty filter={store.jobs.size > 0 ? list.filter : undefined} />}
+        {selected ? listing.entries.slice(top, top + size.height).map(rowOf) : <Empty listing={listing} />}
       </ScrollArea>
-      {selected && rows > 8 && <Details entry={selected} count={listing.entries.length} />}
+      {selected && rows > 8 && <Details entry={selected} listing={listing} />}
     </>
   );
 }
 
-function Header({ counts }: Pick<JobListing, 'counts'>): ReactNode {
-  const { title, columns } = useView();
-  const name = span('kjob  ', { ...ACCENT, bold: true });
-  const scope = [span(title.namespace ?? 'all namespaces', BOLD), span(title.selector ? `  ${title.selector}` : '')];
-  const tally = (labelOf: (state: State) => string): Spans =>
-    COUNTED_STATES.filter((state) => counts[state]).map((state) =>
-      span(`  ${counts[state]} ${labelOf(state)}`, STATE_THEME[state].style),
-    );
-  const tallies = [
-    tally((state) => (state === 'succeeded' ? 'done' : state)),
-    tally((state) => STATE_THEME[state].mark),
+/** What does not fit in the selected row. */
+function Details({ entry, listing }: { entry: ListEntry; listing: JobListing }): ReactNode {
+  const { store, ui, rows } = useView();
+  const { filter, index, order, isReversed, marked } = ui.list;
+  const { report, cells, members } = entry;
+  const notes = [
+    filter && <Text {...ACCENT}>/{filter}</Text>,
+    marked.size > 0 && <Text {...WARNING}>{marked.size} marked</Text>,
+    listing.hiddenCount > 0 && <Text dimColor>{listing.hiddenCount} hidden</Text>,
+    <Text
+      dimColor
+    >{`${index + 1} of ${listing.entries.length}, by ${columnLabel(order)}${isReversed ? ', reversed' : ''}`}</Text>,
   ];
-  // If space is short, abbreviate the counts before dropping the context's name.
-  const [left, right] = [
-    [name, span(title.context ? `${title.context} / ` : ''), ...scope],
-    [name, ...scope],
-  ]
-    .flatMap((spans) => tallies.map((counted) => [spans, counted] as const))
-    .find((both) => widthOf(both.flat()) + 2 <= columns) ?? [[name, ...scope], []];
-  return (
-    <Box flexShrink={0} paddingX={1} justifyContent="space-between">
-      <Styled spans={left} />
-      <Styled spans={right} />
-    </Box>
-  );
-}
-
-function columnsOf({ widths, entries }: JobListing, title: ViewTitle, windowWidth: number): TableColumn[] {
-  const hasResults = entries.some(({ report }) => report.result !== null);
-  const widest = (name: keyof JobCells): number => widths[CELLS.indexOf(name)] ?? 0;
-  return [
-    { title: 'NAMESPACE', width: title.namespace === undefined ? widest('namespace') : 0, minWidth: 10 },
-    { title: 'NAME', width: widest('name'), minWidth: 20 },
-    { title: 'STATE', width: widest('state') + 2 },
-    { title: 'QUEUE', width: widest('queue'), minWidth: 14, dropOrder: 3 },
-    { title: 'PODS', width: widest('pods'), dropOrder: 4 },
-    { title: 'DONE', width: widest('done'), dropOrder: 5 },
-    { title: 'AGE', width: 5, dropOrder: 2 },
-    { title: 'DURATION', width: windowWidth >= MIN_WIDTH_FOR_DURATION ? 8 : 0, dropOrder: 6 },
-    { title: 'PARAMS', width: Math.min(40, widest('params')), minWidth: 16, dropOrder: 1 },
-    { title: hasResults ? 'RESULT OR WHY' : 'WHY', width: Math.max(1, widest('why')), minWidth: 24 },
-  ];
-}
-
-type JobRowProps = { entry: ListEntry; widths: number[]; isSelected: boolean; columns: number };
-
-function JobRow({ entry, widths, isSelected, columns }: JobRowProps): ReactNode {
-  const { report, cells, created, finished } = entry;
-  const { state } = report;
-  const started = parseTime(report.startedAt);
-  const style = state === 'succeeded' || state === 'deleted' ? DIM : PLAIN;
-  const needsAttention = state === 'stuck' || state === 'failed' || (state === 'running' && entry.hasStuckPod);
-  const row = [
-    ...[cells.namespace, cells.name].map((text) => span(text, style)),
-    span(stateLabel(state), STATE_THEME[state].style),
-    ...[cells.queue, cells.pods, cells.done].map((text) => span(text, style)),
-    { text: '', style, since: created },
-    finished ? span(formatCoarseDuration(finished - started), style) : { text: '', style, since: started },
-    span(cells.params),
-    span(cells.why, needsAttention ? BAD : report.result === null ? style : PLAIN),
-  ];
-  // The highlight replaces the row's colours, except red, which must not be missed.
-  const highlight = isSelected ? { style: needsAttention ? BAD : PLAIN, width: columns } : undefined;
-  return <TableRow margin={isSelected ? ' ▸ ' : '   '} cells={row} widths={widths} highlight={highlight} />;
-}
-
-/** What does not fit in the selected Job's row. */
-function Details({ entry: { report, cells }, count }: { entry: ListEntry; count: number }): ReactNode {
-  const { ui, rows } = useView();
-  const { list } = ui;
-  const filter = list.filter && <Text {...ACCENT}>/{list.filter}</Text>;
-  const position = <Text dimColor>{`${list.index + 1} of ${count}, by ${list.order}`}</Text>;
-  const point = [cells.params, report.result && `result ${resultOf(report)}`].filter(Boolean).join(' · ');
+  const why = [report.message, lastWordsOf(entry, store)].filter(Boolean).join(': ');
+  const sample = report.state === 'running' && store.usage.get(report.uid)?.at(-1);
+  const usage = sample && usageText(sample.total, report.requests, sample.pods.length);
+  const facts = members
+    ? [`${counted(members.length, 'Job')}: ${cells.why}`]
+    : [cells.params, report.result && `result ${resultOf(report)}`, store.forwards.get(entry.key), usage];
+  const summary = facts.filter(Boolean).join(' · ');
+  const nextStep = members ? 'Enter lists them.' : report.nextStep;
   return (
     <Box flexDirection="column" flexShrink={0} height={rows > 16 ? 4 : 1} overflowY="hidden">
-      <Rule title={[<Text bold>{report.name}</Text>]} note={<Joined parts={[filter, position]} />} />
+      <Rule title={[<Text bold>{cells.name}</Text>]} note={<Joined parts={notes} />} />
       <Box flexDirection="column" flexShrink={0} paddingX={1}>
-        <Paragraph maxRows={3 - [point, report.nextStep].filter(Boolean).length}>{report.message}</Paragraph>
-        <Text>{point}</Text>
-        {report.nextStep && <Styled spans={[span('→ ', ACCENT), span(report.nextStep)]} />}
+        <Paragraph maxRows={3 - [summary, nextStep].filter(Boolean).length}>
+          {members && why ? `${report.name}: ${why}` : why}
+        </Paragraph>
+        <Text>{summary}</Text>
+        {nextStep && <Styled spans={[span('→ ', ACCENT), span(nextStep)]} />}
+        {!members && <Text dimColor>{commandText(report.command).slice(0, MAX_CELL_LENGTH)}</Text>}
       </Box>
     </Box>
   );
 }
 
-function Empty({ filter }: { filter: string | undefined }): ReactNode {
+function Empty({ listing: { hiddenCount } }: { listing: JobListing }): ReactNode {
+  const { filter, group } = useView().ui.list;
+  const [what, next] = filter
+    ? [`No Job matches "${filter}".`, 'Esc clears the filter.']
+    : hiddenCount > 0
+      ? ['Every Job here has failed, and is hidden.', 'H shows them.']
+      : group
+        ? ['None of its Jobs is left.', 'Esc goes back.']
+        : ['No Jobs here yet. They show up as they are created.', 'kubectl kjob run --image IMAGE -- COMMAND'];
   return (
     <Box flexDirection="column" marginTop={1} marginLeft={3}>
-      <Text>{filter ? `No Job matches "${filter}".` : 'No Jobs here yet. They show up as they are created.'}</Text>
-      <Text dimColor>{filter ? 'Esc clears the filter.' : 'kubectl kjob run --image IMAGE -- COMMAND'}</Text>
+      <Text>{what}</Text>
+      <Text dimColor>{next}</Text>
     </Box>
   );
 }

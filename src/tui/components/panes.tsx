@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { isEnd, type JobReport } from '../../state/report.ts';
 import { formatCount } from '../../support/text.ts';
-import type { ViewState } from '../controller.ts';
-import type { JobUi, PageUi } from '../model/ui.ts';
+import type { JobUi, PageUi, ViewState } from '../model/ui.ts';
 import { eventLines } from '../pane/documents.ts';
 import { span, type Spans } from '../pane/spans.ts';
 import type { Viewport } from '../pane/viewport.ts';

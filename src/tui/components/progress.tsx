@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { IndexGroup, JobReport } from '../../state/report.ts';
 import { formatIndexRanges } from '../../support/index-ranges.ts';
+import { stackedBar } from '../pane/bar.ts';
 import { span, type Spans } from '../pane/spans.ts';
 import { DIM, STATE_THEME, type Style } from '../theme.ts';
-import { stackedBar } from './bar.ts';
 import { Field, Joined, Styled, Text } from './text.tsx';
 
 type CellOutcome = IndexGroup['outcome'];

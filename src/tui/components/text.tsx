@@ -92,5 +92,6 @@ export function TextField({
   maxRows = 2,
   ...props
 }: { label: string; maxRows?: number } & TextProps): ReactNode {
-  return <Field label={label}>{props.children && <Paragraph maxRows={maxRows} {...props} />}</Field>;
+  const text = maxRows > 1 ? <Paragraph maxRows={maxRows} {...props} /> : <Text {...props} />;
+  return <Field label={label}>{props.children && text}</Field>;
 }

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { timelineLabel } from '../../output/cells.ts';
 import { isEnd, type TimelineSpan } from '../../state/report.ts';
 import { formatCoarseDuration, parseTime } from '../../support/time.ts';
+import { stackedBar } from '../pane/bar.ts';
 import { span, type Spans, textOf, widthOf } from '../pane/spans.ts';
 import { DIM, PREEMPTED, STATE_THEME } from '../theme.ts';
-import { stackedBar } from './bar.ts';
 import { useController, useTicking } from './hooks.ts';
 import { Field, Styled } from './text.tsx';
 

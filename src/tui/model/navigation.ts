@@ -1,37 +1,33 @@
 import { scrolled } from '../pane/moves.ts';
 import type { Pane, Viewport } from '../pane/viewport.ts';
 import type { Key } from './keys.ts';
-import { SORT_ORDERS } from './listing.ts';
+import { moveSelection } from './list-keys.ts';
 import { podNames } from './pods.ts';
-import { currentReport, type JobUi, type KeyHandler, openedJob, queryOf, type Ui, type ViewContext } from './ui.ts';
+import { type KeyHandler, queryOf, type Ui } from './ui.ts';
 
 const UPWARDS: Key[] = ['up', 'k', 'pageup', 'ctrl-b', 'home', 'g'];
 
 /** Scrolls the page or the logs, or else moves the list's selection. */
-export const move: KeyHandler = (ui, { viewport, size, store, now }, key) => {
+export const move: KeyHandler = (ui, context, key) => {
+  const { viewport, size } = context;
   const page = Math.max(1, size.height - 1);
   const distance = /^(up|down|k|j)$/.test(key) ? 1 : /^(home|end|g|G)$/.test(key) ? Infinity : page;
   const rows = UPWARDS.includes(key) ? -distance : distance;
-  if (viewport) return { ui: withPane(ui, scrolled(viewport, rows)) };
-  if (ui.pendingJob?.open) return { ui };
-  const { entries } = store.listing(ui.list.order, ui.list.filter, now);
-  const index = Math.max(0, Math.min(entries.length - 1, ui.list.index + rows));
-  return { ui: { ...ui, pendingJob: undefined, list: { ...ui.list, index, selected: entries[index]?.report.uid } } };
-};
-
-export const openSelected: KeyHandler = (ui, context) => {
-  const report = currentReport(ui, context);
-  return { ui: report ? { ...ui, job: openedJob(report), pendingJob: undefined } : ui };
+  return viewport ? { ui: withPane(ui, scrolled(viewport, rows)) } : moveSelection(ui, context, rows);
 };
 
 export const goBack: KeyHandler = (ui) => {
+  const { page, job, pendingJob, list } = ui;
   if (queryOf(ui) !== '') return { ui: withQuery(ui, '') };
-  return { ui: ui.page ? { ...ui, page: undefined } : { ...ui, job: undefined, pendingJob: undefined } };
+  if (page) return { ui: { ...ui, page: undefined } };
+  if (job || pendingJob?.open) return { ui: { ...ui, job: undefined, pendingJob: undefined } };
+  return { ui: { ...ui, list: list.marked.size > 0 ? { ...list, marked: new Set() } : (list.outer ?? list) } };
 };
 
-export const nextOrder: KeyHandler = (ui) => {
-  const order = SORT_ORDERS[(SORT_ORDERS.indexOf(ui.list.order) + 1) % SORT_ORDERS.length] ?? ui.list.order;
-  return { ui: { ...ui, list: { ...ui.list, order } } };
+/** Under `run --rm`, Ctrl-C deletes the Jobs as it does without the view, and `q` asks. */
+export const quit: KeyHandler = (ui, { deletedOnQuit }, key) => {
+  if (deletedOnQuit && key === 'q') return { ui: { ...ui, confirmation: undefined, isQuitting: true } };
+  return { ui, effect: { type: deletedOnQuit ? 'quitAndDelete' : 'quit' } };
 };
 
 export const startSearch: KeyHandler = (ui) => ({ ui: { ...withQuery(ui, ''), typing: true } });
@@ -43,18 +39,20 @@ export const toggleOnlyMatches: KeyHandler = (ui, { viewport }) => {
   return { ui: { ...withPane(ui, { ...pane, top, onlyMatches: !pane.onlyMatches }), typing: pane.query === '' } };
 };
 
-export function nextPod(job: JobUi, { logs }: ViewContext, key: Key): JobUi {
+export const nextPod: KeyHandler = (ui, { logs }, key) => {
+  const { job } = ui;
+  if (!job) return { ui };
   const choices = [undefined, ...podNames(job.report, logs)];
   const pod = choices.at((choices.indexOf(job.pod) + (key === 'tab' ? 1 : -1)) % choices.length);
-  return { ...job, pod, pane: { ...job.pane, top: undefined, match: undefined } };
-}
+  return { ui: { ...ui, job: { ...job, pod, pane: { ...job.pane, top: undefined, match: undefined } } } };
+};
 
 export function inPane(change: (viewport: Viewport, key: Key) => Pane): KeyHandler {
   return (ui, { viewport }, key) => ({ ui: viewport ? withPane(ui, change(viewport, key)) : ui });
 }
 
-export function inJob(change: (job: JobUi, context: ViewContext, key: Key) => JobUi): KeyHandler {
-  return (ui, context, key) => ({ ui: { ...ui, job: ui.job && change(ui.job, context, key) } });
+export function toggleInJob(name: 'times' | 'zoomed'): KeyHandler {
+  return (ui) => ({ ui: { ...ui, job: ui.job && { ...ui.job, [name]: !ui.job[name] } } });
 }
 
 export function withPane(ui: Ui, pane: Pane): Ui {

@@ -1,33 +1,45 @@
 import type { JobEvent, OptionalSource } from '../../events/events.ts';
-import type { JobReport } from '../../state/report.ts';
-import { type JobListing, listJobs, type SortOrder } from './listing.ts';
+import type { QueueListing } from '../../queues/read.ts';
+import { isEnd, type JobReport } from '../../state/report.ts';
+import type { UsageSample } from '../../state/usage.ts';
+import { type JobListing, listJobs, type ListQuery } from '../list/listing.ts';
 
 export type StatusMessage = { tone: 'info' | 'warning' | 'error'; text: string; time: number };
+/** A listing, or why there is none. */
+export type QueuesRead = { listing: QueueListing } | { problem: string };
 
 const MAX_MESSAGES = 200;
 const MESSAGE_DURATION_MS: Record<StatusMessage['tone'], number> = { info: 6000, warning: 15_000, error: 60_000 };
+/** 100 minutes for a Job, and 5 for each of its pods, of which there may be thousands. */
+const MAX_SAMPLES = 240;
+export const MAX_POD_SAMPLES = 12;
+const QUERY_FIELDS = ['group', 'filter', 'order', 'isReversed', 'isFolded', 'hidden'] as const;
 
-/** The state built from the events so far. It lives outside React, so an event causes no render. */
+/** What is known of the cluster. It lives outside React, so an event causes no render. The maps are by UID. */
 export class Store {
-  /** By UID. */
   readonly jobs = new Map<string, JobReport>();
+  /** Undefined for a Job whose log says nothing, or is being read. */
+  readonly lastWords = new Map<string, string | undefined>();
+  /** Oldest first. */
+  readonly usage = new Map<string, UsageSample[]>();
+  /** Each is `URL → PORT`, or empty until it listens. */
+  readonly forwards = new Map<string, string>();
   readonly unreadable = new Set<OptionalSource>();
   readonly messages: StatusMessage[] = [];
+  queues: QueuesRead | undefined;
+  /** Counts the times that a Job took quota or gave it back. */
+  quotaChanges = 0;
   lostContact: { since: number; message: string } | undefined;
   firstReportAt: number | undefined;
-  #listing: { key: string; value: JobListing } | undefined;
+  #listing: { query: ListQuery; value: JobListing } | undefined;
 
   apply(event: JobEvent, now: number): void {
     switch (event.type) {
       case 'report':
         this.firstReportAt ??= now;
-        this.jobs.set(event.report.uid, event.report);
-        this.#listing = undefined;
-        break;
+        return this.#setReport(event.report.uid, event.report);
       case 'removed':
-        this.jobs.delete(event.job.uid ?? '');
-        this.#listing = undefined;
-        break;
+        return this.#setReport(event.job.uid ?? '', undefined);
       case 'access':
         this.unreadable[event.readable ? 'delete' : 'add'](event.source);
         break;
@@ -44,6 +56,18 @@ export class Store {
     }
   }
 
+  setQueues(read: QueuesRead): void {
+    this.queues = read;
+  }
+
+  addSample(uid: string, sample: UsageSample): void {
+    const samples = [...(this.usage.get(uid) ?? []), sample].slice(-MAX_SAMPLES);
+    this.usage.set(
+      uid,
+      samples.map((each, index) => (index === samples.length - 1 - MAX_POD_SAMPLES ? { ...each, pods: [] } : each)),
+    );
+  }
+
   addMessage(message: StatusMessage): void {
     if (this.messages.push(message) > MAX_MESSAGES) this.messages.shift();
   }
@@ -54,17 +78,19 @@ export class Store {
     return message && now - message.time <= MESSAGE_DURATION_MS[message.tone] ? message : undefined;
   }
 
-  /** Whether time alone has changed the message or the order of the list. */
-  isOutdated(since: number, now: number): boolean {
-    const validUntil = this.#listing?.value.validUntil ?? Infinity;
-    return this.messageAt(since) !== this.messageAt(now) || (since <= validUntil && validUntil < now);
-  }
-
-  listing(order: SortOrder, filter: string, now: number): JobListing {
-    const key = `${order} ${filter}`;
-    if (this.#listing?.key !== key || this.#listing.value.validUntil < now) {
-      this.#listing = { key, value: listJobs(this.jobs.values(), order, filter, now) };
-    }
+  listing(query: ListQuery): JobListing {
+    const cached = this.#listing;
+    if (cached && QUERY_FIELDS.every((name) => cached.query[name] === query[name])) return cached.value;
+    this.#listing = { query, value: listJobs(this, query) };
     return this.#listing.value;
   }
+
+  #setReport(uid: string, report: JobReport | undefined): void {
+    if (holdsQuota(report) !== holdsQuota(this.jobs.get(uid))) this.quotaChanges++;
+    if (report) this.jobs.set(uid, report);
+    else for (const map of [this.jobs, this.lastWords]) map.delete(uid);
+    this.#listing = undefined;
+  }
 }
+
+const holdsQuota = (report: JobReport | undefined): boolean => !!report?.queue?.admitted && !isEnd(report.state);

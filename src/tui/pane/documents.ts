@@ -3,6 +3,7 @@ import { formatTimeOfDay, parseTime } from '../../support/time.ts';
 import type { PageUi, ViewContext } from '../model/ui.ts';
 import { ACCENT, DIM, MESSAGE_STYLES, PLAIN, WARNING } from '../theme.ts';
 import { helpLines } from './help.ts';
+import { queueLines } from './queue-lines.ts';
 import { hasMatch } from './search.ts';
 import { span, type Spans, textOf } from './spans.ts';
 import type { DocumentLine, PaneDocument } from './viewport.ts';
@@ -12,7 +13,7 @@ const LABELLED_LINE = /^((?:\w+:)? +)?(.*)$/s;
 const MAX_REASON_WIDTH = 22;
 
 export function pageDocument(page: PageUi, context: ViewContext): PaneDocument {
-  const { messages, unreadable } = context.store;
+  const { messages, unreadable, queues } = context.store;
   switch (page.kind) {
     case 'help':
       return documentFrom(helpLines(context), plain);
@@ -22,6 +23,11 @@ export function pageDocument(page: PageUi, context: ViewContext): PaneDocument {
         gutter: [span(`${formatTimeOfDay(time)} `, DIM)],
         content: [span(text, MESSAGE_STYLES[tone])],
       }));
+    case 'queues': {
+      if (!queues || 'problem' in queues) return placeholder(queues?.problem ?? 'Loading…');
+      const options = { withNamespace: context.title.namespace === undefined, width: context.size.width };
+      return documentFrom(queueLines(queues.listing, options), (line) => line);
+    }
     case 'events':
       if (page.report.events.length > 0) return documentFrom(eventLines(page.report), (line) => line);
       return placeholder(unreadable.has('events') ? 'No permission to list events.' : 'No recent events.');

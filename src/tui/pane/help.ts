@@ -10,10 +10,10 @@ const COLUMN_WIDTH = 39;
 export function helpLines(context: Pick<ViewContext, 'size' | 'deletedOnQuit'>): Spans[] {
   const sections = Object.entries(KEYMAP).map(([title, bindings]): Spans[] => [
     [span(title, BOLD)],
-    ...bindings.map(({ keys, help }) => [
-      span(` ${keys.map(keyLabel).join(' ').padEnd(11)}`, ACCENT),
-      span(typeof help === 'string' ? help : help(context.deletedOnQuit !== undefined)),
-    ]),
+    ...bindings.flatMap(({ keys, help, helpWithRm }) => {
+      const text = (context.deletedOnQuit !== undefined && helpWithRm) || help;
+      return text ? [[span(` ${keys.map(keyLabel).join(' ').padEnd(11)}`, ACCENT), span(text)]] : [];
+    }),
     [],
   ]);
   if (context.size.width < 2 * COLUMN_WIDTH) return sections.flat().slice(0, -1);

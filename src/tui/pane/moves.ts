@@ -14,6 +14,8 @@ export function shifted({ pane }: Viewport, key: Key): Pane {
   return pane.wrap ? pane : { ...pane, left: Math.max(0, pane.left + step) };
 }
 
+export const toggledWrap = ({ pane }: Viewport): Pane => ({ ...pane, wrap: !pane.wrap, left: 0 });
+
 export function followed(viewport: Viewport): Pane {
   return { ...viewport.pane, top: viewport.pane.top ? undefined : viewport.top() };
 }

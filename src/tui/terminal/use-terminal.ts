@@ -1,48 +1,66 @@
 import { type TerminalSuspension, useApp, useStdout, useWindowSize } from 'ink';
-import { type Ref, useEffect, useImperativeHandle, useRef } from 'react';
+import { type Ref, useEffect, useImperativeHandle, useState } from 'react';
+import type { JobReport } from '../../state/report.ts';
+import { hasStartedOrEnded } from './title.ts';
 
 export type TerminalHandle = {
   repaint(): void;
-  /** Restores the normal screen and line-buffered stdin while `use` runs. Calls may overlap. */
+  /** Restores the normal screen, the title and line-buffered stdin while `use` runs. Calls may overlap. */
   lend<T>(use: () => Promise<T>): Promise<T>;
 };
 
-// Auto-wrap is off, so that a terminal that draws an emoji wider than ink measures it cannot shift the rows below.
-const MODES = { enter: '\x1b[?7l', leave: '\x1b[?7h' };
-const CLEAR = '\x1b[2J\x1b[H';
+type TerminalState = {
+  isMounted: boolean;
+  borrowers: number;
+  suspension?: Promise<TerminalSuspension>;
+  title: string;
+  openJob?: JobReport;
+};
 
-/** Sets the terminal's modes that ink does not, and offers a `TerminalHandle` through `ref`. */
-export function useTerminal(ref: Ref<TerminalHandle>): void {
+const setTitle = (title: string): string => `\x1b]2;${title}\x1b\\`;
+// Auto-wrap is off, so that a terminal that draws an emoji wider than ink measures it cannot shift the rows below.
+// The old title goes on the terminal's stack. One that has no stack shows its default for an empty title.
+const MODES = { enter: '\x1b[?7l\x1b[22;2t', leave: `\x1b[?7h${setTitle('')}\x1b[23;2t` };
+const CLEAR = '\x1b[2J\x1b[H';
+const BELL = '\x07';
+
+/** What ink leaves out: auto-wrap, the title, and the bell for the open Job. `ref` gets a `TerminalHandle`. */
+export function useTerminal(ref: Ref<TerminalHandle>, title: string, openJob: JobReport | undefined): void {
   const { suspendTerminal } = useApp();
   const { stdout, write } = useStdout();
   const { columns, rows } = useWindowSize();
-  const loan = useRef({ borrowers: 0, suspension: undefined as Promise<TerminalSuspension> | undefined }).current;
-  const isMounted = useRef(false);
+  const [state] = useState<TerminalState>({ isMounted: false, borrowers: 0, title });
+  const writeUnlessLent = (text: string): void => void (state.borrowers === 0 && stdout.write(text));
 
   // Terminals differ in what a resize does to the text and the cursor.
-  useEffect(() => void (isMounted.current && write(CLEAR)), [columns, rows]);
+  useEffect(() => void (state.isMounted && write(CLEAR)), [columns, rows]);
   useEffect(() => {
-    isMounted.current = true;
+    state.isMounted = true;
     stdout.write(MODES.enter);
     return () => {
-      isMounted.current = false;
-      if (loan.borrowers === 0) stdout.write(MODES.leave);
+      state.isMounted = false;
+      writeUnlessLent(MODES.leave);
     };
   }, []);
+  useEffect(() => writeUnlessLent(setTitle((state.title = title))), [title]);
+  useEffect(() => {
+    if (hasStartedOrEnded(state.openJob, openJob)) writeUnlessLent(BELL);
+    state.openJob = openJob;
+  }, [openJob]);
 
   async function lend<T>(use: () => Promise<T>): Promise<T> {
-    if (loan.borrowers++ === 0) {
-      loan.suspension = suspendTerminal();
+    if (state.borrowers++ === 0) {
+      state.suspension = suspendTerminal();
       stdout.write(MODES.leave);
     }
-    const suspension = await loan.suspension;
+    const suspension = await state.suspension;
     try {
       return await use();
     } finally {
-      if (--loan.borrowers === 0 && isMounted.current) {
+      if (--state.borrowers === 0 && state.isMounted) {
         // A stopped process misses SIGWINCH, and Node has no public way to ask for the size again.
         (stdout as { _refreshSize?: () => void })._refreshSize?.();
-        stdout.write(MODES.enter);
+        stdout.write(MODES.enter + setTitle(state.title));
         await suspension?.resume();
       }
     }

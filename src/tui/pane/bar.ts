@@ -1,4 +1,4 @@
-import { span, type Spans } from '../pane/spans.ts';
+import { span, type Spans } from './spans.ts';
 import type { Style } from '../theme.ts';
 
 /** Splits `width` cells in proportion to the weights. Each positive weight gets at least one, if there are enough. */
