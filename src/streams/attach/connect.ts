@@ -22,6 +22,7 @@ export async function attachTo(
   streams: AttachStreams,
   { cluster, tracked, sink, jobEnded }: SessionContext,
   signal: AbortSignal,
+  { hasLikelyExited = false } = {},
 ): Promise<ChannelSocket | undefined> {
   const request = { subresource: 'attach', query: { container: run.container, ...streams }, protocols: [V4] } as const;
   for (let failures = 1; stateOfRun(tracked, run) === 'running' && !jobEnded.aborted; failures++) {
@@ -31,7 +32,8 @@ export async function attachTo(
       if (!(error instanceof PodUnreachable)) throw error;
       noteIgnored('attach', error);
       const message = `${error.message}; trying again`;
-      if (failures === FAILURES_BEFORE_NOTICE) void sink({ type: 'notice', job: tracked.ref, message });
+      if (failures === FAILURES_BEFORE_NOTICE && !hasLikelyExited)
+        void sink({ type: 'notice', job: tracked.ref, message });
       await tracked.changed.wait(signal, backoffMs(failures));
     }
   }

@@ -72,7 +72,9 @@ async function stayAttached(
     const scope = new AbortScope(signal);
     try {
       await output.beforeAttach();
-      const socket = await attachTo(run, { stdin: readsKeys, stdout: true, tty: true }, context, scope.signal);
+      const socket = await attachTo(run, { stdin: readsKeys, stdout: true, tty: true }, context, scope.signal, {
+        hasLikelyExited: last?.kind === 'exited',
+      });
       if (!socket) break;
       if (last?.kind === 'unknown') say('attached again');
       terminal.acquire();
