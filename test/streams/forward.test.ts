@@ -213,6 +213,12 @@ test('a slow reader holds back the sender, on either side, and no byte is lost',
   socket.destroy();
 });
 
+test('it gives up when contact stays lost', async ({ running: _, server, forward }) => {
+  const { run } = await forward('port-forward train 0:80 --reconnect-timeout=5s');
+  server.goDown();
+  await run.expect({ code: 123 });
+});
+
 test('a Job that has ended is refused', async ({ jobs, kjob }) => {
   jobs.add('train');
   jobs.finish('train');

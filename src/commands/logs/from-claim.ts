@@ -5,7 +5,7 @@ import { parseClaimFolder } from '../../manifest/settings/files.ts';
 import { claimFolderText } from '../../objects/claim-log.ts';
 import { ClaimLogPrinter } from '../../streams/claim-logs/print.ts';
 import { ClaimLogReader } from '../../streams/claim-logs/read.ts';
-import { areConcurrent, selectLogs } from '../../streams/claim-logs/select.ts';
+import { selectLogs } from '../../streams/claim-logs/select.ts';
 import { RemoteShell } from '../../streams/copy/remote-shell.ts';
 import { UserError } from '../../support/errors.ts';
 import { counted } from '../../support/text.ts';
@@ -32,41 +32,26 @@ export async function printLogsFromClaim(
   const printerOptions = { logFormat, json: flags.output === 'json', namespace, jobCount: 1, printEndings: false };
   const { sink } = openPrinter(app, printerOptions);
   const notify = (message: string): void => void sink({ type: 'notice', job: null, message });
+  const selection = { name, allRuns: flags['all-runs'], container, index, pod, failedOnly };
+  const claimUse = { claim: folder.claim, isReadOnly: true, flags, limits, sink };
 
-  await withClaimHelper(
-    app,
-    connected,
-    { claim: folder.claim, isReadOnly: true, flags, limits, sink },
-    async (helper) => {
-      const shell = new RemoteShell(cluster, await claimSide(app, helper, folder.claim), (why) =>
-        notify(`${why}; resuming`),
-      );
-      const reader = new ClaimLogReader(shell, folder, app.signal);
-      const found = selectLogs(await reader.list(name), {
-        name,
-        allRuns: flags['all-runs'],
-        container,
-        index,
-        pod,
-        failedOnly,
+  await withClaimHelper(app, connected, claimUse, async (helper) => {
+    const side = await claimSide(app, helper, folder.claim);
+    const shell = new RemoteShell(cluster, side, (why) => notify(`${why}; resuming`));
+    const reader = new ClaimLogReader(shell, folder, app.signal);
+    const found = selectLogs(await reader.list(name), selection);
+    if (!found) {
+      throw new UserError(`${claimFolderText(folder)} has no log of a Job or sweep named "${name}"`, {
+        nextStep: 'Give the same claim and folder as to --log-to. A Job has a log there once its program has started.',
       });
-      if (!found) {
-        throw new UserError(`${claimFolderText(folder)} has no log of a Job or sweep named "${name}"`, {
-          nextStep:
-            'Give the same claim and folder as to --log-to. A Job has a log there once its program has started.',
-        });
-      }
-      if (found.earlierRuns > 0) {
-        notify(`left out ${counted(found.earlierRuns, 'earlier Job')} of the same name; --all-runs prints every one`);
-      }
-      const logs = tailLines === undefined ? found.logs : await reader.tails(found.logs, tailLines);
-      const jobCount = new Set(logs.map(({ job }) => job)).size;
-      const printer = openPrinter(app, { ...printerOptions, jobCount });
-      await reader.print(
-        new ClaimLogPrinter(logs, { namespace, isConcurrent: areConcurrent(logs), sink: printer.sink }),
-      );
-    },
-  );
+    }
+    if (found.earlierRuns > 0) {
+      notify(`left out ${counted(found.earlierRuns, 'earlier Job')} of the same name; --all-runs prints every one`);
+    }
+    const logs = tailLines === undefined ? found.logs : await reader.tails(found.logs, tailLines);
+    const printer = openPrinter(app, { ...printerOptions, jobCount: new Set(logs.map(({ job }) => job)).size });
+    await reader.print(new ClaimLogPrinter(logs, namespace, printer.sink));
+  });
 }
 
 /** Only a form such as `@latest` needs the cluster. */

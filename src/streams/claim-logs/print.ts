@@ -3,7 +3,7 @@ import type { JobRef } from '../../events/job-ref.ts';
 import { LineSplitter } from '../../support/line-splitter.ts';
 import { MAX_LINE_BYTES, NEWLINE } from '../../support/log-lines.ts';
 import type { ClaimLog } from './listing.ts';
-import { jobKey } from './select.ts';
+import { areConcurrent, jobKey } from './select.ts';
 
 /** Turns the bytes of several logs, one after another, into the events of `logs`. */
 export class ClaimLogPrinter {
@@ -17,13 +17,10 @@ export class ClaimLogPrinter {
   #bytesRead = 0;
   #isMidLine = false;
 
-  constructor(
-    logs: readonly ClaimLog[],
-    { namespace, isConcurrent, sink }: { namespace: string; isConcurrent: boolean; sink: EventSink },
-  ) {
+  constructor(logs: readonly ClaimLog[], namespace: string, sink: EventSink) {
     this.#logs = logs;
     this.#namespace = namespace;
-    this.#isConcurrent = isConcurrent;
+    this.#isConcurrent = areConcurrent(logs);
     this.#sink = sink;
   }
 

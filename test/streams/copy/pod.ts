@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import { runCommandLine } from '../../../src/commands/command-line.ts';
 import { Clock } from '../../../src/support/clock.ts';
 import { Interruption } from '../../../src/support/host.ts';
@@ -51,19 +51,24 @@ export const test = sandboxTest.extend({
         pod.path = bin;
       },
       async cp(...args: string[]) {
-        const stderr = new PassThrough();
+        const { code, stdout, stderr } = await pod.kjob('cp', ...args);
+        return { code, stderr: stdout + stderr };
+      },
+      async kjob(...args: string[]) {
+        const output = { stdout: '', stderr: '' };
+        const collect = (name) => new Writable({ write: (data, _encoding, done) => ((output[name] += data), done()) });
         const host = {
           stdin: new PassThrough(),
-          stdout: stderr,
-          stderr,
+          stdout: collect('stdout'),
+          stderr: collect('stderr'),
           env: sandbox.env,
           platform: process.platform,
           clock: new HurriedClock(),
           signal: interruption.signal,
           onExit: () => () => {},
         };
-        const code = await runCommandLine(['cp', ...args], host, '0.0.0');
-        return { code, stderr: String(stderr.read() ?? '') };
+        const code = await runCommandLine(args, host, '0.0.0');
+        return { code, ...output };
       },
     };
     server.onStream('exec', (stream) => {
