@@ -25,7 +25,8 @@ export const bareForm: NameForm = {
   select(name, candidates) {
     const jobs = candidates.filter((job) => !isNamedAfterParent(job));
     const parent = jobs.find((job) => job.parent && nameOf(job) === name);
-    return jobForm.select(name, jobs) ?? (parent && jobAsTarget(parent));
+    // The child must do where its parent cannot be read.
+    return jobForm.select(name, jobs) ?? (parent ? jobAsTarget(parent) : jobForm.select(name, candidates));
   },
 };
 

@@ -3,6 +3,7 @@ import type { Target } from '../kinds/kind.ts';
 import { jobAsTarget } from '../kinds/kinds.ts';
 import { labelOf, type TargetName } from '../kinds/name-form.ts';
 import type { ParentKind } from '../kinds/parent-kind.ts';
+import { isNamedAfterParent } from '../kinds/parent-kinds.ts';
 import { verdictTimeOf, verdictOf } from '../objects/job.ts';
 import { byCreation, nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
 import { ownerOf } from '../objects/parent.ts';
@@ -92,7 +93,8 @@ export class AwaitedJobs {
 
   /** Whether a name that is no Job's so far could turn out to be a parent's. */
   mayBeParent(listed: readonly Job[]): boolean {
-    return this.options.names.some(({ form, name }) => form.isBare && !form.select(name, listed));
+    const jobs = listed.filter((job) => !isNamedAfterParent(job));
+    return this.options.names.some(({ form, name }) => form.isBare && !form.select(name, jobs));
   }
 
   /** Takes the first list. Returns the Jobs that `--next` leaves out. */

@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { failWith } from '../support/api-server/faults.ts';
+import { ownerReference } from '../support/api-server/job-controller.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test } from '../support/in-process.ts';
 import { conforming } from '../support/schema.ts';
@@ -51,6 +52,26 @@ describe('a name', () => {
       await run.expect({ code: 7, stderr: /jobset\/set was created/ });
     },
   );
+
+  test.for(['wait ray', 'wait ray --await'])(
+    'in %s is the parent and not its Job of that name, unless only that can be read',
+    async (command, { kjob, server, jobs }) => {
+      server.serve('rayjobs');
+      const rayJob = server.put('rayjobs', { metadata: { name: 'ray' }, status: { jobDeploymentStatus: 'Failed' } });
+      server.patch('jobs', jobs.add('ray'), { metadata: { ownerReferences: [ownerReference(rayJob)] } });
+      jobs.finish('ray');
+      await kjob(command).expect({ code: 1 });
+      server.deny(PARENTS);
+      await kjob(command).expect({ code: 0 });
+    },
+  );
+
+  test('that two parents have is refused', async ({ kjob, server, jobSets }) => {
+    server.serve('rayjobs');
+    server.put('rayjobs', { metadata: { name: 'set' } });
+    jobSets.add();
+    await kjob('delete set').expect({ code: 125, stderr: /"set" could mean jobset\/set and rayjob\/set/ });
+  });
 
   test('is completed', async ({ kjob, jobSets }) => {
     jobSets.add();
