@@ -115,8 +115,13 @@ export class Http2Session {
   /** Destroys the socket too, since the session would wait for the peer to close it. */
   destroy(cause?: Error): void {
     this.#failure ??= cause;
-    this.#session.destroy(cause);
-    this.#socket.destroy();
+    this.#isRetired = true;
+    // Node corrupts its heap if a session with open streams is destroyed from one of its own callbacks, and the code
+    // that awaits a reply runs inside those.
+    setImmediate(() => {
+      this.#session.destroy(cause);
+      this.#socket.destroy();
+    });
   }
 
   /** After a GOAWAY Node sends no PING, though streams may run for hours. A SETTINGS frame is acknowledged too. */
