@@ -22,7 +22,7 @@ const PLAIN_ARGUMENT = /^[\p{L}\p{N}_@%+=:,./-]+$/u;
 const shape = record({
   metadata: record({ creationTimestamp: text }),
   spec: record({
-    ...texts('submissionMode', 'managedBy'),
+    ...texts('entrypoint', 'submissionMode', 'managedBy'),
     activeDeadlineSeconds: number,
     shutdownAfterJobFinishes: boolean,
     clusterSelector: textMap,
@@ -72,7 +72,7 @@ export const rayJobKind: ParentKind = {
       // A failure counts as a restart once the next attempt has begun.
       restarts: Math.max(0, failed - Number(/^(Retrying|Failed|)$/.test(state))),
       startTime: STARTED.test(state) ? status.startTime : undefined,
-      template: spec.rayClusterSpec?.headGroupSpec?.['template'],
+      template: headTemplateOf(rayJob),
       managedBy: spec.managedBy === OWN_CONTROLLER ? undefined : spec.managedBy,
       activeDeadlineSeconds: spec.activeDeadlineSeconds,
       whyNoSuspend:
@@ -91,7 +91,7 @@ export const rayJobKind: ParentKind = {
     const cluster = fieldsOf(rayClusterSpec);
     const edited = (group: Record<string, unknown>): object => ({
       ...group,
-      template: edit((group['template'] ?? {}) as PodTemplate, text(group['groupName']) ?? 'head'),
+      template: edit(group['template'] ?? {}, text(group['groupName']) ?? 'head'),
     });
     const headGroupSpec = edited(fieldsOf(cluster['headGroupSpec']));
     const workerGroupSpecs = listOf(fieldsOf)(cluster['workerGroupSpecs'])?.map(edited);
@@ -134,6 +134,15 @@ function endOf({ metadata, status = {} }: RayJob): Pick<ParentSummary, 'verdict'
   if (!code) return failure({ reason, message: message.split('\n', 1)[0] || reason });
   const exitCode = code < 0 ? 128 - code : code;
   return failure({ reason, message: `its entrypoint exited with code ${exitCode}` }, exitCode);
+}
+
+/** With the entrypoint as its command, since that is what `status` should show. */
+function headTemplateOf({ spec = {} }: RayJob): unknown {
+  const template = fieldsOf(spec.rayClusterSpec?.headGroupSpec?.['template']);
+  const pod = fieldsOf(template['spec']);
+  const [head, ...others] = listOf(fieldsOf)(pod['containers']) ?? [];
+  const command = spec.entrypoint && ['sh', '-c', spec.entrypoint.trim()];
+  return { ...template, spec: { ...pod, containers: [{ ...head, command, args: undefined }, ...others] } };
 }
 
 function logOf({ spec = {}, status = {} }: RayJob): Partial<ParentDetails> {

@@ -93,7 +93,7 @@ function withLogWrappers(
 }
 
 function checkContainerName(manifest: ParentManifest, wanted: string | undefined): void {
-  const containers = podTemplatesOf(manifest as JobManifest).flatMap(({ spec }) => allContainers(spec as DraftPod));
+  const containers = podTemplatesOf(manifest).flatMap(({ spec }) => allContainers(spec as DraftPod));
   const names = [...new Set(containers.map(({ name }) => name ?? ''))];
   if (wanted === undefined || names.includes(wanted)) return;
   throw new UserError(`${typedNameOf(manifest)} has no container "${wanted}"`, {

@@ -56,6 +56,13 @@ test.for([
   expect([summary.verdict, summary.restarts]).toEqual([undefined, restarts]);
 });
 
+test("status shows the head's image and the entrypoint", async ({ server, kjob }) => {
+  server.serve('rayjobs');
+  server.put('rayjobs', rayJob());
+  const { json } = await kjob('status train -o json').expect({ code: 0 });
+  expect(json).toMatchObject({ kind: 'RayJob', image: 'ray:2', command: ['sh', '-c', 'python train.py'] });
+});
+
 test("the pods of a cluster that it only borrows are not the RayJob's", () => {
   const borrowing = rayJob({ clusterSelector: { 'ray.io/cluster': 'team' } }, { rayClusterName: 'team' });
   expect(rayJobKind.summarize(borrowing, 'train').podSelectors).toEqual(['job-name=train']);
