@@ -121,7 +121,7 @@ export class JobSetController {
     this.#setSuspended(name, true);
     for (const job of this.#jobsOf(name)) this.#server.patch('jobs', job, { spec: { suspend: true } });
     const labels = { 'kueue.x-k8s.io/job-uid': owner.metadata.uid };
-    const podSets = jobSet.spec.replicatedJobs.map(({ name: group, replicas = 1 }) => ({
+    const podSets = jobSet.spec.replicatedJobs.map(({ name: group, replicas = 1 }: Json) => ({
       name: group,
       count: replicas,
     }));
