@@ -19,7 +19,7 @@ const VIEW = 'watch waiting -v';
 const STREAM_FEATURES = ['exec', 'cp', 'attach', 'port-forward'];
 /** `list` and `watch` look for these, and do without them. */
 const PARENT_FEATURES = PARENT_KINDS.map(typeOf);
-const watching = (resource) => [VIEW, new RegExp(`/${resource}\\?watch=.* 200`)];
+const watching = (resource) => [VIEW, new RegExp(`/${resource}\\?watch=\\S* 200`)];
 
 /** For each permission, a command, and what it prints only with that permission. Later ones use earlier ones' Jobs. */
 const USES = {
