@@ -49,6 +49,13 @@ export const PATCHES: Patch[] = [
       if (rows) return { output: rows.join('\\n'), height: rows.length };`,
   },
   {
+    file: 'ink/build/sanitize-ansi.js',
+    why: 'ink parses a row again at each level of nesting, in every frame. One with only colours has nothing to remove.',
+    find: 'if (!hasAnsiControlCharacters(text)) {',
+    replace: String.raw`if (${NARROW}.test(text.replace(/\x1b\[[\d;]*m/g, ''))) return text;
+      if (!hasAnsiControlCharacters(text)) {`,
+  },
+  {
     file: 'ink/build/line-update.js',
     why: "One of the view's marks would send a whole row through ICU's segmenter.",
     find: '/^[ -~]*$/u',

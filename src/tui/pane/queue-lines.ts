@@ -61,7 +61,7 @@ export function freeQuota({ items }: QueueListing): Spans[] {
       const [first] = resources.toSorted((a, b) => compareResources(a.name, b.name));
       if (!first || first.free === null) return [];
       const name = flavors.length > 1 ? `${queue.name}/${flavor}` : queue.name;
-      const unit = first.name.replace(/^.*\//, '').replace(/^[cg]pu$/, (word) => `${word.toUpperCase()}s`);
+      const unit = first.name.replace(/^.*\//, '').replace(/^gpu$/, 'GPUs').replace(/^cpu$/, 'CPU');
       const isFree = queue.message === null && Boolean(quantityValue(first.free));
       return [
         [
