@@ -44,10 +44,8 @@ test('search goes to the latest match, and n and N go round', () => {
   const view = logView(['Error one', ...numbered(1, 20), '\x1b[31mer\x1b[0mror two', ...numbered(21, 40)]);
   expect(view.after('/error\r')).toContain('error two');
   // eslint-disable-next-line no-control-regex -- the matches are in inverse video
-  const marked = view
-    .frame()
-    .match(/\x1b\[7m.*?\x1b\[27m/g)
-    .map(stripVTControlCharacters);
+  const inverse = /\x1b\[7m.*?\x1b\[27m/g;
+  const marked = view.frame().match(inverse).map(stripVTControlCharacters);
   expect(marked).toEqual(['er', 'ror']);
   expect(view.after('N')).toContain('Error one');
   expect(view.after('N')).toContain('error two');

@@ -58,7 +58,7 @@ export const KEYMAP: Record<string, Binding[]> = {
     { keys: ['H'], on: LIST, help: 'hide the failures so far', hint: failuresHint, run: toggleFailures },
     { keys: ['u'], on: LIST, help: 'unfold or fold all groups', run: toggleFolded },
   ],
-  'A Job, or those marked': [
+  Actions: [
     { keys: ['s'], help: 'open a shell in its pod', hint: unlessMarked('shell'), run: openShell },
     { keys: ['p'], help: 'forward a port, or stop', hint: unlessMarked('port'), run: togglePorts },
     { keys: ['S'], help: 'suspend or resume; asks', hint: ifOn(LIST, 'suspend'), run: askTo('suspend') },
