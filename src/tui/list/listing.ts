@@ -6,7 +6,7 @@ import { sorted } from './order.ts';
 import { type PointColumn, pointColumns } from './points.ts';
 
 /** What the user has chosen to see. */
-export type ListQuery = {
+export type ListingQuery = {
   /** Only the Jobs of this group. */
   group: string | undefined;
   filter: string;
@@ -34,7 +34,7 @@ export type JobListing = {
 type ListSource = { jobs: ReadonlyMap<string, JobReport>; lastWords: ReadonlyMap<string, string | undefined> };
 
 /** A filter looks at every Job, also those that are folded or hidden. */
-export function listJobs({ jobs, lastWords }: ListSource, query: ListQuery): JobListing {
+export function listJobs({ jobs, lastWords }: ListSource, query: ListingQuery): JobListing {
   const all = Array.from(jobs.values(), entryOf);
   const inGroup = query.group ? all.filter(({ report }) => groupKeyOf(report) === query.group) : all;
   const rows = query.group ? inGroup : folded(all);

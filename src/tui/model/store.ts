@@ -2,7 +2,7 @@ import type { JobEvent, OptionalSource } from '../../events/events.ts';
 import type { QueueListing } from '../../queues/read.ts';
 import { isEnd, type JobReport } from '../../state/report.ts';
 import type { UsageSample } from '../../state/usage.ts';
-import { type JobListing, listJobs, type ListQuery } from '../list/listing.ts';
+import { type JobListing, listJobs, type ListingQuery } from '../list/listing.ts';
 
 export type StatusMessage = { tone: 'info' | 'warning' | 'error'; text: string; time: number };
 /** A listing, or why there is none. */
@@ -31,7 +31,7 @@ export class Store {
   quotaChanges = 0;
   lostContact: { since: number; message: string } | undefined;
   firstReportAt: number | undefined;
-  #listing: { query: ListQuery; value: JobListing } | undefined;
+  #listing: { query: ListingQuery; value: JobListing } | undefined;
 
   apply(event: JobEvent, now: number): void {
     switch (event.type) {
@@ -78,7 +78,7 @@ export class Store {
     return message && now - message.time <= MESSAGE_DURATION_MS[message.tone] ? message : undefined;
   }
 
-  listing(query: ListQuery): JobListing {
+  listing(query: ListingQuery): JobListing {
     const cached = this.#listing;
     if (cached && QUERY_FIELDS.every((name) => cached.query[name] === query[name])) return cached.value;
     this.#listing = { query, value: listJobs(this, query) };

@@ -1,7 +1,7 @@
 import type { JobRef } from '../../events/job-ref.ts';
 import type { JobReport } from '../../state/report.ts';
 import type { ListEntry } from '../list/entry.ts';
-import type { ListQuery } from '../list/listing.ts';
+import type { ListingQuery } from '../list/listing.ts';
 import { NEW_PANE, type Pane, type Size, type Viewport } from '../pane/viewport.ts';
 import type { Scrollback } from '../scrollback/scrollback.ts';
 import type { Key } from './keys.ts';
@@ -44,7 +44,7 @@ export type Ui = {
   hasInteracted: boolean;
 };
 
-export type ListUi = ListQuery & {
+export type ListUi = ListingQuery & {
   /** The key of the selected row. */
   selected: string | undefined;
   index: number;
