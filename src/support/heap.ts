@@ -8,9 +8,9 @@ import { setFlagsFromString } from 'node:v8';
 export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=40');
-  // Once a program goes idle, V8 collects the whole heap twice, at 200 ms each for 5,000 Jobs. Node 20 prints an error
-  // for this flag, and `Error.isError` came with Node 24.
-  if ('isError' in Error) setFlagsFromString('--memory-reducer-gc-count=1');
+  // Once a program goes idle, V8 would collect the whole heap twice, at 200 ms each for 5,000 Jobs. A heap that grows
+  // is still collected. Node 20 prints an error for this flag, and `Error.isError` came with Node 24.
+  if ('isError' in Error) setFlagsFromString('--memory-reducer-gc-count=0');
   // Any small Buffer keeps its whole pool alive, and each open log holds one. Node 24's pool has 64 KiB.
   Buffer.poolSize = 8 * 1024;
 }
