@@ -12,9 +12,11 @@ const MAX_WAIT_MS = 50_000;
 const PENDING_REQUEST = /Req|ConnectWrap|WriteWrap|ShutdownWrap|Immediate/;
 
 const sockets = new Set<Socket>();
+const accepted = new WeakSet<Socket>();
 for (const channel of ['net.client.socket', 'net.server.socket']) {
   subscribe(channel, (message) => {
     const { socket } = message as { socket: Socket };
+    if (channel === 'net.server.socket') accepted.add(socket);
     sockets.add(socket.once('close', () => sockets.delete(socket)));
   });
 }
@@ -50,15 +52,16 @@ export async function quietIo(): Promise<void> {
   }
 }
 
-/** The bytes that each socket has sent so far, or undefined while anything is in flight. */
+/** The bytes that each socket has sent and received so far, or undefined while anything is in flight. */
 function trafficIfIdle(): string | undefined {
   if (process.getActiveResourcesInfo().some((name) => PENDING_REQUEST.test(name))) return undefined;
   if (compressions > 0 || [...children].some(({ spawnfile }) => spawnfile === 'git')) return undefined;
   const all = [...sockets];
   if (all.some(({ connecting, destroyed }) => connecting || destroyed)) return undefined;
-  const isReceived = ({ localPort, remotePort, bytesWritten }: Socket): boolean =>
-    all.some(
-      (peer) => peer.localPort === remotePort && peer.remotePort === localPort && peer.bytesRead === bytesWritten,
-    );
-  return all.every(isReceived) ? all.map(({ bytesWritten }) => bytesWritten).join() : undefined;
+  const isReceived = (socket: Socket): boolean => {
+    const peer = all.find((other) => other.localPort === socket.remotePort && other.remotePort === socket.localPort);
+    // Node's HTTP/2 server may never notice that its client has closed, if it was writing at that moment.
+    return peer ? peer.bytesRead === socket.bytesWritten : accepted.has(socket);
+  };
+  return all.every(isReceived) ? all.map(({ bytesRead, bytesWritten }) => bytesRead + bytesWritten).join() : undefined;
 }

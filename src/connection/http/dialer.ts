@@ -65,7 +65,8 @@ export class Dialer {
 
   close(): void {
     this.#isClosed = true;
-    for (const socket of this.#sockets) socket.destroy();
+    // After the HTTP/2 sessions, which also wait for this: Node can crash if their socket goes first (nodejs/node#49307).
+    setImmediate(() => this.#sockets.forEach((socket) => socket.destroy()));
   }
 
   async #handshake(tcp: Socket, protocols: string[]): Promise<Socket> {
