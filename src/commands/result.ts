@@ -6,6 +6,7 @@ import type { ResultItem } from '../state/result.ts';
 import { UserError } from '../support/errors.ts';
 import { listed } from '../support/text.ts';
 import type { App } from './app.ts';
+import { rankCountOf } from '../objects/job.ts';
 import { defineCommand, ONE_JOB } from './command.ts';
 import { parseInteger } from './common/flags.ts';
 import { resolveName } from './common/targets.ts';
@@ -38,7 +39,9 @@ export default defineCommand({
     const top = flags.top === undefined ? Infinity : parseInteger(flags.top, 'top', 1);
     const connected = await app.connect();
     const target = await resolveName(app, connected, names[0] ?? '');
-    if (target.jobs[0]?.parent) {
+    const [first] = target.jobs;
+    // The JobSet of `--nodes --retries` has the results of its ranks.
+    if (first?.parent && rankCountOf(first) === 0) {
       throw new UserError(`a ${target.kind.noun} has no result: results are read from batch Jobs`, {
         nextStep: 'Have it write to a claim, and fetch that with kubectl kjob cp.',
       });
