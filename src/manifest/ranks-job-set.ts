@@ -70,7 +70,7 @@ export function asJobSet(planned: PlannedJob): PlannedJob {
         : [groupOfAllRanks(template, nameOf(job))],
     },
   };
-  return { ...planned, job: jobSet as JobManifest, owned: planned.owned.map((object) => selectingJobSet(object, job)) };
+  return { ...planned, job: jobSet, owned: planned.owned.map((object) => selectingJobSet(object, job)) };
 }
 
 /** Points the variables that read a Job's name and kjob's count of restarts at the JobSet's own. */

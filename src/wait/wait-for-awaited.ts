@@ -4,7 +4,7 @@ import type { EndEvent } from '../events/events.ts';
 import { refOf } from '../events/job-ref.ts';
 import { jobsOf } from '../kinds/kinds.ts';
 import { typedNameOf } from '../objects/job.ts';
-import { nameOf, uidOf, type Job } from '../objects/kubernetes.ts';
+import { uidOf, type Job } from '../objects/kubernetes.ts';
 import { ignoreError } from '../support/debug.ts';
 import { EXIT } from '../support/exit-codes.ts';
 import type { Tracker } from '../track/tracker.ts';

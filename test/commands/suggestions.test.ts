@@ -36,7 +36,7 @@ function sentencesIn(source) {
 
 /** The commands and flags in a text that kjob does not have. */
 function mistakesIn(text) {
-  const commands = [...text.matchAll(/kubectl kjob ([a-z]+)([^\n"`;|&]*)/g)].flatMap(([, name, rest]) => {
+  const commands = [...text.matchAll(/kubectl kjob ([a-z][a-z-]*)([^\n"`;|&]*)/g)].flatMap(([, name, rest]) => {
     if (!TABLES.has(name)) return name === 'help' || name === 'options' ? [] : name;
     const flags = rest.split(' -- ')[0].match(/(?<= )--?[a-z][\w-]*/g) ?? [];
     return flags.filter((flag) => !isAccepted(flag, TABLES.get(name))).map((flag) => `${name} ${flag}`);

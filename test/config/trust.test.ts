@@ -14,7 +14,8 @@ const PROJECT_PATHS = namesOf((flag) => isLocalPath(flag) && maySet('project', f
 
 test("a new flag is closed to a project's file, and every local path is marked as one", () => {
   expect(maySet('project', { kind: 'text', group: 'New', describe: 'New' })).toBe(false);
-  expect(namesOf((flag) => /FILE|DIR|LOCAL/.test(flag.value) && maySet('project', flag))).toEqual(PROJECT_PATHS);
+  const looksLocal = ({ value = '' }) => /FILE|DIR|LOCAL/.test(value) && !value.startsWith('pvc/');
+  expect(namesOf((flag) => looksLocal(flag) && maySet('project', flag))).toEqual(PROJECT_PATHS);
   expect(namesOf((flag) => /local value|--env\b/.test(flag.describe) && flag.syntax !== 'variable')).toEqual([]);
   // These three delete only the Job that the same run creates.
   expect(namesOf((flag) => flag.dangerous && maySet('project', flag))).toEqual(['ttl', 'rm', 'rm-on']);

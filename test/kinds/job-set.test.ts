@@ -114,7 +114,7 @@ test('the Jobs of an earlier JobSet of its name are not its own', async ({ kjob,
 
 test('afterwards, status counts the restarts and logs says what is gone', async ({ kjob, clock, jobs, jobSets }) => {
   jobSets.add();
-  for (const _ of [1, 2]) {
+  for (let restart = 1; restart <= 2; restart++) {
     await clock.advance(MINUTE);
     jobSets.restart();
   }

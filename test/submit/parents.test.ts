@@ -97,11 +97,16 @@ describe('flags', () => {
     '--deadline=1h',
     '--result=/r',
     '--no-rerun',
-    '--stdin',
     '--overrides={}',
     '--for=main-exit',
   ])('%s is refused by name', async (flag, { run, server }) => {
     await run(flag).expect({ code: 125, stderr: new RegExp(`${flag.split('=')[0]}\\S* cannot be used with a JobSet`) });
+    expect(server.writes).toEqual([]);
+  });
+
+  test('--stdin is refused by name', async ({ kjob, sandbox, server }) => {
+    const file = sandbox.write('set.json', JSON.stringify(SET));
+    await kjob(`run -f ${file} --stdin`).expect({ code: 125, stderr: /--stdin cannot be used with a JobSet/ });
     expect(server.writes).toEqual([]);
   });
 });

@@ -54,7 +54,7 @@ export function* bytesOfPart(
   source: LocalSource,
   onContent: (count: number) => void,
 ): Generator<Buffer> {
-  function* content(file: LocalFile, start: number, length: number): Generator<Buffer> {
+  function* content(file: LocalFile, start: number, length: number): Generator<Buffer, void> {
     for (const chunk of source.read(file, start, length)) {
       yield chunk;
       onContent(chunk.length);
