@@ -3,6 +3,7 @@ import { KIND_RULES, PYTHON_IMAGE } from '../support/addons.ts';
 import { test } from '../support/fixtures.ts';
 import { QUEUED } from '../support/jobs.ts';
 import { rule, USUAL_RULES } from '../support/rules.ts';
+import { until } from '../support/until.ts';
 
 /**
  * Rank r pulls one weight towards r + 1. Only if the two average their gradients, and no step is lost or repeated, is
@@ -62,7 +63,9 @@ test.for([
     };
     const flags = ['--nodes=2', '--retries=1', '--code=project', '--stuck-timeout=2m'];
     const run = stage.follow(stage.job('', { labels: QUEUED, container }), { flags });
-    for (const rank of [0, 1]) await run.printed(new RegExp(`rank ${rank} has saved step 5`));
+    // PyTorch is imported twice in each pod, which on a busy machine takes minutes.
+    await until(() => run.code !== undefined || run.stdout.match(/has saved step 5/g)?.length === 2, 400);
+    expect(run.code, run.stdout + run.stderr).toBeUndefined();
 
     const pods = await stage.list('pods');
     await stage.remove(`pods/${pods.find(({ spec }) => spec.hostname === 'job-1').metadata.name}`);

@@ -195,3 +195,19 @@ test('--reattach follows a Job that was submitted without --retries, and restart
   await kjob(`${RUN} --reattach`).expect({ code: 0 });
   expect(attemptOf(server)).toBe(1);
 });
+
+test("each point of a sweep restarts by itself, and keeps the sweep's code", async ({
+  kjob,
+  server,
+  jobs,
+  sandbox,
+}) => {
+  sandbox.write('project/file', 'code');
+  const started = [];
+  jobs.runEach(MINUTE, (name) => {
+    expect(server.names('configmaps').filter((each) => !each.includes('anchor'))).toHaveLength(1);
+    return { exitCode: started.push(name) === 1 ? 3 : 0 };
+  });
+  await kjob(`${RUN} --matrix=A=1,2 --max-active=1 --code=${sandbox.dir}/project`).expect({ code: 0 });
+  expect(started).toEqual(['ddp-0', 'ddp-0', 'ddp-1']);
+});
