@@ -16,31 +16,24 @@ CHECKPOINT = os.environ["CHECKPOINT"]
 attempt = os.environ["KJOB_RESTART_ATTEMPT"]
 dist.init_process_group("gloo")
 rank = dist.get_rank()
-layer = torch.nn.Linear(1, 1, bias=False)
-torch.nn.init.zeros_(layer.weight)
-done = 0
-if os.path.exists(CHECKPOINT):
-    saved = torch.load(CHECKPOINT)
-    layer.load_state_dict(saved["layer"])
-    done = saved["step"]
-model = torch.nn.parallel.DistributedDataParallel(layer)
-optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+saved = torch.load(CHECKPOINT) if os.path.exists(CHECKPOINT) else {"weight": torch.zeros(1), "step": 0}
+weight, done = saved["weight"].requires_grad_(), saved["step"]
 print(f"train: rank {rank} attempt {attempt} starts after step {done}", flush=True)
 
 for step in range(done + 1, 11):
-    optimizer.zero_grad()
-    ((model(torch.ones(1)) - (rank + 1)) ** 2).sum().backward()
-    optimizer.step()
+    (gradient,) = torch.autograd.grad(((weight - (rank + 1)) ** 2).sum(), weight)
+    dist.all_reduce(gradient)
+    weight.data -= 0.1 * gradient / dist.get_world_size()
     if rank == 0:
-        torch.save({"layer": layer.state_dict(), "step": step}, CHECKPOINT + ".new")
+        torch.save({"weight": weight.detach(), "step": step}, CHECKPOINT + ".new")
         os.replace(CHECKPOINT + ".new", CHECKPOINT)
     dist.barrier()
     if attempt == "0" and step == 5:
         print(f"train: rank {rank} has saved step 5", flush=True)
         while True:
             dist.barrier()
-            time.sleep(0.2)
-print(f"train: rank {rank} ends with weight {layer.weight.item():.4f}", flush=True)
+            time.sleep(1)
+print(f"train: rank {rank} ends with weight {weight.item():.4f}", flush=True)
 dist.destroy_process_group()
 `;
 
@@ -64,7 +57,7 @@ test.for([
     const flags = ['--nodes=2', '--retries=1', '--code=project', '--stuck-timeout=2m'];
     const run = stage.follow(stage.job('', { labels: QUEUED, container }), { flags });
     // PyTorch is imported twice in each pod, which on a busy machine takes minutes.
-    await until(() => run.code !== undefined || run.stdout.match(/has saved step 5/g)?.length === 2, 400);
+    await until(() => run.code !== undefined || run.stdout.match(/has saved step 5/g)?.length === 2, 900);
     expect(run.code, run.stdout + run.stderr).toBeUndefined();
 
     const pods = await stage.list('pods');
