@@ -19,7 +19,14 @@ const LAYERS = [
     env: { NODE_ENV: 'production' },
   },
   { name: 'binary', include: ['test/binary/**/*.test.ts'], globalSetup: BINARY, testTimeout: 90_000 },
-  { name: 'e2e', include: ['test/e2e/**/*.test.ts'], exclude: [ALONE], globalSetup: CLUSTER, concurrent: true },
+  {
+    name: 'e2e',
+    include: ['test/e2e/**/*.test.ts'],
+    exclude: [ALONE],
+    globalSetup: CLUSTER,
+    concurrent: true,
+    maxWorkers: 3,
+  },
   { name: 'alone', include: [ALONE], globalSetup: CLUSTER, maxWorkers: 1 },
   {
     name: 'addons',
@@ -40,7 +47,7 @@ const LAYERS = [
 export default defineConfig({
   test: {
     reporters: ['default', new SkipReporter()],
-    // One layer after the other. Cluster tests mostly wait, so up to 2 workers × 4 of them run side by side.
+    // One layer after the other. Cluster tests mostly wait, so up to 3 workers × 4 of them run side by side.
     projects: LAYERS.map(({ concurrent = false, ...layer }, groupOrder) => ({
       oxc: { jsx: { development: false } },
       test: {
