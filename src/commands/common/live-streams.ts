@@ -27,7 +27,7 @@ export async function prepareShell(
   }
   await checkStreamPermission(cluster, tracked.ref.namespace, 'exec', signal);
   const pods = tracked.pods.flatMap((history) => (!history.gone && nameOf(history.pod) === pod ? history.pod : []));
-  const container = runningContainerOf(tracked.job, pods, {});
+  const container = pods[0] && runningContainerOf(tracked.jobOf(pods[0]), pods, {});
   if (!container) throw new UserError(`the main container of pod ${pod} is not running`);
   return async () => {
     host.stderr.write(`kjob: a shell in pod ${pod}; exit returns to the view\n`);
