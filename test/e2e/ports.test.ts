@@ -35,14 +35,8 @@ test('a forwarded port serves a client that half-closes, across a cut and a new 
 });
 
 test('logs on a claim outlive a pod and the Job', async ({ stage }) => {
-  stage.needs('scratch');
   await stage.allowStreams();
-  const [shared, size] = [{ accessModes: ['ReadWriteMany'], storageClassName: '' }, { storage: '1Gi' }];
-  const hostPath = { path: `/tmp/claims/${stage.namespace}`, type: 'DirectoryOrCreate' };
-  const metadata = { name: stage.namespace };
-  await stage.createGlobal('/api/v1/persistentvolumes', { metadata, spec: { ...shared, capacity: size, hostPath } });
-  const spec = { ...shared, volumeName: stage.namespace, resources: { requests: size } };
-  await stage.create('persistentvolumeclaims', { metadata: { name: 'data' }, spec });
+  await stage.claim('data');
 
   const script = `[ -e /data/ran ] && echo second && exit 0; touch /data/ran; trap 'echo last; exit 143' TERM; echo first; sleep 999 & wait`;
   const run = stage.kjob([

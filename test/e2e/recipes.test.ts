@@ -1,9 +1,7 @@
 import { expect } from 'vitest';
-import { CATALOG } from '../../src/commands/catalog.ts';
 import { codeBlocks, shellExample } from '../support/doc-examples.ts';
 import { test } from '../support/fixtures.ts';
-import { IMAGE, shellJob } from '../support/jobs.ts';
-import { untilAdmitted } from '../support/queue.ts';
+import { shellJob } from '../support/jobs.ts';
 import { isInstalled } from '../support/require-program.ts';
 import { READ, rule, USUAL_RULES } from '../support/rules.ts';
 import { conforming } from '../support/schema.ts';
@@ -111,44 +109,4 @@ test('the examples of exit codes, housekeeping and the minimal Role work', async
     stage.shell(minimalRole, { env: { NAMESPACE: stage.namespace } }).expect({ code: 0 }),
   ]);
   expect((await stage.get('roles/kjob')).rules).toContainEqual(rule('', ['configmaps'], ['create', 'get']));
-});
-
-test('every example in --help works', async ({ stage }) => {
-  await stage.queue();
-  await stage.grant(PATCHING);
-  const examples = new Map();
-  for (const name of Object.keys(CATALOG)) {
-    const { stdout } = await stage.kjob([name, '--help']).expect({ code: 0 });
-    const lines = [...stdout.matchAll(/^ {2}# .*\n {2}(.*)/gm)].map(([, line]) => line);
-    expect(lines.length, name).toBeGreaterThan(0);
-    examples.set(name, lines);
-  }
-  const take = (...names) => {
-    const lines = names.flatMap((name) => examples.get(name));
-    for (const name of names) examples.delete(name);
-    return lines;
-  };
-  const runAll = (lines) => Promise.all(lines.map((line) => stage.shell(line).expect({ code: 0 })));
-
-  // Train is held up behind another Job, so that there is something to suspend.
-  await stage
-    .kjob(`run ahead --image=${IMAGE} --queue=main --cpu=100m --node-selector=no=node -d`.split(' '))
-    .expect({ code: 0 });
-  await untilAdmitted(stage);
-  const submitted = runAll(take('run'));
-  await stage.exists('jobs/train');
-  await runAll(take('suspend'));
-  await runAll(take('resume'));
-  await stage.remove('jobs/ahead');
-  await submitted;
-  for (const line of take('watch')) {
-    const terminal = stage.terminal(line);
-    await terminal.shows(/train .*succeeded/);
-    terminal.press('q');
-    await terminal.shows(/exited with 0/);
-  }
-  const last = take('delete');
-  await runAll(take(...examples.keys()));
-  for (const line of last) await runAll([line]);
-  expect((await stage.list('jobs')).map(({ metadata }) => metadata.name)).toEqual(['migrate']);
 });

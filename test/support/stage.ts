@@ -134,6 +134,18 @@ export class Stage extends Sandbox {
     await makeQueue(this, spec);
   }
 
+  /** Makes a PersistentVolumeClaim, and the volume that it is bound to. */
+  async claim(name: string): Promise<void> {
+    this.needs('scratch');
+    const [shared, size] = [{ accessModes: ['ReadWriteMany'], storageClassName: '' }, { storage: '1Gi' }];
+    const volumeName = `${this.namespace}-${name}`;
+    const hostPath = { path: `/tmp/claims/${volumeName}`, type: 'DirectoryOrCreate' };
+    const volume = { metadata: { name: volumeName }, spec: { ...shared, capacity: size, hostPath } };
+    await this.createGlobal('/api/v1/persistentvolumes', volume);
+    const spec = { ...shared, volumeName, resources: { requests: size } };
+    await this.create('persistentvolumeclaims', { metadata: { name }, spec });
+  }
+
   /** A Job that runs a shell script. If it mentions /scratch, that folder outlives its pods. */
   job(script: string, parts?: JobParts): Json {
     const job = shellJob(script, parts);

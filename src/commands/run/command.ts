@@ -23,8 +23,8 @@ export default defineCommand({
       'kubectl kjob run migrate --image busybox:1.35 --no-rerun --reattach -- echo migrating',
     ],
     [
-      'Sweep over four points, two at a time',
-      'kubectl kjob run tune --image busybox:1.35 --matrix LR=0.1,0.01 --matrix BS=16,32 --max-active 2 -- echo {{LR}} {{BS}}',
+      'Sweep over four points, two at a time, and keep a result from each',
+      `kubectl kjob run tune --image busybox:1.35 --matrix LR=0.1,0.01 --matrix BS=16,32 --max-active 2 --result /tmp/out -- sh -c 'echo "{ \\"loss\\": {{LR}} }" >/tmp/out'`,
     ],
   ],
   flags: RUN_FLAGS,
