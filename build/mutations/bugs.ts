@@ -82,7 +82,7 @@ export const BUGS: Bug[] = [
   {
     name: 'a Job stays although its Secret was refused',
     file: 'src/submit/owned.ts',
-    find: "await rollBack(cluster, 'jobs', job)",
+    find: 'await rollBack(cluster, jobRefOf(job).resource, job)',
     replace: 'true',
     tests: 'test/submit/dependents.test.ts',
   },
