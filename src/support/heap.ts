@@ -14,3 +14,11 @@ export function keepHeapSmall(): void {
   // Any small Buffer keeps its whole pool alive, and each open log holds one. Node 24's pool has 64 KiB.
   Buffer.poolSize = 8 * 1024;
 }
+
+/**
+ * V8 collects young objects when they fill their space, and a Buffer's bytes do not count towards that. In a download
+ * they would pile up until they force a collection of the whole heap, every 20 MB.
+ */
+export function freeBuffersEarly(): void {
+  setFlagsFromString('--minor-gc-task-trigger=25');
+}

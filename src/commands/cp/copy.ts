@@ -6,6 +6,7 @@ import { CopyProgress } from '../../streams/copy/progress.ts';
 import { RemoteShell } from '../../streams/copy/remote-shell.ts';
 import { upload } from '../../streams/copy/upload.ts';
 import { formatDuration } from '../../support/duration.ts';
+import { freeBuffersEarly } from '../../support/heap.ts';
 import { counted, formatBytes } from '../../support/text.ts';
 import type { App } from '../app.ts';
 import { reconnectTimeoutOf } from '../common/flags.ts';
@@ -36,6 +37,7 @@ export async function copy(app: App, request: CopyRequest, flags: CpFlags): Prom
       warn,
       host,
     };
+    if (!source) freeBuffersEarly();
     const copying = source ? upload(source, options) : download(options);
     const { files, bytes, destination } = await copying.finally(() => console.showProgress());
     const took = formatDuration(Math.max(1000, host.clock.now() - startedAt));

@@ -6,6 +6,9 @@ import { entryPath, unsafeEntry } from './entry-path.ts';
 import { writing } from './local-errors.ts';
 import type { ArchiveEntry, ContentSink } from './tar-reader.ts';
 
+/** Data arrives in TLS records of 16 KiB, and a write of each costs more than joining them. */
+const WRITE_BYTES = 256 * 1024;
+
 export type ReceivedFile = { size: number; checksum: string };
 
 export type ExtractorOptions = {
@@ -31,6 +34,7 @@ export class Extractor {
   readonly #options: ExtractorOptions;
   readonly #root: RawPath;
   readonly #links = new Map<RawPath, RawPath>();
+  readonly #block = Buffer.allocUnsafe(WRITE_BYTES);
   #lastFolder: RawPath | undefined;
   #descriptor: number | undefined;
 
@@ -96,15 +100,25 @@ export class Extractor {
   #openFile(path: RawPath, { mode, size }: ArchiveEntry): ContentSink {
     const descriptor = (this.#descriptor = fs.openSync(this.#locate(path), 'wx', (mode & 0o777) | 0o600));
     const checksum = startChecksum(this.#options.tool);
-    let position = 0;
+    const block = this.#block;
+    let [position, filled] = [0, 0];
+    const flush = (): void => {
+      const bytes = block.subarray(0, filled);
+      this.#writing(path, () => writeAt(descriptor, bytes, position));
+      checksum.update(bytes);
+      [position, filled] = [position + filled, 0];
+    };
     return {
       write: (bytes) => {
-        this.#writing(path, () => writeAt(descriptor, bytes, position));
-        checksum.update(bytes);
-        position += bytes.length;
+        for (let start = 0; start < bytes.length;) {
+          const count = bytes.copy(block, filled, start);
+          start += count;
+          if ((filled += count) === block.length) flush();
+        }
         this.#options.onBytes(bytes.length);
       },
       end: () => {
+        flush();
         // NFS reports a full disk only here.
         this.#writing(path, () => this.close());
         this.files.set(path, { size, checksum: checksum.digest('hex') });
