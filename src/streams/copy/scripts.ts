@@ -50,8 +50,8 @@ from=$(($2 + 1)); shift 2
 if [ $from = 1 ]; then tar -cf - "$@" &
 else { tar -cf - "$@" || echo ${FAILED} >&2; } | tail -c +$from & fi
 finish
-tries=0
-while kill -0 $watcher && [ $((tries += 1)) -le 300 ]; do sleep 0.1; done 2>/dev/null
+tries=0 pause=0.01
+while kill -0 $watcher && [ $((tries += 1)) -le 310 ]; do sleep $pause; [ $tries = 10 ] && pause=0.1; done 2>/dev/null
 leave $code`;
 
 /** FOLDER TOOL NAME... Prints the checksum of every file. It may leave some out, as where there is no find. */
