@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import setUpBinary from '../test/support/set-up-binary.ts';
 
-/** Before 1.30 a stream has only the protocol v4. */
+/** Before 1.30 a WebSocket has only the protocol v4. */
 const STREAM_TESTS = ['test/e2e/inside.test.ts', 'test/e2e/copy.test.ts', 'test/e2e/ports.test.ts'];
 const CORE_TESTS = ['test/e2e/verdict.test.ts', 'test/e2e/logs.test.ts', ...STREAM_TESTS];
 const KUEUE_TESTS = ['test/e2e/kueue.test.ts'];

@@ -29,7 +29,9 @@ export type ApiRequest = {
   /** The same for all requests that need the same RBAC permission. Defaults to the path. */
   permissionKey?: string;
   lane?: HttpRequest['lane'];
-  webSocketProtocols?: HttpRequest['webSocketProtocols'];
+  upgrade?: HttpRequest['upgrade'];
+  /** Replaces the default, but not the user's `--request-timeout`. */
+  responseTimeoutMs?: number;
   signal: AbortSignal;
 };
 
@@ -75,7 +77,7 @@ export class Client {
     return this.#protocol === 'http2';
   }
 
-  /** Does not retry. Rejects with an `ApiError` unless the status is 2xx, or a WebSocket was opened. */
+  /** Does not retry. Rejects with an `ApiError` unless the status is 2xx, or the connection was upgraded. */
   async open(request: ApiRequest): Promise<HttpReply> {
     if (this.#unreachable) throw this.#unreachable;
     const method = request.method ?? 'GET';
@@ -85,14 +87,15 @@ export class Client {
       headers: { accept: 'application/json, */*', ...contentTypeFor(method, request.body) },
       body: request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body)),
       lane: request.lane ?? 'control',
-      webSocketProtocols: request.webSocketProtocols,
+      upgrade: request.upgrade,
       responseTimeoutMs:
         this.options.requestTimeoutMs ??
+        request.responseTimeoutMs ??
         (this.#protocol ? RESPONSE_TIMEOUT_MS[this.#protocol] : this.#initialTimeoutMs),
       signal: request.signal,
     });
-    // A WebSocket is always HTTP/1.1, which says nothing about the other connections.
-    if (!request.webSocketProtocols || !this.#protocol) this.#recordHeaders(reply, method);
+    // An upgrade is always HTTP/1.1, which says nothing about the other connections.
+    if (!request.upgrade || !this.#protocol) this.#recordHeaders(reply, method);
     const permission = `${method} ${request.permissionKey ?? request.path}`;
     if (reply.upgraded || (reply.status >= 200 && reply.status < 300)) {
       this.#deniedSince.set(permission, undefined);

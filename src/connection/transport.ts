@@ -23,8 +23,8 @@ export type HttpRequest = {
    * for a command that watches nothing: its first few logs share the `control` connection, which saves a TLS handshake.
    */
   lane: 'control' | 'logs' | 'logs-only';
-  /** Makes it a WebSocket handshake that offers these, in order of preference. */
-  webSocketProtocols?: readonly string[];
+  /** Makes it a handshake that offers these subprotocols, in order of preference. */
+  upgrade?: { to: 'WebSocket' | 'SPDY'; protocols: readonly string[] };
   /** Limit for connecting and getting the headers. Time spent in a credential plugin does not count. */
   responseTimeoutMs: number;
   /** Also ends the reply's body, which then throws the signal's reason. */
@@ -42,12 +42,12 @@ export type HttpReply = {
    * request.
    */
   body: AsyncIterable<Buffer>;
-  /** Set where the server accepted a WebSocket handshake. */
+  /** Set where the server accepted an upgrade. */
   upgraded?: Upgraded;
 };
 
-/** An open WebSocket, paused, and the socket under it. The request's signal no longer applies to them. */
-export type Upgraded = { webSocket: WebSocket; socket: Socket };
+/** The connection, paused, and any WebSocket on it. The request's signal no longer applies to them. */
+export type Upgraded = { socket: Socket; webSocket?: WebSocket };
 
 export class NetworkError extends Error {
   override readonly name = 'NetworkError';

@@ -1,9 +1,9 @@
-import { Readable } from 'node:stream';
-import type { Upgraded } from '../connection/transport.ts';
+import { Readable, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { onAbort } from '../support/abort.ts';
 import { ConnectionBroken } from './errors.ts';
 import { startHeartbeat } from './heartbeat.ts';
-import { V5 } from './protocol.ts';
+import type { Wire } from './wire/wire.ts';
 
 /** The server holds a whole message in memory, and answers no ping before it has passed it on. */
 const MAX_SEND_BYTES = 256 * 1024;
@@ -12,13 +12,11 @@ const PACED_BYTES = 512 * 1024;
 const MAX_UNREAD_MESSAGES = 64;
 /** What a Linux pipe holds. Until this much was sent, the server cannot be waiting for the program to read. */
 const PIPE_BYTES = 64 * 1024;
-/** The code that `ws` reports where no close frame came. */
-const ABNORMAL_CLOSURE = 1006;
 
 /** No chunk is kept once the next is asked for, so its buffer may be used again. */
 export type InputChunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
-export type ChannelMessage = { channel: number; data: Buffer };
+type ChannelMessage = { channel: number; data: Buffer };
 
 export type ChannelSocketOptions = {
   /** Asks the API server something on another connection. */
@@ -26,70 +24,71 @@ export type ChannelSocketOptions = {
   signal: AbortSignal;
 };
 
-/** A WebSocket on which each message begins with the number of its channel. */
+type Ping = { bytesSent: number; onAnswer?: (isAnswered: boolean) => void };
+
+/** The channels of one exec, attach or port-forward, with back-pressure and a heartbeat. */
 export class ChannelSocket {
-  readonly #webSocket: Upgraded['webSocket'];
+  readonly #wire: Wire;
   readonly #signal: AbortSignal;
   readonly #unread: Readable;
-  readonly #flushes = new Set<{ bytes: number; resolve(isRead: boolean): void }>();
+  /** The unanswered ones by id, oldest first. */
+  readonly #pings = new Map<number, Ping>();
+  #pingCount = 0;
   #bytesSent = 0;
-  /** Each ping carries `bytesSent`, so its pong says how much the server has read. */
+  /** How much of that the server has read. */
   #bytesConfirmed = 0;
-  /** The buffer of the last message that left. V8 frees buffers late, so a new one for each costs tens of MB. */
-  #spare: Buffer | undefined;
   #failure: string | undefined;
   #isDestroyed = false;
 
-  constructor({ webSocket, socket }: Upgraded, options: ChannelSocketOptions) {
-    this.#webSocket = webSocket;
+  constructor(wire: Wire, options: ChannelSocketOptions) {
+    this.#wire = wire;
     this.#signal = options.signal;
-    this.#unread = new Readable({
-      objectMode: true,
-      highWaterMark: MAX_UNREAD_MESSAGES,
-      read: () => webSocket.resume(),
-    });
-    webSocket.on('message', (message: Buffer) => {
-      // The first message is empty, to show that the stream is ready.
-      if (message.length > 1 && !this.#unread.push({ channel: message[0], data: message.subarray(1) }))
-        webSocket.pause();
-    });
-    webSocket.on('pong', (data) => this.#confirm(Number(data.toString()) || 0));
-    webSocket.on('error', ({ message }) => this.#fail(message));
+    this.#unread = new Readable({ objectMode: true, highWaterMark: MAX_UNREAD_MESSAGES, read: () => wire.resume() });
     const unsubscribe = onAbort(options.signal, () => this.destroy());
-    webSocket.once('close', (code) => {
-      unsubscribe();
-      if (code === ABNORMAL_CLOSURE) this.#failure ??= 'connection reset';
-      this.#unread.push(null);
-      for (const flush of this.#flushes) flush.resolve(false);
-    });
-    startHeartbeat(socket, {
+    startHeartbeat(wire.socket, {
       ping: () => this.#ping(),
-      isPaused: () => webSocket.isPaused,
+      isPaused: () => wire.socket.isPaused(),
       // A ping waits behind input that the program does not read. TCP then notices if this connection alone is dead.
       confirmDead: async () => !this.#mayBeHeldBack || !(await options.isServerReachable()),
-      onDead: (message) => this.#fail(message),
+      onDead: (message) => {
+        this.#failure ??= message;
+        wire.destroy();
+      },
     });
-    webSocket.resume();
+    wire.start({
+      onData: (channel, data) => this.#unread.push({ channel, data }) || wire.pause(),
+      onPong: (id) => this.#confirm(id),
+      onClose: (failure) => {
+        unsubscribe();
+        this.#failure ??= failure;
+        this.#unread.push(null);
+        for (const { onAnswer } of this.#pings.values()) onAnswer?.(false);
+      },
+    });
   }
 
   get isOpen(): boolean {
-    return this.#webSocket.readyState === this.#webSocket.OPEN;
-  }
-
-  get canCloseChannel(): boolean {
-    return this.#webSocket.protocol === V5;
+    return this.#wire.isOpen;
   }
 
   /**
-   * For one reader, whose pace holds the server back. It ends when either side closes the socket. If the connection
-   * breaks, it yields all that had arrived and then throws `ConnectionBroken`. Leaving the loop destroys the socket.
+   * For one reader, which holds the server back by returning a promise. It resolves when either side closes the socket.
+   * If the connection breaks, it delivers all that had arrived and then throws `ConnectionBroken`. An error of the reader
+   * destroys the socket.
    */
-  async *messages(): AsyncGenerator<ChannelMessage, void> {
-    try {
-      for await (const message of this.#unread) {
+  async read(onData: (data: Buffer, channel: number) => Promise<unknown> | void): Promise<void> {
+    const write = ({ channel, data }: ChannelMessage, _encoding: unknown, done: (error?: Error) => void): void => {
+      try {
         this.#signal.throwIfAborted();
-        yield message as ChannelMessage;
+        const pending = onData(data, channel);
+        if (pending) return void pending.then(() => done(), done);
+      } catch (error) {
+        return done(error as Error);
       }
+      done();
+    };
+    try {
+      await pipeline(this.#unread, new Writable({ objectMode: true, write }));
       this.#signal.throwIfAborted();
       if (this.#failure && !this.#isDestroyed) throw new ConnectionBroken(`the connection broke (${this.#failure})`);
     } finally {
@@ -97,18 +96,12 @@ export class ChannelSocket {
     }
   }
 
-  /** Resolves once the system has taken the data. It never rejects, since `messages` reports a broken connection. */
+  /** Resolves once the system has taken the data. It never rejects, since `read` reports a broken connection. */
   async send(channel: number, data: Buffer): Promise<void> {
     for (let start = 0; start < data.length && this.isOpen; start += MAX_SEND_BYTES) {
       const payload = data.subarray(start, start + MAX_SEND_BYTES);
-      const length = 1 + payload.length;
-      const buffer = this.#spare && this.#spare.length >= length ? this.#spare : Buffer.allocUnsafe(length);
-      this.#spare = undefined;
-      buffer[0] = channel;
-      payload.copy(buffer, 1);
-      this.#bytesSent += length;
-      await new Promise((resolve) => this.#webSocket.send(buffer.subarray(0, length), resolve));
-      this.#spare = buffer;
+      this.#bytesSent += payload.length;
+      await this.#wire.send(channel, payload);
     }
   }
 
@@ -127,36 +120,42 @@ export class ChannelSocket {
 
   /** Resolves to true once the server has read all that was sent, or to false if the socket closes first. */
   flush(): Promise<boolean> {
-    if (!this.isOpen) return Promise.resolve(false);
-    this.#ping();
-    return new Promise((resolve) => this.#flushes.add({ bytes: this.#bytesSent, resolve }));
+    return this.isOpen ? new Promise((resolve) => this.#ping(resolve)) : Promise.resolve(false);
+  }
+
+  /** Ends the input on one channel. It does nothing on a WebSocket with v4. */
+  closeChannel(channel: number): void {
+    if (this.isOpen) this.#wire.closeChannel(channel);
   }
 
   /** Closes after what was sent. */
   close(): void {
-    this.#webSocket.close(1000);
+    this.#wire.close();
   }
 
   destroy(): void {
     this.#isDestroyed = true;
-    this.#webSocket.terminate();
+    this.#wire.destroy();
   }
 
   get #mayBeHeldBack(): boolean {
     return this.#bytesSent >= PIPE_BYTES && this.#bytesConfirmed < this.#bytesSent;
   }
 
-  #ping(): void {
-    if (this.isOpen) this.#webSocket.ping(String(this.#bytesSent));
+  #ping(onAnswer?: Ping['onAnswer']): void {
+    if (!this.isOpen) return;
+    this.#pings.set(this.#pingCount, { bytesSent: this.#bytesSent, onAnswer });
+    this.#wire.ping(this.#pingCount++);
   }
 
-  #confirm(bytes: number): void {
-    this.#bytesConfirmed = bytes;
-    for (const flush of this.#flushes) if (flush.bytes <= bytes && this.#flushes.delete(flush)) flush.resolve(true);
-  }
-
-  #fail(message: string): void {
-    this.#failure ??= message;
-    this.#webSocket.terminate();
+  /** A server may answer only the latest of several pings. */
+  #confirm(answeredId: number): void {
+    if (!this.#pings.has(answeredId)) return;
+    for (const [id, { bytesSent, onAnswer }] of this.#pings) {
+      if (id > answeredId) return;
+      this.#pings.delete(id);
+      this.#bytesConfirmed = bytesSent;
+      onAnswer?.(true);
+    }
   }
 }

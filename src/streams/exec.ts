@@ -7,6 +7,7 @@ import { ConnectionBroken, UpgradeRefused } from './errors.ts';
 import { openChannelSocket } from './open.ts';
 import { readOutput, write } from './output.ts';
 import { CHANNEL, resizeMessage, V4, V5, type CommandEnd, type ContainerRef, type TerminalSizes } from './protocol.ts';
+import { spdyForExec, type SpdyOffer } from './wire/spdy-offers.ts';
 
 /**
  * Runs its arguments with a stdin that ends, though v4 cannot close one: each block comes after a line with its length,
@@ -60,8 +61,8 @@ export async function execInContainer(
 }
 
 /**
- * The API server passes v4 through to the runtime. It translates v5, and then reports success where its own connection
- * to the node ends without a status. So v5 is offered only for what v4 cannot do: to end stdin.
+ * The API server passes SPDY and v4 through to the runtime. It translates v5, and then reports success where its own
+ * connection to the node ends without a status. So v5 is offered only to end stdin, and only where SPDY is refused.
  */
 async function openExec(
   cluster: Cluster,
@@ -69,19 +70,16 @@ async function openExec(
   { command, stdin, stdinHasLength, stderr, terminal }: ExecOptions,
   signal: AbortSignal,
 ): Promise<{ socket: ChannelSocket; sendsBlocks: boolean }> {
-  const open = (argv: readonly string[], protocols: string[]): Promise<ChannelSocket> => {
-    const streams = {
-      stdin: Boolean(stdin),
-      stdout: true,
-      stderr: Boolean(stderr) && !terminal,
-      tty: Boolean(terminal),
-    };
+  const streams = { stdin: Boolean(stdin), stdout: true, stderr: Boolean(stderr) && !terminal, tty: Boolean(terminal) };
+  const open = (argv: readonly string[], protocols: string[], spdy?: SpdyOffer): Promise<ChannelSocket> => {
     const query = { container: container.container, command: argv, ...streams };
-    return openChannelSocket(cluster, container, { subresource: 'exec', query, protocols }, signal);
+    return openChannelSocket(cluster, container, { subresource: 'exec', query, protocols, spdy }, signal);
   };
-  if (!stdin || stdinHasLength || terminal) return { socket: await open(command, [V4]), sendsBlocks: false };
+  if (!stdin || terminal) return { socket: await open(command, [V4]), sendsBlocks: false };
+  const spdy = spdyForExec(streams);
+  if (stdinHasLength) return { socket: await open(command, [V4], spdy), sendsBlocks: false };
   try {
-    return { socket: await open(command, [V5]), sendsBlocks: false };
+    return { socket: await open(command, [V5], spdy), sendsBlocks: false };
   } catch (error) {
     if (!(error instanceof UpgradeRefused)) throw error;
     noteIgnored(`use ${V5}`, error);
@@ -95,10 +93,10 @@ async function openExec(
 async function sendInput(
   socket: ChannelSocket,
   input: InputChunks,
-  { terminal, mayStopReading }: ExecOptions,
+  { terminal, stdinHasLength, mayStopReading }: ExecOptions,
 ): Promise<void> {
   const hasEnded = await socket.sendAll(CHANNEL.stdin, input, { isPaced: mayStopReading });
-  if (hasEnded && !terminal && socket.canCloseChannel) await socket.send(CHANNEL.close, Buffer.of(CHANNEL.stdin));
+  if (hasEnded && !terminal && !stdinHasLength) socket.closeChannel(CHANNEL.stdin);
 }
 
 async function* inBlocks(input: InputChunks): AsyncGenerator<Buffer> {

@@ -9,13 +9,16 @@ export async function readOutput(
   socket: ChannelSocket,
   onOutput: (data: Buffer, channel: number) => Promise<unknown> | undefined,
 ): Promise<CommandEnd> {
+  let end: CommandEnd = { kind: 'unknown', message: 'the server closed the connection' };
   try {
-    for await (const { channel, data } of socket.messages()) {
+    await socket.read((data, channel) => {
+      if (channel === CHANNEL.stdout || channel === CHANNEL.stderr) return onOutput(data, channel);
+      if (channel !== CHANNEL.status) return undefined;
       // It is one message, and the last. The closing handshake could wait behind input that nobody reads.
-      if (channel === CHANNEL.status) return endFromStatus(data.toString());
-      if (channel === CHANNEL.stdout || channel === CHANNEL.stderr) await onOutput(data, channel);
-    }
-    return { kind: 'unknown', message: 'the server closed the connection' };
+      end = endFromStatus(data.toString());
+      return socket.destroy();
+    });
+    return end;
   } catch (error) {
     if (!(error instanceof ConnectionBroken)) throw error;
     return { kind: 'unknown', message: error.message };

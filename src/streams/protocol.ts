@@ -7,6 +7,8 @@ export const V4 = 'v4.channel.k8s.io';
 /** The first byte of each message of exec and attach. */
 export const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 } as const;
 
+export const PORT_CHANNEL = { data: 0, error: 1 } as const;
+
 export type Subresource = 'exec' | 'attach' | 'portforward';
 export type PodRef = { namespace: string; pod: string };
 export type ContainerRef = PodRef & { container: string };

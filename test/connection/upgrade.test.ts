@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { test } from '../support/fixtures.ts';
@@ -23,7 +24,7 @@ test.for(['http', 'socks5'])(
     writeKubeconfig(sandbox, port, { cluster, user: pluginUser(sandbox) });
     const { send } = await connectFrom(sandbox, { as: 'other' });
 
-    const { upgraded } = await send('/exec?command=a', { webSocketProtocols: ['v5', 'v4'] });
+    const { upgraded } = await send('/exec?command=a', { upgrade: { to: 'WebSocket', protocols: ['v5', 'v4'] } });
     upgraded.webSocket.resume();
     expect(`${(await once(upgraded.webSocket, 'message'))[0]}`).toBe('hello');
     expect(proxy.asked).toEqual([`localhost:${port}`, `localhost:${port}`]);
@@ -33,3 +34,25 @@ test.for(['http', 'socks5'])(
     ]);
   },
 );
+
+test.for(['http', 'socks5'])('SPDY takes the %s proxy, the plugin and impersonation', async (scheme, { sandbox }) => {
+  const { server, port } = await webServer(sandbox, () => {}, { version: 'HTTP/1.1' });
+  const handshakes = [];
+  server.on('upgrade', ({ method, url, headers }, socket) => {
+    const names = ['upgrade', 'x-stream-protocol-version', 'authorization', 'impersonate-user'];
+    handshakes.push([method, url, ...names.map((name) => headers[name])].join(' '));
+    if (headers.authorization !== 'Bearer t2') return socket.end('HTTP/1.1 401 Unauthorized\r\n\r\n');
+    socket.end('HTTP/1.1 101 Switching Protocols\r\nconnection: Upgrade\r\nupgrade: SPDY/3.1\r\n\r\nhello');
+  });
+  const proxy = await proxyServer(sandbox, scheme, port);
+  const cluster = { server: `https://localhost:${port}/base`, 'proxy-url': `${scheme}://127.0.0.1:${proxy.port}` };
+  writeKubeconfig(sandbox, port, { cluster, user: pluginUser(sandbox) });
+  const { send } = await connectFrom(sandbox, { as: 'other' });
+
+  const { upgraded } = await send('/exec?command=a', { method: 'POST', upgrade: { to: 'SPDY', protocols: ['v4'] } });
+  expect(await text(upgraded.socket)).toBe('hello');
+  expect(proxy.asked).toEqual([`localhost:${port}`, `localhost:${port}`]);
+  expect(handshakes).toEqual(
+    ['t1', 't2'].map((token) => `POST /base/exec?command=a SPDY/3.1 v4 Bearer ${token} other`),
+  );
+});

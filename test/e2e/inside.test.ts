@@ -1,16 +1,20 @@
+import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
+import { WIRES } from '../support/stage.ts';
 
-test('the end of stdin reaches run and exec', async ({ stage }) => {
+test.for(WIRES)('by %s, the end of stdin reaches run and exec', async (wire, { stage }) => {
   await stage.allowStreams();
+  if (wire === 'WebSocket') await stage.relay.refuseSpdy();
   await stage.create('jobs', stage.job('sleep 99', { name: 'box' }));
   const command = ['-i', '--', 'sh', '-c', 'echo early; wc -c; sleep 1; exit 3'];
   const input = 'x'.repeat(2_000_000);
   const runs = [
     ['run', `--image=${IMAGE}`],
-    ['exec', 'box'],
+    ['exec', 'box', '-v'],
   ].map((args) => stage.kjob([...args, ...command], { input }));
   await Promise.all(runs.map((run) => run.expect({ code: 3, stdout: 'early\n2000000\n' })));
+  expect(runs[1].stderr.match(/\w+(?= \S+\/exec\S+ 101 )/g)).toEqual([wire === 'SPDY' ? 'POST' : 'GET']);
 });
 
 test('a shell has its prompt and its size, outlives a cut, and leaves nothing', async ({ stage }) => {

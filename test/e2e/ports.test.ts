@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { IMAGE } from '../support/jobs.ts';
+import { WIRES } from '../support/stage.ts';
 import { until } from '../support/until.ts';
 
 /** Stops the Job's pod and lets another start, as a preemption does, but with no need for Kueue. */
@@ -13,26 +14,30 @@ async function replacePod(stage) {
   await stage.patch('jobs/job', { spec: { suspend: false } });
 }
 
-test('a forwarded port serves a client that half-closes, across a cut and a new pod', async ({ stage }) => {
-  await stage.allowStreams();
-  const script = `trap 'exit 143' TERM; nc -ll -p 8080 -e sh -c 'read -r name; echo "$name $(hostname)"' & wait`;
-  await stage.create('jobs', stage.job(script));
-  const run = stage.kjob(['port-forward', 'job', '0:8080']);
-  const port = Number((await until(() => /http:\/\/127\.0\.0\.1:(\d+)/.exec(run.stderr)))[1]);
-  const ask = () => text(connect(port, '127.0.0.1').end('hello\n')).catch(() => '');
-  const first = await until(ask);
-  expect(first).toBe(`hello ${(await stage.list('pods'))[0].metadata.name}\n`);
+test.for(WIRES)(
+  'by %s, a forwarded port serves a client that half-closes, across a cut and a new pod',
+  async (wire, { stage }) => {
+    await stage.allowStreams();
+    if (wire === 'WebSocket') await stage.relay.refuseSpdy();
+    const script = `trap 'exit 143' TERM; nc -ll -p 8080 -e sh -c 'read -r name; echo "$name $(hostname)"' & wait`;
+    await stage.create('jobs', stage.job(script));
+    const run = stage.kjob(['port-forward', 'job', '0:8080']);
+    const port = Number((await until(() => /http:\/\/127\.0\.0\.1:(\d+)/.exec(run.stderr)))[1]);
+    const ask = () => text(connect(port, '127.0.0.1').end('hello\n')).catch(() => '');
+    const first = await until(ask);
+    expect(first).toBe(`hello ${(await stage.list('pods'))[0].metadata.name}\n`);
 
-  const idle = connect(port, '127.0.0.1');
-  const failed = once(idle, 'error');
-  await until(() => (stage.relay.cut(), idle.destroyed));
-  expect(await failed).toMatchObject([{ code: 'ECONNRESET' }]);
+    const idle = connect(port, '127.0.0.1');
+    const failed = once(idle, 'error');
+    await until(() => (stage.relay.cut(), idle.destroyed));
+    expect(await failed).toMatchObject([{ code: 'ECONNRESET' }]);
 
-  await replacePod(stage);
-  expect(await until(ask)).not.toBe(first);
-  await stage.remove('jobs/job');
-  await run.expect({ code: 0, stderr: /job\/job was deleted, so forwarding ends\n$/ });
-});
+    await replacePod(stage);
+    expect(await until(ask)).not.toBe(first);
+    await stage.remove('jobs/job');
+    await run.expect({ code: 0, stderr: /job\/job was deleted, so forwarding ends\n$/ });
+  },
+);
 
 test('logs on a claim outlive a pod and the Job', async ({ stage }) => {
   await stage.allowStreams();

@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
-import { expect, vi } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { execInContainer } from '../../src/streams/exec.ts';
 import { openChannelSocket } from '../../src/streams/open.ts';
 import { checkStreamPermission } from '../../src/streams/permission.ts';
+import { spdyForExec } from '../../src/streams/wire/spdy-offers.ts';
 import { finished, test as clusterTest } from '../cluster/connected.ts';
 import { failWith, reset, throttle } from '../support/api-server/faults.ts';
-import { V4 } from '../support/api-server/pod-stream.ts';
+import { SPDY, spdyControl, spdyData, V4, V5 } from '../support/api-server/stream-links.ts';
 import { levelledOff, until } from '../support/until.ts';
 
 const CONTAINER = { namespace: 'ml', pod: 'train-0', container: 'main' };
@@ -21,17 +22,104 @@ const test = clusterTest.extend({
   },
 });
 
-test('the arguments arrive as they are, and the streams stay apart', async ({ server, exec }) => {
-  const streams = server.onStream('exec', async (stream) => {
-    await stream.send(1, await text(stream.input));
-    await stream.send(2, 'warning');
-    stream.exit(7);
+describe.for([SPDY, V5])('on %s', (protocol) => {
+  test.beforeEach(({ server }) => void (server.streamProtocols = [protocol]));
+
+  test('the arguments arrive as they are, and the streams stay apart', async ({ server, exec }) => {
+    const streams = server.onStream('exec', async (stream) => {
+      await stream.send(1, await text(stream.input));
+      await stream.send(2, 'warning');
+      stream.exit(7);
+    });
+    const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+    const command = ['echo', '', 'a&b=c #', 'é'];
+    const stdin = Readable.from([Buffer.from('in'), Buffer.from('put')]);
+    expect(await exec({ command, stdin, stdout, stderr })).toEqual({ kind: 'exited', code: 7 });
+    expect([streams[0].command, `${stdout.read()}`, `${stderr.read()}`]).toEqual([command, 'input', 'warning']);
   });
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
-  const command = ['echo', '', 'a&b=c #', 'é'];
-  const stdin = Readable.from([Buffer.from('in'), Buffer.from('put')]);
-  expect(await exec({ command, stdin, stdout, stderr })).toEqual({ kind: 'exited', code: 7 });
-  expect([streams[0].command, `${stdout.read()}`, `${stderr.read()}`]).toEqual([command, 'input', 'warning']);
+
+  test('a slow reader holds the command back', async ({ server, exec }) => {
+    let sent = 0;
+    server.onStream('exec', async (stream) => {
+      for (; sent < 64 * MIB && stream.isOpen; sent += 32_768) await stream.send(1, Buffer.alloc(32_768));
+    });
+    let fail;
+    const end = exec({
+      stdin: new PassThrough(),
+      stdout: new Writable({ write: (_chunk, _encoding, done) => (fail = done) }).on('error', () => {}),
+    });
+    expect(await levelledOff(() => sent)).toBeLessThan(32 * MIB);
+    fail(new Error('the disk is full'));
+    await expect(end).rejects.toThrow('the disk is full');
+  });
+
+  test('a command that does not read holds stdin back', async ({ server, exec }) => {
+    let read = 0;
+    async function* stdin() {
+      for (; read < 64 * MIB; read += MIB) yield Buffer.alloc(MIB);
+    }
+    const streams = server.onStream('exec');
+    const end = exec({ stdin: stdin() });
+    expect(await levelledOff(() => read)).toBeLessThan(32 * MIB);
+    streams[0].exit(0);
+    expect(await end).toEqual({ kind: 'exited', code: 0 });
+  });
+
+  test('messages that are sent at the same time arrive as they were given', async ({ server, cluster, jobs, stop }) => {
+    jobs.add('train');
+    jobs.start('train');
+    const streams = server.onStream('exec');
+    const request = {
+      subresource: 'exec',
+      query: { command: ['cat'], stdin: true, stdout: true },
+      spdy: spdyForExec({ stderr: false }),
+    };
+    const socket = await openChannelSocket(cluster, CONTAINER, request, stop.signal);
+    const [first, ...others] = [4000, 3000, 2000, 1000, 5000].map((length) => randomBytes(length));
+    await socket.send(0, first);
+    await Promise.all(others.map((data) => socket.send(0, data)));
+    const expected = Buffer.concat([first, ...others]);
+    expect(await until(() => streams[0]?.input.read(expected.length))).toEqual(expected);
+  });
+
+  test('an error of stdin is not sent as its end', async ({ server, exec }) => {
+    const events = [];
+    server.onStream('exec', ({ link }) => ['inputEnd', 'close'].map((name) => link.on(name, () => events.push(name))));
+    const stdin = new Readable({ read: () => stdin.destroy(new Error('cannot read')) });
+    await expect(exec({ stdin })).rejects.toThrow('cannot read');
+    await until(() => events.includes('close'));
+    expect(events).toEqual(['close']);
+  });
+
+  test('a silent link is noticed', async ({ server, exec, onTestFinished }) => {
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => vi.useRealTimers());
+    server.onStream('exec', (stream) => stream.send(1, 'x').then(() => stream.link.source.pause()));
+    const stdout = new PassThrough();
+    const end = exec({ stdin: new PassThrough(), stdout });
+    await until(() => stdout.read());
+    vi.advanceTimersByTime(17_000);
+    expect(await end).toEqual({ kind: 'unknown', message: 'the connection broke (no answer for 16s)' });
+  });
+
+  test('a ping behind unread input is no silent link, while the server answers', async ({
+    server,
+    exec,
+    onTestFinished,
+  }) => {
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => vi.useRealTimers());
+    const streams = server.onStream('exec');
+    const isProbe = ({ path }) => path === '/version';
+    const ends = [];
+    void exec({ stdin: Readable.from([Buffer.alloc(200_000)]) }).then((end) => ends.push(end));
+    await until(() => streams[0]?.isHeldBack);
+    await until(() => (vi.advanceTimersByTime(17_000), server.received(isProbe).length >= 3));
+    expect(ends).toEqual([]);
+    server.intercept(isProbe, reset);
+    await until(() => (vi.advanceTimersByTime(17_000), ends.length > 0));
+    expect(ends[0].message).toMatch(/no answer/);
+  });
 });
 
 const failure = (message) => (stream) => stream.endWith({ status: 'Failure', message });
@@ -70,81 +158,66 @@ test('on v4 the end of stdin reaches the command, after every byte', async ({ se
   expect((await output).equals(Buffer.concat(blocks))).toBe(true);
 });
 
-test('a slow reader holds the command back', async ({ server, exec }) => {
-  let sent = 0;
-  server.onStream('exec', async (stream) => {
-    for (; sent < 64 * MIB && stream.isOpen; sent += 32_768) await stream.send(1, Buffer.alloc(32_768));
-  });
-  let fail;
-  const end = exec({
-    stdout: new Writable({ write: (_chunk, _encoding, done) => (fail = done) }).on('error', () => {}),
-  });
-  expect(await levelledOff(() => sent)).toBeLessThan(32 * MIB);
-  fail(new Error('the disk is full'));
-  await expect(end).rejects.toThrow('the disk is full');
+const SUCCESS = JSON.stringify({ status: 'Success' });
+
+test.for([
+  ['ends every stream', (stream) => stream.close()],
+  [
+    'resets every stream',
+    ({ link }) => [0, 1, 3].map((one) => link.source.write(spdyControl('rstStream', link.idOf(one), 5))),
+  ],
+  ['is cut', (stream) => stream.cut()],
+  ['is cut inside a frame', ({ link }) => link.source.end(spdyData(link.idOf(3), `${SUCCESS}\n`).subarray(0, -1))],
+])('on SPDY, a runtime that %s before a whole status reports no exit', async ([, act], { server, exec }) => {
+  server.onStream('exec', act);
+  expect(await exec({ stdin: [] })).toMatchObject({ kind: 'unknown' });
+  expect(server.received('get pods/exec')).toEqual([]);
 });
 
-test('a command that does not read holds stdin back', async ({ server, exec }) => {
-  let read = 0;
-  async function* stdin() {
-    for (; read < 64 * MIB; read += MIB) yield Buffer.alloc(MIB);
-  }
-  const streams = server.onStream('exec');
-  const end = exec({ stdin: stdin() });
-  expect(await levelledOff(() => read)).toBeLessThan(32 * MIB);
-  streams[0].exit(0);
-  expect(await end).toEqual({ kind: 'exited', code: 0 });
-});
-
-test('messages that are sent at the same time arrive as they were given', async ({ server, cluster, jobs, stop }) => {
-  jobs.add('train');
-  jobs.start('train');
-  const streams = server.onStream('exec', () => {});
-  const request = { subresource: 'exec', query: { command: ['cat'], stdin: true }, protocols: [V4] };
+test("on SPDY, input is confirmed only by all of the runtime's workers", async ({ server, cluster, exec: _, stop }) => {
+  const pings = [];
+  const streams = server.onStream('exec', ({ link }) => (link.onPing = (id) => pings.push(id)));
+  const query = { command: ['cat'], stdin: true, stdout: true };
+  const request = { subresource: 'exec', query, spdy: spdyForExec({ stderr: false }) };
   const socket = await openChannelSocket(cluster, CONTAINER, request, stop.signal);
-  const [first, ...others] = [4000, 3000, 2000, 1000, 5000].map((length) => randomBytes(length));
-  await socket.send(0, first);
-  await Promise.all(others.map((data) => socket.send(0, data)));
-  const expected = Buffer.concat([first, ...others]);
-  expect(await until(() => streams[0].input.read(expected.length))).toEqual(expected);
+  const { link } = await until(() => streams[0]);
+  const events = [];
+  const reading = socket.read((data) => void events.push(`${data}`));
+  void socket.flush().then((isRead) => events.push(isRead));
+  await until(() => pings.length === 5);
+  const answer = (id) => link.source.write(spdyControl('ping', id));
+  pings.slice(1).forEach(answer);
+  await link.send(1, Buffer.from('four have answered'));
+  await until(() => events.length > 0);
+  answer(pings[0]);
+  await until(() => events.length === 2);
+  expect(events).toEqual(['four have answered', true]);
+  // The server's own pings have even ids.
+  answer(2);
+  await until(() => pings.includes(2));
+  socket.destroy();
+  await reading;
 });
 
-test('an error of stdin is not sent as its end', async ({ server, exec }) => {
-  const channels = [];
-  server.onStream('exec', ({ webSocket }) => webSocket.on('message', ([channel]) => channels.push(channel)));
-  const stdin = new Readable({ read: () => stdin.destroy(new Error('cannot read')) });
-  await expect(exec({ stdin })).rejects.toThrow('cannot read');
-  expect(channels).toEqual([]);
+test.for([
+  ['refuses it', failWith(403, undefined, 'upgrade_failed')],
+  ['drops the header', failWith(400, 'BadRequest', 'Upgrade request required')],
+  ['answers 502', failWith(502, undefined, 'Bad Gateway')],
+  ['resets the connection', reset],
+])('where a proxy does not know SPDY and %s, a WebSocket serves from then on', async ([, fault], { server, exec }) => {
+  const streams = server.onStream('exec', async (stream) => stream.exit(Number(await text(stream.input))));
+  server.intercept('create pods/exec', fault);
+  for (const code of [3, 4]) expect(await exec({ stdin: [Buffer.from(`${code}`)] })).toEqual({ kind: 'exited', code });
+  expect(server.received('* pods/exec').map(({ verb }) => verb)).toEqual(['create', 'get', 'get']);
+  expect(streams).toHaveLength(2);
 });
 
-test('a silent link is noticed', async ({ server, exec, onTestFinished }) => {
-  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  onTestFinished(() => vi.useRealTimers());
-  server.onStream('exec', (stream) => stream.send(1, 'x').then(() => stream.webSocket.pause()));
-  const stdout = new PassThrough();
-  const end = exec({ stdout });
-  await until(() => stdout.read());
-  vi.advanceTimersByTime(17_000);
-  expect(await end).toEqual({ kind: 'unknown', message: 'the connection broke (no answer for 16s)' });
-});
-
-test('a ping behind unread input is no silent link, while the server answers', async ({
-  server,
-  exec,
-  onTestFinished,
-}) => {
-  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  onTestFinished(() => vi.useRealTimers());
-  const streams = server.onStream('exec');
-  const isProbe = ({ path }) => path === '/version';
-  const ends = [];
-  void exec({ stdin: Readable.from([Buffer.alloc(200_000)]) }).then((end) => ends.push(end));
-  await until(() => streams[0]?.webSocket.isPaused);
-  await until(() => (vi.advanceTimersByTime(17_000), server.received(isProbe).length >= 3));
-  expect(ends).toEqual([]);
-  server.intercept(isProbe, reset);
-  await until(() => (vi.advanceTimersByTime(17_000), ends.length > 0));
-  expect(ends[0].message).toMatch(/no answer/);
+test('SPDY is not given up for a pod that could not be reached', async ({ server, exec }) => {
+  server.onStream('exec', (stream) => stream.exit(0));
+  server.intercept('* pods/exec', failWith(500, 'InternalError', 'error dialing backend'), { times: 2 });
+  await expect(exec({ stdin: [] })).rejects.toMatchObject({ name: 'PodUnreachable' });
+  expect(await exec({ stdin: [] })).toEqual({ kind: 'exited', code: 0 });
+  expect(server.received('* pods/exec').map(({ verb }) => verb)).toEqual(['create', 'get', 'create']);
 });
 
 test('an exec that may have arrived is not sent again, but a refused one is', async ({ server, exec, clock }) => {

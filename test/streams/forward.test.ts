@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
 import { parsePortMappings } from '../../src/streams/forward/port-mappings.ts';
 import { explain } from '../../src/support/errors.ts';
 import { failWith } from '../support/api-server/faults.ts';
+import { SPDY, spdyControl, spdyData, V4 } from '../support/api-server/stream-links.ts';
 import { SECOND } from '../support/fake-clock.ts';
 import { test as commandTest } from '../support/in-process.ts';
 import { QUEUED } from '../support/jobs.ts';
@@ -15,16 +16,9 @@ import { levelledOff, until } from '../support/until.ts';
 const MIB = 1024 * 1024;
 
 const test = commandTest.extend({
-  /** Sets what the pod does with each connection, once the channels have their headers. */
+  /** Sets what the pod does with each connection. */
   async servePort({ server }, use) {
-    await use((handler) =>
-      server.onStream('portforward', async (stream) => {
-        const header = Buffer.alloc(2);
-        header.writeUInt16LE(Number(stream.query.get('ports')));
-        await Promise.all([stream.send(0, header), stream.send(1, header)]);
-        await handler?.(stream);
-      }),
-    );
+    await use((handler) => server.onStream('portforward', handler));
   },
   /** Starts a command, and waits until it listens. */
   async forward({ kjob, clock }, use) {
@@ -52,10 +46,10 @@ function openClient(port) {
   return client;
 }
 
-const sayPodName = async (stream) => (
-  await stream.send(0, `${stream.pod}:${stream.query.get('ports')}`),
-  stream.close()
-);
+const sayPodName = async (stream) => (await stream.send(0, `${stream.pod}:${stream.port}`), stream.close());
+
+const fin = (id) => spdyData(id, '', { isFin: true });
+const reset = (id) => spdyControl('rstStream', id, 5);
 
 test.for([
   ['8080', { local: 8080, remote: 8080 }],
@@ -75,142 +69,164 @@ test.for([
   expect(await Promise.resolve(args).then(parsePortMappings).catch(explain)).toMatch(message);
 });
 
-test('it waits for a pod, outlives a preemption, and ends with the Job', async ({
-  jobs,
-  clock,
-  servePort,
-  forward,
-}) => {
-  jobs.add('train', { labels: QUEUED });
-  jobs.enqueue('train');
-  servePort(sayPodName);
-  const { run, open } = await forward();
-  for (const pod of ['train-0', 'train-1']) {
-    const client = open();
-    await clock.advance(5 * SECOND);
-    jobs.start('train');
-    await clock.until(() => client.ended);
-    expect(client).toMatchObject({ received: `${pod}:8080`, ended: 'closed' });
-    jobs.preempt('train');
-    await clock.advance(SECOND);
-  }
-  const waiting = open();
-  await clock.until(() => waiting.ended);
-  expect(waiting.ended).toBe('ECONNRESET');
-  jobs.finish('train', { exitCode: 3 });
-  await run.expect({ code: 0, stdout: '', stderr: /no pod was running for 30s[^]*has failed, so forwarding ends\n$/ });
-  const late = open();
-  expect(await until(() => late.ended)).toBe('ECONNREFUSED');
-});
+describe.for([SPDY, V4])('on %s', (protocol) => {
+  test.beforeEach(({ server }) => void (server.streamProtocols = [protocol]));
 
-test('a connection that fails is reset, is reported once, and harms no other', async ({
-  running: _,
-  clock,
-  servePort,
-  forward,
-}) => {
-  const streams = servePort();
-  const { run, open } = await forward();
-  const faults = [
-    () => {},
-    async (stream) => (await stream.send(0, 'half of a reply'), stream.cut()),
-    ...Array(2).fill(
-      async (stream) => (await stream.send(1, 'dial tcp4 127.0.0.1:8080: connect: connection refused'), stream.close()),
-    ),
-  ];
-  const clients = [];
-  for (const fault of faults) {
-    clients.push(open());
-    await clock.advance(1);
-    await fault(streams.at(-1));
-    await clock.advance(1);
-  }
-  await sayPodName(streams[0]);
-  await clock.advance(1);
-  expect(clients.map(({ ended }) => ended)).toEqual(['closed', 'ECONNRESET', 'ECONNRESET', 'ECONNRESET']);
-  expect(run.stderr.match(/(?<=failed: ).*/g)).toEqual([
-    'the connection broke (connection reset)',
-    'nothing listens on it at localhost in pod train-0',
-  ]);
-});
-
-test('a connection waits out an outage, and a pod that cannot be reached yet', async ({
-  running: _,
-  server,
-  clock,
-  servePort,
-  forward,
-}) => {
-  servePort(sayPodName);
-  const { open } = await forward();
-  server.intercept('get pods/portforward', failWith(500, 'InternalError', 'error dialing backend'), { times: 2 });
-  server.goDown();
-  const client = open();
-  await clock.advance(3 * SECOND);
-  server.comeBack();
-  await clock.until(() => client.ended);
-  expect(client.received).toBe('train-0:8080');
-});
-
-test.for([
-  ['is closed when the pod closes', (stream) => stream.close(), 'closed'],
-  ['is reset when the pod falls silent', () => {}, 'ECONNRESET'],
-])(
-  'a client that half-closes gets a slow reply, and %s',
-  async ([, finish, ended], { running: _, clock, servePort, forward }) => {
-    const streams = servePort();
-    const client = (await forward()).open();
-    client.socket.end('request');
-    for (const part of ['one ', 'two']) {
-      await clock.advance(14 * SECOND);
-      await streams[0].send(0, part);
+  test('it waits for a pod, outlives a preemption, and ends with the Job', async ({
+    jobs,
+    clock,
+    servePort,
+    forward,
+  }) => {
+    jobs.add('train', { labels: QUEUED });
+    jobs.enqueue('train');
+    servePort(sayPodName);
+    const { run, open } = await forward();
+    for (const pod of ['train-0', 'train-1']) {
+      const client = open();
+      await clock.advance(5 * SECOND);
+      jobs.start('train');
+      await clock.until(() => client.ended);
+      expect(client).toMatchObject({ received: `${pod}:8080`, ended: 'closed' });
+      jobs.preempt('train');
+      await clock.advance(SECOND);
     }
-    finish(streams[0]);
+    const waiting = open();
+    await clock.until(() => waiting.ended);
+    expect(waiting.ended).toBe('ECONNRESET');
+    jobs.finish('train', { exitCode: 3 });
+    await run.expect({
+      code: 0,
+      stdout: '',
+      stderr: /no pod was running for 30s[^]*has failed, so forwarding ends\n$/,
+    });
+    const late = open();
+    expect(await until(() => late.ended)).toBe('ECONNREFUSED');
+  });
+
+  test('a connection that fails is reset, is reported once, and harms no other', async ({
+    running: _,
+    clock,
+    servePort,
+    forward,
+  }) => {
+    const streams = servePort();
+    const { run, open } = await forward();
+    const faults = [
+      () => {},
+      async (stream) => (await stream.send(0, 'half of a reply'), stream.cut()),
+      ...Array(2).fill(
+        async (stream) => (
+          await stream.send(1, 'dial tcp4 127.0.0.1:8080: connect: connection refused'),
+          stream.close()
+        ),
+      ),
+    ];
+    const clients = [];
+    for (const fault of faults) {
+      clients.push(open());
+      await clock.advance(1);
+      await fault(streams.at(-1));
+      await clock.advance(1);
+    }
+    await sayPodName(streams[0]);
+    await clock.advance(1);
+    expect(clients.map(({ ended }) => ended)).toEqual(['closed', 'ECONNRESET', 'ECONNRESET', 'ECONNRESET']);
+    expect(run.stderr.match(/(?<=failed: ).*/g)).toEqual([
+      'the connection broke (connection reset)',
+      'nothing listens on it at localhost in pod train-0',
+    ]);
+  });
+
+  test('a connection waits out an outage, and a pod that cannot be reached yet', async ({
+    running: _,
+    server,
+    clock,
+    servePort,
+    forward,
+  }) => {
+    servePort(sayPodName);
+    const { open } = await forward();
+    server.intercept('* pods/portforward', failWith(500, 'InternalError', 'error dialing backend'), { times: 4 });
+    server.goDown();
+    const client = open();
+    await clock.advance(3 * SECOND);
+    server.comeBack();
     await clock.until(() => client.ended);
-    expect(client).toMatchObject({ received: 'one two', ended });
-    expect(await text(streams[0].input)).toBe('request');
-  },
-);
+    expect(client.received).toBe('train-0:8080');
+  });
+
+  test.for([
+    ['is closed when the pod closes', (stream) => stream.close(), 'closed'],
+    ['is reset when the pod falls silent', () => {}, 'ECONNRESET'],
+  ])(
+    'a client that half-closes gets a slow reply, and %s',
+    async ([, finish, ended], { running: _, clock, servePort, forward }) => {
+      const streams = servePort();
+      const client = (await forward()).open();
+      client.socket.end('request');
+      for (const part of ['one ', 'two']) {
+        await clock.advance(14 * SECOND);
+        await streams[0].send(0, part);
+      }
+      finish(streams[0]);
+      await clock.until(() => client.ended);
+      expect(client).toMatchObject({ received: 'one two', ended });
+      expect(await text(streams[0].input)).toBe('request');
+    },
+  );
+
+  test.for([
+    ['closes after a reply', (socket) => socket.end(), 3],
+    ['resets', (socket) => socket.resetAndDestroy(), 0],
+  ])(
+    "a client that %s frees the pod's connection",
+    async ([, leave, seconds], { running: _, clock, servePort, forward }) => {
+      const streams = servePort((stream) => stream.input.on('data', (data) => stream.send(0, data)));
+      const client = (await forward()).open();
+      client.socket.write('hello');
+      await clock.until(() => client.received === 'hello');
+      const leftAt = clock.now();
+      leave(client.socket);
+      await clock.until(() => !streams[0].isOpen);
+      expect(clock.now() - leftAt).toBe(seconds * SECOND);
+    },
+  );
+
+  test('a slow reader holds back the sender, on either side, and no byte is lost', async ({
+    running: _,
+    servePort,
+    forward,
+  }) => {
+    const [chunk, count] = [randomBytes(MIB), 32];
+    const sent = { byPod: 0, byClient: 0 };
+    const streams = servePort(async (stream) => {
+      for (; sent.byPod < count * 32; sent.byPod++) await stream.send(0, chunk.subarray(0, MIB / 32));
+    });
+    const socket = connect((await forward()).port, '127.0.0.1');
+    const sending = (async () => {
+      for (; sent.byClient < count; sent.byClient++) if (!socket.write(chunk)) await once(socket, 'drain');
+    })();
+    await levelledOff(() => sent.byPod + sent.byClient);
+    expect(Math.max(sent.byPod / 32, sent.byClient)).toBeLessThan(count);
+    const received = { byPod: 0, byClient: 0 };
+    streams[0].input.on('data', ({ length }) => (received.byPod += length));
+    socket.on('data', ({ length }) => (received.byClient += length));
+    await sending;
+    await until(() => received.byPod === count * MIB && received.byClient === count * MIB);
+    socket.destroy();
+  });
+});
 
 test.for([
-  ['closes after a reply', (socket) => socket.end(), 3],
-  ['resets', (socket) => socket.resetAndDestroy(), 0],
-])(
-  "a client that %s frees the pod's connection",
-  async ([, leave, seconds], { running: _, clock, servePort, forward }) => {
-    const streams = servePort((stream) => stream.input.on('data', (data) => stream.send(0, data)));
-    const client = (await forward()).open();
-    client.socket.write('hello');
-    await clock.until(() => client.received === 'hello');
-    const leftAt = clock.now();
-    leave(client.socket);
-    await clock.until(() => !streams[0].isOpen);
-    expect(clock.now() - leftAt).toBe(seconds * SECOND);
-  },
-);
-
-test('a slow reader holds back the sender, on either side, and no byte is lost', async ({
-  running: _,
-  servePort,
-  forward,
-}) => {
-  const [chunk, count] = [randomBytes(MIB), 32];
-  const sent = { byPod: 0, byClient: 0 };
-  const streams = servePort(async (stream) => {
-    for (; sent.byPod < count * 32; sent.byPod++) await stream.send(0, chunk.subarray(0, MIB / 32));
-  });
-  const socket = connect((await forward()).port, '127.0.0.1');
-  const sending = (async () => {
-    for (; sent.byClient < count; sent.byClient++) if (!socket.write(chunk)) await once(socket, 'drain');
-  })();
-  await levelledOff(() => sent.byPod + sent.byClient);
-  expect(Math.max(sent.byPod / 32, sent.byClient)).toBeLessThan(count);
-  const received = { byPod: 0, byClient: 0 };
-  streams[0].input.on('data', ({ length }) => (received.byPod += length));
-  socket.on('data', ({ length }) => (received.byClient += length));
-  await sending;
-  await until(() => received.byPod === count * MIB && received.byClient === count * MIB);
-  socket.destroy();
+  ['ends both streams', (data, error) => [fin(data), fin(error)], 'closed'],
+  ['ends both, and then resets them', (data, error) => [fin(data), reset(data), fin(error), reset(error)], 'closed'],
+  ['ends the data, and then reports an error', (data, error) => [fin(data), spdyData(error, 'a: b')], 'ECONNRESET'],
+  ['resets both, as after its idle timeout', (data, error) => [reset(data), reset(error)], 'ECONNRESET'],
+])('on SPDY, the runtime %s', async ([, frames, ended], { running: _, clock, servePort, forward }) => {
+  servePort(({ link }) => link.source.write(Buffer.concat(frames(link.idOf(0), link.idOf(1)))));
+  const client = (await forward()).open();
+  expect(await clock.until(() => client.ended)).toBe(ended);
 });
 
 test('it gives up when contact stays lost', async ({ running: _, server, forward }) => {

@@ -1,5 +1,7 @@
 import https from 'node:https';
 import net from 'node:net';
+import { pipeline } from 'node:stream';
+import tls from 'node:tls';
 import { Exchange, type Upstream } from './exchange.ts';
 import { listen, loopbackCertificate } from './loopback.ts';
 
@@ -49,6 +51,20 @@ export class Relay {
   async intercept(handle: (exchange: Exchange) => unknown): Promise<void> {
     const server = https.createServer(loopbackCertificate(), (request, response) => {
       handle(new Exchange(request, response, this.#upstream));
+    });
+    this.#target = { host: '127.0.0.1', port: await this.#listen(server) };
+  }
+
+  /** From the next connection on, it is an HTTP/1.1 proxy that upgrades only to a WebSocket. */
+  async refuseSpdy(): Promise<void> {
+    const upstream = { ...this.#target, ca: this.#upstream.authority };
+    const server = tls.createServer({ ...loopbackCertificate(), noDelay: true }, (near) => {
+      near.on('error', () => {});
+      near.once('data', (head) => {
+        if (/^upgrade: SPDY/im.test(`${head}`)) return void near.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+        near.pause().unshift(head);
+        pipeline(near, tls.connect(upstream), near, () => {});
+      });
     });
     this.#target = { host: '127.0.0.1', port: await this.#listen(server) };
   }

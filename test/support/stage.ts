@@ -18,6 +18,9 @@ import { sleep, until } from './until.ts';
 
 const VOLUME_SIZE = { storage: '1Gi' };
 
+/** What streams can travel by. */
+export const WIRES = ['SPDY', 'WebSocket'] as const;
+
 /** A number is the minimum minor version of Kubernetes. */
 export type Need = 'kueue' | 'audit' | 'scratch' | 'restarts' | Addon | number;
 

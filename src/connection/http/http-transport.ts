@@ -76,7 +76,7 @@ export class HttpTransport implements Transport {
       method: request.method,
       body: request.body,
       lane: request.lane,
-      webSocketProtocols: request.webSocketProtocols,
+      upgrade: request.upgrade,
       responseTimeoutMs: request.responseTimeoutMs,
       path: endpoint.basePath + request.path,
       headers: this.#headers(request, credentials),

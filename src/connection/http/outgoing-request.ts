@@ -7,7 +7,7 @@ export type RequestHeaders = Record<string, string | string[]>;
 /** A request as the HTTP/1.1 and HTTP/2 clients take it: with its full path and all headers. */
 export type OutgoingRequest = Pick<
   HttpRequest,
-  'method' | 'path' | 'body' | 'lane' | 'responseTimeoutMs' | 'webSocketProtocols'
+  'method' | 'path' | 'body' | 'lane' | 'responseTimeoutMs' | 'upgrade'
 > & {
   headers: RequestHeaders;
   /** Aborts when the caller cancels, or when no response arrives in time. */

@@ -33,7 +33,7 @@ export class Pool {
   }
 
   async send(outgoing: OutgoingRequest): Promise<RawReply> {
-    if (outgoing.webSocketProtocols) return (await import('./upgrade.ts')).upgrade(this.dialer, outgoing);
+    if (outgoing.upgrade) return (await import('./upgrade.ts')).upgrade(this.dialer, outgoing);
     const tier = this.#tierFor(outgoing);
     tier.activeStreams++;
     try {

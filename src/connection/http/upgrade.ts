@@ -1,15 +1,19 @@
-import type { IncomingMessage } from 'node:http';
+import { request, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import WebSocket from 'ws';
+import type { Upgraded } from '../transport.ts';
 import type { Dialer } from './dialer.ts';
-import { basicAuthOf } from './endpoint.ts';
-import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
+import { basicAuthOf, type Endpoint } from './endpoint.ts';
+import type { OutgoingRequest, RawReply, RequestHeaders } from './outgoing-request.ts';
 
 /** Kubernetes sends at most 32 KiB in a message. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
-/** Sends a WebSocket handshake on a connection of its own. The API server upgrades only HTTP/1.1. */
+type Handshake = { method: string; path: string; headers: RequestHeaders; protocols: string[] };
+type HandshakeReply = Omit<RawReply, 'version' | 'cancel'>;
+
+/** Sends a handshake on a connection of its own. The API server upgrades only HTTP/1.1. */
 export async function upgrade(dialer: Dialer, outgoing: OutgoingRequest): Promise<RawReply> {
   const socket = await dialer.dial(['http/1.1'], outgoing.responseTimeoutMs);
   const cancel = (): void => void socket.destroy();
@@ -17,50 +21,77 @@ export async function upgrade(dialer: Dialer, outgoing: OutgoingRequest): Promis
   try {
     outgoing.signal.throwIfAborted();
     outgoing.onSent(true);
-    return { ...(await handshake(dialer, socket, outgoing)), version: 'HTTP/1.1', cancel };
+    const handshake = handshakeFor(dialer, outgoing);
+    const reply =
+      outgoing.upgrade?.to === 'SPDY' ? toSpdy(socket, handshake) : toWebSocket(socket, handshake, dialer.endpoint);
+    return { ...(await reply), version: 'HTTP/1.1', cancel };
   } catch (error) {
     cancel();
     throw error;
   }
 }
 
-function handshake(
-  { endpoint, forwardingProxy: proxy }: Dialer,
-  socket: Socket,
-  { path, headers, webSocketProtocols = [] }: OutgoingRequest,
-): Promise<Omit<RawReply, 'version' | 'cancel'>> {
+function handshakeFor({ endpoint: { url }, forwardingProxy: proxy }: Dialer, outgoing: OutgoingRequest): Handshake {
   const proxyAuth = proxy && basicAuthOf(proxy);
+  return {
+    method: outgoing.method,
+    path: proxy ? url.origin + outgoing.path : outgoing.path,
+    headers: { host: url.host, ...outgoing.headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
+    protocols: [...(outgoing.upgrade?.protocols ?? [])],
+  };
+}
+
+function toWebSocket(
+  socket: Socket,
+  { path, headers, protocols }: Handshake,
+  endpoint: Endpoint,
+): Promise<HandshakeReply> {
   // The dialer has done any TLS, so to `ws` this is a plain connection.
-  const webSocket = new WebSocket(`ws://${endpoint.url.host}`, [...webSocketProtocols], {
+  const webSocket = new WebSocket(`ws://${endpoint.url.host}`, protocols, {
     createConnection: () => socket,
-    headers: { host: endpoint.url.host, ...headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
+    headers,
     perMessageDeflate: false,
     maxPayload: MAX_MESSAGE_BYTES,
     // Masks keep a proxy from mistaking the payload for HTTP. Under TLS no proxy sees it, and a zero mask saves a copy.
     generateMask: endpoint.tls && ((mask) => void mask.fill(0)),
-    finishRequest(request) {
-      request.path = proxy ? endpoint.url.origin + path : path;
-      request.end();
+    finishRequest(outgoing) {
+      outgoing.path = path;
+      outgoing.end();
     },
   });
   return new Promise((resolve, reject) => {
-    let accepted: IncomingMessage | undefined;
+    let response: IncomingMessage | undefined;
     // Never removed, so that no later error is uncaught.
     webSocket.on('error', reject);
-    webSocket.once('upgrade', (response) => (accepted = response));
+    webSocket.once('upgrade', (message) => (response = message));
     webSocket.once('open', () => {
       webSocket.pause();
-      resolve({
-        status: 101,
-        headers: accepted?.headers ?? {},
-        body: Readable.from([]),
-        upgraded: { webSocket, socket },
-      });
+      resolve(accepted(response, { socket, webSocket }));
     });
-    webSocket.once('unexpected-response', (_request, body) => {
-      // The body's reader gets the error.
-      body.on('error', () => {});
-      resolve({ status: body.statusCode ?? 0, headers: body.headers, body });
-    });
+    webSocket.once('unexpected-response', (_request, refusal) => resolve(refused(refusal)));
   });
+}
+
+function toSpdy(socket: Socket, { method, path, headers, protocols }: Handshake): Promise<HandshakeReply> {
+  const upgradeHeaders = { connection: 'Upgrade', upgrade: 'SPDY/3.1', 'x-stream-protocol-version': protocols };
+  return new Promise((resolve, reject) => {
+    request({ createConnection: () => socket, method, path, headers: { ...headers, ...upgradeHeaders } })
+      .on('error', reject)
+      .once('upgrade', (response, _socket, head) => {
+        socket.pause().unshift(head);
+        resolve(accepted(response, { socket }));
+      })
+      .once('response', (refusal) => resolve(refused(refusal)))
+      .end();
+  });
+}
+
+function accepted(response: IncomingMessage | undefined, upgraded: Upgraded): HandshakeReply {
+  return { status: 101, headers: response?.headers ?? {}, body: Readable.from([]), upgraded };
+}
+
+function refused(body: IncomingMessage): HandshakeReply {
+  // The body's reader gets the error.
+  body.on('error', () => {});
+  return { status: body.statusCode ?? 0, headers: body.headers, body };
 }

@@ -10,6 +10,7 @@ import type { ChannelSocket } from '../channel-socket.ts';
 import { PodUnreachable } from '../errors.ts';
 import { openChannelSocket } from '../open.ts';
 import type { PodRef } from '../protocol.ts';
+import { spdyForPort } from '../wire/spdy-offers.ts';
 import { listenOnLoopback, type ForwardedPort, type PortListener } from './listen.ts';
 import type { PortMapping } from './port-mappings.ts';
 import { relay } from './relay.ts';
@@ -29,7 +30,7 @@ export type ForwarderOptions = {
   signal: AbortSignal;
 };
 
-/** Listens on local ports, and gives each connection a WebSocket of its own to the pod that is current. */
+/** Listens on local ports, and gives each connection a stream of its own to the pod that is current. */
 export class Forwarder {
   readonly #cluster: Cluster;
   readonly #options: ForwarderOptions;
@@ -96,7 +97,7 @@ export class Forwarder {
         const pod = await this.#options.findPod(signal);
         problem = `pod ${pod.pod} could not be reached for ${limit}`;
         try {
-          const request = { subresource: 'portforward', query: { ports: port } } as const;
+          const request = { subresource: 'portforward', query: { ports: port }, spdy: spdyForPort(port) } as const;
           return { socket: await openChannelSocket(this.#cluster, pod, request, signal), pod: pod.pod };
         } catch (error) {
           // The watch may not have reported the pod's end yet.

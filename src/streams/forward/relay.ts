@@ -2,15 +2,12 @@ import type { Socket } from 'node:net';
 import type { Clock } from '../../support/clock.ts';
 import type { ChannelSocket } from '../channel-socket.ts';
 import { write } from '../output.ts';
-
-const DATA = 0;
-const ERRORS = 1;
-/** Each channel begins with the port's number. */
-const PORT_BYTES = 2;
+import { PORT_CHANNEL } from '../protocol.ts';
 
 /**
- * The protocol has no half-close, and a client that has closed looks the same as one that only stopped sending. So once
- * a client has stopped, the connection ends when the pod has been silent this long. `answered`: the pod sent last.
+ * A client that has closed looks the same as one that only stopped sending. A WebSocket has no half-close, and on SPDY
+ * containerd cuts the reply a second after one. So once a client has stopped, the connection ends when the pod has been
+ * silent this long. `answered`: the pod sent last.
  */
 const SILENCE_MS = { unanswered: 15_000, answered: 3000 };
 
@@ -24,19 +21,17 @@ export async function relay(
   clock: Clock,
   signal: AbortSignal,
 ): Promise<RelayEnd> {
-  let isSilent = false;
+  let end: RelayEnd = { kind: 'closed' };
   const silence = new SilenceTimer(clock, () => {
-    isSilent = true;
+    end = { kind: 'silent' };
     socket.close();
   });
-  const toSkip = [PORT_BYTES, PORT_BYTES];
-  const errors: Buffer[] = [];
   let isAnswered = true;
 
   const sendInput = async (): Promise<void> => {
     for await (const chunk of client.iterator({ destroyOnReturn: false })) {
       isAnswered = false;
-      await socket.send(DATA, chunk as Buffer);
+      await socket.send(PORT_CHANNEL.data, chunk as Buffer);
       if (!socket.isOpen) return;
     }
     if (isAnswered) silence.enable(SILENCE_MS.answered);
@@ -45,23 +40,19 @@ export async function relay(
   sendInput().catch(() => socket.destroy());
 
   try {
-    for await (const { channel, data: message } of socket.messages()) {
-      const skipped = Math.min(toSkip[channel] ?? 0, message.length);
-      toSkip[channel] = (toSkip[channel] ?? 0) - skipped;
-      const data = message.subarray(skipped);
-      if (data.length === 0) continue;
-      if (channel === ERRORS) errors.push(data);
-      if (channel !== DATA) continue;
+    await socket.read((data, channel) => {
+      if (channel === PORT_CHANNEL.error) {
+        end = { kind: 'failed', message: data.toString() };
+        return socket.destroy();
+      }
       isAnswered = true;
       silence.pause();
-      await write(client, data, signal);
-      silence.restart();
-    }
+      return write(client, data, signal)?.then(() => silence.restart()) ?? silence.restart();
+    });
   } finally {
     silence.pause();
   }
-  if (isSilent) return { kind: 'silent' };
-  return errors.length > 0 ? { kind: 'failed', message: Buffer.concat(errors).toString() } : { kind: 'closed' };
+  return end;
 }
 
 /** It is paused while the client is slow to read, since the pod is then held back and not silent. */

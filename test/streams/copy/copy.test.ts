@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { expect } from 'vitest';
 import { CHECKSUMS, COMMIT, RECEIVE, SEND } from '../../../src/streams/copy/scripts.ts';
-import { V4 } from '../../support/api-server/pod-stream.ts';
+import { SPDY, V4 } from '../../support/api-server/stream-links.ts';
 import { until } from '../../support/until.ts';
 import { cutAfterOutput, isScript, test, treeOf } from './pod.ts';
 
@@ -17,27 +17,30 @@ function once(script: string, act: (stream) => unknown, filter = (_stream) => tr
   return (stream) => !isDone && isScript(stream, script) && filter(stream) && ((isDone = true), act(stream));
 }
 
-test('a folder goes there and back on v4, with its names, links and modes', async ({ pod, sandbox }) => {
-  pod.server.streamProtocols = [V4];
-  for (const name of AWKWARD) sandbox.write(`local/run/${name}/${name}`, name);
-  sandbox.write('local/run/-large file', LARGE, { mode: 0o755 });
-  sandbox.write('local/run/private', '', { mode: 0o600 });
-  const run = `${pod.local}/run`;
-  fs.mkdirSync(`${run}/empty`);
-  fs.writeFileSync(Buffer.from(`${run}/not-utf8-\xff`, 'latin1'), 'bytes');
-  fs.symlinkSync('/etc/absent', `${run}/python`);
+test.for([SPDY, V4])(
+  'a folder keeps its names, links and modes both ways, on %s',
+  async (protocol, { pod, sandbox }) => {
+    pod.server.streamProtocols = [protocol];
+    for (const name of AWKWARD) sandbox.write(`local/run/${name}/${name}`, name);
+    sandbox.write('local/run/-large file', LARGE, { mode: 0o755 });
+    sandbox.write('local/run/private', '', { mode: 0o600 });
+    const run = `${pod.local}/run`;
+    fs.mkdirSync(`${run}/empty`);
+    fs.writeFileSync(Buffer.from(`${run}/not-utf8-\xff`, 'latin1'), 'bytes');
+    fs.symlinkSync('/etc/absent', `${run}/python`);
 
-  expect(await pod.cp(run, 'job/train:-saved $x')).toEqual(ok);
-  expect(await pod.cp('train:-saved $x', `${pod.local}/back`)).toEqual(ok);
-  expect(fs.readdirSync(pod.dir)).toEqual(['-saved $x']);
-  expect(fs.readdirSync(pod.local)).toEqual(['back', 'run']);
-  for (const copy of [`${pod.dir}/-saved $x`, `${pod.local}/back`]) {
-    expect(treeOf(copy)).toEqual(treeOf(run));
-    expect(['-large file', 'private'].map((name) => fs.statSync(`${copy}/${name}`).mode & 0o707)).toEqual([
-      0o705, 0o600,
-    ]);
-  }
-});
+    expect(await pod.cp(run, 'job/train:-saved $x')).toEqual(ok);
+    expect(await pod.cp('train:-saved $x', `${pod.local}/back`)).toEqual(ok);
+    expect(fs.readdirSync(pod.dir)).toEqual(['-saved $x']);
+    expect(fs.readdirSync(pod.local)).toEqual(['back', 'run']);
+    for (const copy of [`${pod.dir}/-saved $x`, `${pod.local}/back`]) {
+      expect(treeOf(copy)).toEqual(treeOf(run));
+      expect(['-large file', 'private'].map((name) => fs.statSync(`${copy}/${name}`).mode & 0o707)).toEqual([
+        0o705, 0o600,
+      ]);
+    }
+  },
+);
 
 test('a single file may have any name, and a link that is named is followed', async ({ pod, sandbox }) => {
   const name = `-'a\\t "b"\n`;

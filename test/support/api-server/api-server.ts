@@ -1,16 +1,17 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import http2, { type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import type { Socket } from 'node:net';
-import { WebSocketServer } from 'ws';
 import type { Clock } from '../../../src/support/clock.ts';
 import { listen, loopbackCertificate, loopbackKubeconfig } from '../loopback.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { TRACE_NAMESPACE } from '../traces.ts';
+import { acceptSpdy, acceptWebSocket } from './accept-stream.ts';
 import { Backend } from './backend.ts';
 import type { Interceptor } from './faults.ts';
-import { PodStream, V4, V5 } from './pod-stream.ts';
+import type { PodStream } from './pod-stream.ts';
 import { type ReceivedRequest, type Reply, type RequestPattern, matches, readRequest } from './request.ts';
 import { route } from './routes.ts';
+import { SPDY, V4, V5 } from './stream-links.ts';
 
 type Interception = { pattern: RequestPattern; interceptor: Interceptor; times: number };
 
@@ -19,8 +20,8 @@ export class ApiServer extends Backend {
   port = 0;
   /** Every request so far, oldest first. */
   readonly requests: ReceivedRequest[] = [];
-  /** `[V4]` is a cluster before 1.30. */
-  streamProtocols = [V5, V4];
+  /** Without `SPDY`, it is behind a proxy that passes only WebSockets. Without `V5`, it is older than 1.30. */
+  streamProtocols = [SPDY, V5, V4];
   readonly #streamHandlers = new Map<string, (stream: PodStream) => unknown>();
   readonly #interceptions = new Set<Interception>();
   readonly #denials = new Set<{ pattern: RequestPattern }>();
@@ -134,7 +135,7 @@ export class ApiServer extends Backend {
     response.writeHead(reply.code, headers).end(JSON.stringify(reply.body));
   }
 
-  /** A handshake is a `get` of the subresource. A fault that would act on the response resets the connection. */
+  /** A WebSocket is a `get` of the subresource, and SPDY a `create`. A fault that would act on the response resets the connection. */
   async #upgrade(raw: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     const request = await readRequest(raw as unknown as Http2ServerRequest, this.clock.now());
@@ -144,15 +145,12 @@ export class ApiServer extends Backend {
     const refuse = (code: number, body: string): void =>
       void socket.end(`HTTP/1.1 ${code} ${STATUS_CODES[code]}\r\nconnection: close\r\n\r\n${body}`);
     if (reply.code !== 200) return refuse(reply.code, JSON.stringify(reply.body));
-    const offered = raw.headers['sec-websocket-protocol']?.split(',');
+    const isSpdy = raw.headers.upgrade === SPDY;
+    const offered = isSpdy ? [SPDY] : raw.headers['sec-websocket-protocol']?.split(',');
     const protocol = this.streamProtocols.find((one) => offered?.includes(one));
     if (!protocol) return refuse(403, '');
-    const acceptor = new WebSocketServer({ noServer: true, handleProtocols: () => protocol });
-    acceptor.handleUpgrade(raw, socket, head, (webSocket) => {
-      const stream = new PodStream(webSocket, request);
-      if (request.resource !== 'pods/portforward') void stream.send(1, '');
-      this.#streamHandlers.get(request.resource)?.(stream);
-    });
+    const stream = await (isSpdy ? acceptSpdy(request, raw) : acceptWebSocket(request, raw, head, protocol));
+    this.#streamHandlers.get(request.resource)?.(stream);
   }
 
   /** The earliest interceptor comes first, and its `serve` leads to the next. */

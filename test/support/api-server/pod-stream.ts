@@ -1,46 +1,47 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
-import type { WebSocket } from 'ws';
 import type { Json } from '../resources.ts';
 import type { ReceivedRequest } from './request.ts';
-
-export const V4 = 'v4.channel.k8s.io';
-export const V5 = 'v5.channel.k8s.io';
+import type { StreamLink } from './stream-links.ts';
 
 /** The pod's end of one exec, attach or port-forward. */
 export class PodStream {
   readonly pod: string;
   readonly query: URLSearchParams;
   readonly command: string[];
+  /** Of a port-forward. */
+  port: number | undefined;
   /** Channel 0, with back-pressure. As in a pod, it also ends when the connection does. */
   readonly input = new PassThrough();
   /** Each size that the terminal was given. */
   readonly sizes: { Width: number; Height: number }[] = [];
-  readonly webSocket: WebSocket;
+  readonly link: StreamLink;
+  /** Whether `input` is full, so that nothing more is read. */
+  isHeldBack = false;
 
-  constructor(webSocket: WebSocket, { name, query }: ReceivedRequest) {
-    this.webSocket = webSocket;
+  constructor(link: StreamLink, { name, query }: ReceivedRequest) {
+    this.link = link;
     this.pod = name;
     this.query = query;
     this.command = query.getAll('command');
-    this.input.on('drain', () => webSocket.resume());
-    webSocket.on('error', () => {}).on('close', () => this.input.end());
-    webSocket.on('message', (message: Buffer) => {
-      const [channel, data] = [message[0], message.subarray(1)];
-      if (channel === 0 && this.isOpen && !this.input.write(data)) webSocket.pause();
+    this.input.on('drain', () => ((this.isHeldBack = false), link.source.resume()));
+    link.on('close', () => this.input.end()).on('inputEnd', () => this.input.end());
+    link.on('data', (channel: number, data: Buffer) => {
       if (channel === 4) this.sizes.push(JSON.parse(data.toString()));
-      if (channel === 255 && webSocket.protocol === V5) this.input.end();
+      if (channel !== 0 || !this.isOpen || this.input.write(data)) return;
+      this.isHeldBack = true;
+      link.source.pause();
     });
   }
 
   get isOpen(): boolean {
-    return this.webSocket.readyState === this.webSocket.OPEN;
+    return this.link.isOpen;
   }
 
   /** Resolves once the system has taken it. */
   send(channel: number, data: string | Buffer): Promise<unknown> {
-    return new Promise((sent) => this.webSocket.send(Buffer.concat([Buffer.of(channel), Buffer.from(data)]), sent));
+    return this.link.send(channel, Buffer.from(data));
   }
 
   /** Ends the stream as a command does that exits with this code. */
@@ -56,12 +57,11 @@ export class PodStream {
 
   /** Closes properly, with no status. */
   close(): void {
-    this.webSocket.resume();
-    this.webSocket.close(1000);
+    this.link.close();
   }
 
   cut(): void {
-    this.webSocket.terminate();
+    this.link.cut();
   }
 
   /** Runs the command on this machine. The fake clock does not wait for it, so await this before advancing that. */
