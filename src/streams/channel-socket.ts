@@ -11,12 +11,13 @@ const MAX_SEND_BYTES = 256 * 1024;
 const PACED_BYTES = 512 * 1024;
 const MAX_UNREAD_MESSAGES = 64;
 /** What a Linux pipe holds. Until this much was sent, the server cannot be waiting for the program to read. */
-const PIPE_BYTES = 64 * 1024;
+export const PIPE_BYTES = 64 * 1024;
 
 /** No chunk is kept once the next is asked for, so its buffer may be used again. */
 export type InputChunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
-type ChannelMessage = { channel: number; data: Buffer };
+/** Without data, the end of the channel. */
+type ChannelMessage = { channel: number; data?: Buffer };
 
 export type ChannelSocketOptions = {
   /** Asks the API server something on another connection. */
@@ -57,6 +58,7 @@ export class ChannelSocket {
     });
     wire.start({
       onData: (channel, data) => this.#unread.push({ channel, data }) || wire.pause(),
+      onEnd: (channel) => this.#unread.push({ channel }),
       onPong: (id) => this.#confirm(id),
       onClose: (failure) => {
         unsubscribe();
@@ -76,11 +78,14 @@ export class ChannelSocket {
    * If the connection breaks, it delivers all that had arrived and then throws `ConnectionBroken`. An error of the reader
    * destroys the socket.
    */
-  async read(onData: (data: Buffer, channel: number) => Promise<unknown> | void): Promise<void> {
+  async read(
+    onData: (data: Buffer, channel: number) => Promise<unknown> | void,
+    onEnd?: (channel: number) => void,
+  ): Promise<void> {
     const write = ({ channel, data }: ChannelMessage, _encoding: unknown, done: (error?: Error) => void): void => {
       try {
         this.#signal.throwIfAborted();
-        const pending = onData(data, channel);
+        const pending = data ? onData(data, channel) : onEnd?.(channel);
         if (pending) return void pending.then(() => done(), done);
       } catch (error) {
         return done(error as Error);

@@ -7,6 +7,7 @@ import { ConnectionBroken, UpgradeRefused } from './errors.ts';
 import { openChannelSocket } from './open.ts';
 import { readOutput, write } from './output.ts';
 import { CHANNEL, resizeMessage, V4, V5, type CommandEnd, type ContainerRef, type TerminalSizes } from './protocol.ts';
+import { checkInputIsTaken, withHeadStart } from './unread-input.ts';
 import { spdyForExec, type SpdyOffer } from './wire/spdy-offers.ts';
 
 /**
@@ -40,16 +41,24 @@ export async function execInContainer(
   options: ExecOptions,
   signal: AbortSignal,
 ): Promise<CommandEnd> {
-  const { stdin, stdout, stderr, terminal } = options;
+  const { stdin, mayStopReading, stdout, stderr, terminal } = options;
+  const { clock } = cluster;
   const scope = new AbortScope(signal);
+  const abort = (error: unknown): void => scope.abort(error);
   let stopResizing: (() => void) | undefined;
   try {
     const { socket, sendsBlocks } = await openExec(cluster, container, options, scope.signal);
     stopResizing = terminal?.((size) => void socket.send(CHANNEL.resize, resizeMessage(size)));
-    if (stdin) sendInput(socket, sendsBlocks ? inBlocks(stdin) : stdin, options).catch((error) => scope.abort(error));
-    return await readOutput(socket, (data, channel) => {
+    const input = stdin && mayStopReading ? withHeadStart(stdin, clock, scope.signal) : stdin;
+    if (input) sendInput(socket, sendsBlocks ? inBlocks(input) : input, options).catch(abort);
+    const openOutputs = new Set<number>(stderr ? [CHANNEL.stdout, CHANNEL.stderr] : [CHANNEL.stdout]);
+    const onOutput = (data: Buffer, channel: number): Promise<void> | undefined => {
       const stream = channel === CHANNEL.stdout ? stdout : stderr;
       return stream && write(stream, data, scope.signal);
+    };
+    return await readOutput(socket, onOutput, (channel) => {
+      const wasLast = openOutputs.delete(channel) && openOutputs.size === 0;
+      if (wasLast && mayStopReading) checkInputIsTaken(socket, clock, scope.signal).catch(abort);
     });
   } catch (error) {
     if (error instanceof ConnectionBroken) return { kind: 'unknown', message: error.message };

@@ -8,6 +8,7 @@ import { CHANNEL, endFromStatus, type CommandEnd } from './protocol.ts';
 export async function readOutput(
   socket: ChannelSocket,
   onOutput: (data: Buffer, channel: number) => Promise<unknown> | undefined,
+  onEnd?: (channel: number) => void,
 ): Promise<CommandEnd> {
   let end: CommandEnd = { kind: 'unknown', message: 'the server closed the connection' };
   try {
@@ -17,7 +18,7 @@ export async function readOutput(
       // It is one message, and the last. The closing handshake could wait behind input that nobody reads.
       end = endFromStatus(data.toString());
       return socket.destroy();
-    });
+    }, onEnd);
     return end;
   } catch (error) {
     if (!(error instanceof ConnectionBroken)) throw error;

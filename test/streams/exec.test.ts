@@ -174,6 +174,35 @@ test.for([
   expect(server.received('get pods/exec')).toEqual([]);
 });
 
+test('a command has time to exit before it gets more input than a pipe holds', async ({ server, exec, clock }) => {
+  const chunks = [];
+  const streams = server.onStream('exec', ({ input }) => input.on('data', (chunk) => chunks.push(chunk)));
+  const stdin = [40_000, 40_000, 100_000].map((length) => randomBytes(length));
+  const end = exec({ stdin, mayStopReading: true });
+  await clock.advance(200);
+  expect(Buffer.concat(chunks)).toHaveLength(65_536);
+  await clock.advance(100);
+  expect(Buffer.concat(chunks).equals(Buffer.concat(stdin))).toBe(true);
+  streams[0].exit(0);
+  await end;
+});
+
+test.for([
+  ['both outputs end and the input is stuck', [1, 2], true, { name: 'InputLost', exitCode: 123 }],
+  ['both outputs end and the input is taken', [1, 2], false, { kind: 'exited', code: 7 }],
+  ['one output ends and the input is stuck', [1], true, { kind: 'exited', code: 7 }],
+])('a late status, where %s', async ([, ended, isStuck, expected], { server, exec, clock }) => {
+  const streams = server.onStream('exec', ({ link }) => {
+    if (isStuck) link.onPing = () => {};
+    for (const channel of ended) link.source.write(spdyData(link.idOf(channel), '', { isFin: true }));
+  });
+  const options = { stdin: [Buffer.from('input')], mayStopReading: true, stderr: new PassThrough() };
+  const end = exec(options).catch((error) => error);
+  await clock.advance(60_000);
+  streams[0].exit(7);
+  expect(await end).toMatchObject(expected);
+});
+
 test("on SPDY, input is confirmed only by all of the runtime's workers", async ({ server, cluster, exec: _, stop }) => {
   const pings = [];
   const streams = server.onStream('exec', ({ link }) => (link.onPing = (id) => pings.push(id)));

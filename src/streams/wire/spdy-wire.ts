@@ -50,7 +50,11 @@ export class SpdyWire implements Wire {
         listener.onData(stream.channel, Buffer.concat(message));
         message = [];
       },
-      onEnd: finish,
+      onEnd: (id) => {
+        const stream = this.#streams[fromId(id)];
+        if (stream) listener.onEnd(stream.channel);
+        finish(id);
+      },
       onReset: (id) => {
         if (this.#unfinished.has(id)) failure ??= CONNECTION_RESET;
         finish(id);

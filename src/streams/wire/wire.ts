@@ -2,6 +2,8 @@ import type { Socket } from 'node:net';
 
 export type WireListener = {
   onData(channel: number, data: Buffer): void;
+  /** The server has ended one channel. Only SPDY says so. */
+  onEnd(channel: number): void;
   /** The server has passed on all that was sent before the ping with this id. */
   onPong(id: number): void;
   /** Called once, and last. `failure` is set unless both sides agreed to close. */
