@@ -22,6 +22,8 @@ type ChannelMessage = { channel: number; data?: Buffer };
 export type ChannelSocketOptions = {
   /** Asks the API server something on another connection. */
   isServerReachable(): Promise<boolean>;
+  /** How long the program may leave its input unread before the link counts as silent. */
+  maxHeldBackMs: number;
   signal: AbortSignal;
 };
 
@@ -36,6 +38,7 @@ export class ChannelSocket {
   readonly #pings = new Map<number, Ping>();
   #pingCount = 0;
   #bytesSent = 0;
+  #bytesAtLastPing = 0;
   /** How much of that the server has read. */
   #bytesConfirmed = 0;
   #failure: string | undefined;
@@ -50,7 +53,8 @@ export class ChannelSocket {
       ping: () => this.#ping(),
       isPaused: () => wire.socket.isPaused(),
       // A ping waits behind input that the program does not read. TCP then notices if this connection alone is dead.
-      confirmDead: async () => !this.#mayBeHeldBack || !(await options.isServerReachable()),
+      confirmDead: async (silentMs) =>
+        !this.#mayBeHeldBack || silentMs >= options.maxHeldBackMs || !(await options.isServerReachable()),
       onDead: (message) => {
         this.#failure ??= message;
         wire.destroy();
@@ -104,6 +108,8 @@ export class ChannelSocket {
   /** Resolves once the system has taken the data. It never rejects, since `read` reports a broken connection. */
   async send(channel: number, data: Buffer): Promise<void> {
     for (let start = 0; start < data.length && this.isOpen; start += MAX_SEND_BYTES) {
+      // On a slow link, these answers are the only sign that the input still moves.
+      if (this.#bytesSent - this.#bytesAtLastPing >= PACED_BYTES) this.#ping();
       const payload = data.subarray(start, start + MAX_SEND_BYTES);
       this.#bytesSent += payload.length;
       await this.#wire.send(channel, payload);
@@ -149,6 +155,7 @@ export class ChannelSocket {
 
   #ping(onAnswer?: Ping['onAnswer']): void {
     if (!this.isOpen) return;
+    this.#bytesAtLastPing = this.#bytesSent;
     this.#pings.set(this.#pingCount, { bytesSent: this.#bytesSent, onAnswer });
     this.#wire.ping(this.#pingCount++);
   }

@@ -27,6 +27,8 @@ export type ExecOptions = {
   stdinHasLength?: boolean;
   /** The command may exit before it has read all of stdin. That limits stdin to 512 KiB for each round trip. */
   mayStopReading?: boolean;
+  /** For a command that is safe to repeat: input that does not move for this long is a broken connection. */
+  maxHeldBackMs?: number;
   /** Neither is ended. */
   stdout?: Writable;
   stderr?: Writable;
@@ -76,13 +78,18 @@ export async function execInContainer(
 async function openExec(
   cluster: Cluster,
   container: ContainerRef,
-  { command, stdin, stdinHasLength, stderr, terminal }: ExecOptions,
+  { command, stdin, stdinHasLength, maxHeldBackMs, stderr, terminal }: ExecOptions,
   signal: AbortSignal,
 ): Promise<{ socket: ChannelSocket; sendsBlocks: boolean }> {
   const streams = { stdin: Boolean(stdin), stdout: true, stderr: Boolean(stderr) && !terminal, tty: Boolean(terminal) };
   const open = (argv: readonly string[], protocols: string[], spdy?: SpdyOffer): Promise<ChannelSocket> => {
     const query = { container: container.container, command: argv, ...streams };
-    return openChannelSocket(cluster, container, { subresource: 'exec', query, protocols, spdy }, signal);
+    return openChannelSocket(
+      cluster,
+      container,
+      { subresource: 'exec', query, protocols, spdy, maxHeldBackMs },
+      signal,
+    );
   };
   if (!stdin || terminal) return { socket: await open(command, [V4]), sendsBlocks: false };
   const spdy = spdyForExec(streams);

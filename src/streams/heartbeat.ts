@@ -10,7 +10,7 @@ export type HeartbeatOptions = {
   /** While the reader holds the stream back, nothing can arrive. */
   isPaused(): boolean;
   /** Asked after a long silence. Resolves to false where the silence has another explanation. */
-  confirmDead(): Promise<boolean>;
+  confirmDead(silentMs: number): Promise<boolean>;
   onDead(message: string): void;
 };
 
@@ -26,7 +26,9 @@ export function startHeartbeat(socket: Pick<Socket, 'bytesRead' | 'once'>, optio
     if (silentTicks === 0 || silentTicks % DEAD_AFTER_TICKS !== 0) return;
     const message = `no answer for ${silentTicks}s`;
     const bytesRead = lastBytesRead;
-    void options.confirmDead().then((isDead) => isDead && socket.bytesRead === bytesRead && options.onDead(message));
+    void options
+      .confirmDead(silentTicks * TICK_MS)
+      .then((isDead) => isDead && socket.bytesRead === bytesRead && options.onDead(message));
   }, TICK_MS).unref();
   socket.once('close', () => clearInterval(timer));
 }

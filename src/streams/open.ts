@@ -25,6 +25,8 @@ export type StreamRequest = {
   protocols?: readonly string[];
   /** Tried before the WebSocket. */
   spdy?: SpdyOffer;
+  /** By default, the program may leave its input unread for ever. */
+  maxHeldBackMs?: number;
 };
 
 /** The clients for which a WebSocket has opened where SPDY did not, as behind many proxies. */
@@ -34,7 +36,13 @@ const webSocketOnly = new WeakSet<Client>();
 export async function openChannelSocket(
   cluster: Cluster,
   pod: PodRef,
-  { subresource, query, protocols = subresource === 'portforward' ? [V4] : [V5, V4], spdy }: StreamRequest,
+  {
+    subresource,
+    query,
+    protocols = subresource === 'portforward' ? [V4] : [V5, V4],
+    spdy,
+    maxHeldBackMs = Infinity,
+  }: StreamRequest,
   signal: AbortSignal,
 ): Promise<ChannelSocket> {
   const { client } = cluster;
@@ -59,7 +67,7 @@ export async function openChannelSocket(
       (error: unknown) => error instanceof ApiError && !error.isTransient,
     );
   try {
-    return new ChannelSocket(await client.retry(attempt, signal), { isServerReachable, signal });
+    return new ChannelSocket(await client.retry(attempt, signal), { isServerReachable, maxHeldBackMs, signal });
   } catch (error) {
     throw explainApiError(error, { ...ref, verb: 'connect to' });
   }

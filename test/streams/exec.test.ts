@@ -102,6 +102,29 @@ describe.for([SPDY, V5])('on %s', (protocol) => {
     expect(await end).toEqual({ kind: 'unknown', message: 'the connection broke (no answer for 16s)' });
   });
 
+  test('input that stops moving is a silent link, for a command with a limit', async ({
+    server,
+    exec,
+    onTestFinished,
+  }) => {
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => vi.useRealTimers());
+    const streams = server.onStream('exec');
+    const ends = [];
+    void exec({ stdin: Array(32).fill(Buffer.alloc(MIB)), maxHeldBackMs: 48_000 }).then((end) => ends.push(end));
+    await until(() => streams[0]?.isHeldBack);
+    // Longer than the limit in all, with a little read every 30 s.
+    for (let turn = 0; turn < 3; turn++) {
+      vi.advanceTimersByTime(30_000);
+      let read = 0;
+      await until(() => (read += streams[0].input.read()?.length ?? 0) >= 0.75 * MIB);
+      await levelledOff(() => streams[0].input.writableLength);
+    }
+    expect(ends).toEqual([]);
+    await until(() => (vi.advanceTimersByTime(8000), ends.length > 0));
+    expect(ends).toEqual([{ kind: 'unknown', message: 'the connection broke (no answer for 48s)' }]);
+  });
+
   test('a ping behind unread input is no silent link, while the server answers', async ({
     server,
     exec,

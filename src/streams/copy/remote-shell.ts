@@ -10,6 +10,8 @@ import { CopyBroken, notStarted, outputLost, remoteError } from './remote-errors
 
 /** In a row, with nothing gained in between. An outage of the API server counts once. */
 const MAX_BREAKS = 6;
+/** A disk can stall an upload for a while, and that looks the same as a dead link. */
+const MAX_HELD_BACK_MS = 48_000;
 const MAX_STDERR_BYTES = 64 * 1024;
 
 /** The cluster's side of a copy. */
@@ -57,7 +59,14 @@ export class RemoteShell {
     const stdout = options.stdout ?? writableFor((chunk) => options.onOutput?.(chunk));
     // The messages of the tools are matched below, and bytes of names must pass through unchanged.
     const command = ['sh', '-c', `export LC_ALL=C\n${script}`, 'kjob-cp', ...args];
-    const exec = { command, stdin: options.stdin ?? new PassThrough(), stdinHasLength: true, stdout, stderr };
+    const exec = {
+      command,
+      stdin: options.stdin ?? new PassThrough(),
+      stdinHasLength: true,
+      maxHeldBackMs: MAX_HELD_BACK_MS,
+      stdout,
+      stderr,
+    };
     const end = await execInContainer(this.#cluster, this.#container, exec, signal);
     if (end.kind === 'notStarted') throw notStarted(end.message, this.side) ?? new ConnectionBroken(end.message);
     if (end.kind === 'unknown') throw new ConnectionBroken(end.message);
