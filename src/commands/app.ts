@@ -112,7 +112,7 @@ export class App {
       const { namespace } = this.#flags;
       const unconfigured = { server: '', context: undefined, user: undefined, requestTimeoutMs: undefined };
       const client = new Client(
-        { send: () => Promise.reject(error), close() {} },
+        { send: () => Promise.reject(error), async dialAhead() {}, close() {} },
         { ...unconfigured, reconnectTimeoutMs: 0, clock: this.host.clock, warn() {}, onContactChange() {} },
       );
       return {

@@ -1,6 +1,7 @@
 import { backoffMs } from '../support/backoff.ts';
 import { AbortScope } from '../support/abort.ts';
 import type { Clock } from '../support/clock.ts';
+import { ignoreError } from '../support/debug.ts';
 import { formatDuration } from '../support/duration.ts';
 import { UserError } from '../support/errors.ts';
 import { ApiError, hasCode, isTransient, retryAfterMs, parseStatus } from './api-error.ts';
@@ -161,6 +162,11 @@ export class Client {
         await this.clock.sleep(Math.max(backoffMs(failures), Math.min(2000, retryAfterMs(error))), signal);
       }
     }
+  }
+
+  /** For an upgrade that will be sent soon. If this fails, the upgrade connects by itself. */
+  dialAhead(signal: AbortSignal): void {
+    this.#transport.dialAhead(INITIAL_TIMEOUT_MS, signal).catch(ignoreError('connect ahead', signal));
   }
 
   close(): void {

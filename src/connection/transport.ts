@@ -8,6 +8,8 @@ export type Transport = {
    * once more. Rejects with a `NetworkError` if a retry may help, a `UserError` if not, or the signal's reason.
    */
   send(request: HttpRequest): Promise<HttpReply>;
+  /** Connects for an upgrade that will be sent soon, which then saves two round trips. */
+  dialAhead(timeoutMs: number, signal: AbortSignal): Promise<void>;
   /** Closes every connection. */
   close(): void;
 };

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { test } from '../support/fixtures.ts';
+import { until } from '../support/until.ts';
 import { connectFrom, pluginUser, writeKubeconfig } from './connecting.ts';
 import { proxyServer, webServer } from './servers.ts';
 
@@ -12,7 +13,7 @@ async function socketServer(sandbox, version) {
   const handshakes = [];
   const verifyClient = ({ req }) => (handshakes.push(req), req.headers.authorization === 'Bearer t2');
   new WebSocketServer({ server, verifyClient }).on('connection', (webSocket) => webSocket.send('hello'));
-  return { port, handshakes };
+  return { server, port, handshakes };
 }
 
 test.for(['http', 'socks5'])(
@@ -55,4 +56,23 @@ test.for(['http', 'socks5'])('SPDY takes the %s proxy, the plugin and impersonat
   expect(handshakes).toEqual(
     ['t1', 't2'].map((token) => `POST /base/exec?command=a SPDY/3.1 v4 Bearer ${token} other`),
   );
+});
+
+test('an upgrade takes a connection that was dialled ahead, unless that has been idle', async ({ sandbox }) => {
+  const { server, port, handshakes } = await socketServer(sandbox, 'HTTP/1.1');
+  const sockets = [];
+  server.on('secureConnection', (socket) => sockets.push(socket));
+  writeKubeconfig(sandbox, port, { user: { token: 't2' } });
+  const { transport, send } = await connectFrom(sandbox);
+  const dialAhead = () => transport.dialAhead(30_000, new AbortController().signal);
+  const open = () => send('/exec', { upgrade: { to: 'WebSocket', protocols: ['v4'] } });
+
+  await dialAhead();
+  await Promise.all([open(), open()]);
+  expect(sockets).toHaveLength(2);
+  await dialAhead();
+  await until(() => sockets[2]?.destroyed);
+  await open();
+  expect(handshakes.map(({ socket }) => sockets.indexOf(socket))).toEqual([0, 1, 3]);
+  expect(sockets[0].destroyed).toBe(false);
 });

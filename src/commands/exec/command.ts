@@ -44,7 +44,9 @@ export default defineCommand({
     if (!stdin) warnOfBareInterpreter(app, given);
     const stdinTaken = stdin && !app.host.stdin.isTTY;
     const connected = await app.connect({ reconnectTimeoutMs: reconnectTimeoutOf(flags), stdinTaken });
-    const [target, { execInTarget }] = await Promise.all([resolveName(app, connected, name), import('./in-target.ts')]);
+    const resolving = resolveName(app, connected, name);
+    connected.cluster.client.dialAhead(app.signal);
+    const [target, { execInTarget }] = await Promise.all([resolving, import('./in-target.ts')]);
     const command = opensShell ? SHELL_COMMAND : given;
     return execInTarget(app, connected.cluster, target, { command, stdin, tty, choice, limits });
   },

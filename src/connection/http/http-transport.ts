@@ -44,6 +44,10 @@ export class HttpTransport implements Transport {
     }
   }
 
+  async dialAhead(timeoutMs: number, signal: AbortSignal): Promise<void> {
+    await this.#poolFor(await this.#credentials(signal)).dialAhead(timeoutMs);
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#options.credentials.close();

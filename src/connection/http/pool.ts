@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { Dialer } from './dialer.ts';
 import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
@@ -8,6 +9,8 @@ const KIB = 1024;
 const LARGE_WINDOW_STREAMS = 4;
 /** Waiting for the server's own limit would cost the first requests a round trip. */
 const STREAMS_BEFORE_SETTINGS = 8;
+/** An exec is never sent twice, so it must not go out on a connection that may have died while idle. */
+const MAX_SPARE_AGE_MS = 1000;
 
 /** Connections whose streams have the same flow-control window: the bytes that each may have in flight or unread. */
 type ConnectionTier = {
@@ -26,6 +29,7 @@ export class Pool {
   readonly #logs = [createTier(2048 * KIB, LARGE_WINDOW_STREAMS), createTier(64 * KIB, 100)];
   readonly #overflowLogs = createTier(16 * KIB, Infinity);
   #http1: Http1Client | undefined;
+  #spare: Socket | undefined;
 
   constructor(dialer: Dialer) {
     this.dialer = dialer;
@@ -33,7 +37,7 @@ export class Pool {
   }
 
   async send(outgoing: OutgoingRequest): Promise<RawReply> {
-    if (outgoing.upgrade) return (await import('./upgrade.ts')).upgrade(this.dialer, outgoing);
+    if (outgoing.upgrade) return this.#upgrade(outgoing);
     const tier = this.#tierFor(outgoing);
     tier.activeStreams++;
     try {
@@ -44,6 +48,13 @@ export class Pool {
       tier.activeStreams--;
       throw error;
     }
+  }
+
+  /** Keeps a connection for the next upgrade, for a moment. */
+  async dialAhead(timeoutMs: number): Promise<void> {
+    const [socket] = await Promise.all([this.dialer.dial(['http/1.1'], timeoutMs), import('./upgrade.ts')]);
+    this.#spare = socket;
+    setTimeout(() => this.#spare === socket && socket.destroy(), MAX_SPARE_AGE_MS).unref();
   }
 
   /** Closes connections as they become idle, so requests in flight finish. */
@@ -60,6 +71,17 @@ export class Pool {
 
   get #sessions(): Http2Session[] {
     return [this.#control, ...this.#logs, this.#overflowLogs].flatMap(({ sessions }) => sessions);
+  }
+
+  /** On a connection of its own, since the API server upgrades only HTTP/1.1. */
+  async #upgrade(outgoing: OutgoingRequest): Promise<RawReply> {
+    const spare = this.#spare?.writable ? this.#spare : undefined;
+    this.#spare = undefined;
+    const [socket, { upgrade }] = await Promise.all([
+      spare ?? this.dialer.dial(['http/1.1'], outgoing.responseTimeoutMs),
+      import('./upgrade.ts'),
+    ]);
+    return upgrade(this.dialer, socket, outgoing);
   }
 
   #tierFor({ lane }: OutgoingRequest): ConnectionTier {

@@ -13,9 +13,8 @@ const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 type Handshake = { method: string; path: string; headers: RequestHeaders; protocols: string[] };
 type HandshakeReply = Omit<RawReply, 'version' | 'cancel'>;
 
-/** Sends a handshake on a connection of its own. The API server upgrades only HTTP/1.1. */
-export async function upgrade(dialer: Dialer, outgoing: OutgoingRequest): Promise<RawReply> {
-  const socket = await dialer.dial(['http/1.1'], outgoing.responseTimeoutMs);
+/** Sends a handshake on one of the dialer's connections that nothing else has used. */
+export async function upgrade(dialer: Dialer, socket: Socket, outgoing: OutgoingRequest): Promise<RawReply> {
   const cancel = (): void => void socket.destroy();
   outgoing.signal.addEventListener('abort', cancel);
   try {
