@@ -13,19 +13,31 @@ export async function findRunningContainer(
   choice: ContainerChoice,
   options: ContainerWaitOptions,
 ): Promise<RunningContainer> {
-  const running = target.jobs.length > 0 && (await listOnce(cluster, target, choice, options.signal));
-  if (running) return running;
+  return (
+    (await containerRunningNow(cluster, target, choice, options.signal)) ??
+    waitForContainer(cluster, target, choice, options)
+  );
+}
+
+export async function waitForContainer(
+  cluster: Cluster,
+  target: Target,
+  choice: ContainerChoice,
+  options: ContainerWaitOptions,
+): Promise<RunningContainer> {
   const { ContainerTracker } = await import('./container-tracker.ts');
   const tracker = await ContainerTracker.start(cluster, target, choice, options);
   return tracker.waitForRunning(options.signal).finally(() => tracker.stop());
 }
 
-async function listOnce(
+/** Undefined unless one list of pods shows it. */
+export async function containerRunningNow(
   cluster: Cluster,
   target: Target,
   wanted: ContainerChoice,
   signal: AbortSignal,
 ): Promise<RunningContainer | undefined> {
+  if (target.jobs.length === 0) return undefined;
   const { job, choice } = chooseJob(target, wanted);
   if (job.parent) return undefined;
   const ref = { resource: 'pods', namespace: target.namespace, labelSelector: podSelectorOf(job) } as const;

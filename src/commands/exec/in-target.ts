@@ -1,10 +1,11 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Target } from '../../kinds/kind.ts';
 import { STOP_CODES } from '../../objects/pod.ts';
+import type { Printer } from '../../output/printer.ts';
 import { chooseJob, type ContainerChoice, type RunningContainer } from '../../streams/container-choice.ts';
 import { ConnectionBroken, NoRunningPod, PodUnreachable } from '../../streams/errors.ts';
 import { execInContainer } from '../../streams/exec.ts';
-import { findRunningContainer } from '../../streams/find-container.ts';
+import { containerRunningNow, waitForContainer } from '../../streams/find-container.ts';
 import type { CommandEnd } from '../../streams/protocol.ts';
 import { readStdin } from '../../streams/stdin.ts';
 import { AbortScope } from '../../support/abort.ts';
@@ -14,7 +15,6 @@ import { EXIT } from '../../support/exit-codes.ts';
 import { Interruption, ReaderLeft } from '../../support/host.ts';
 import type { WaitLimits } from '../../wait/limits.ts';
 import type { App } from '../app.ts';
-import { openPrinter } from '../common/printer.ts';
 
 /** A container that has just exited refuses for a few seconds before its pod says so. */
 const MAX_ATTEMPTS = 5;
@@ -59,14 +59,19 @@ async function execOnceReachable(
   request: ExecRequest,
 ): Promise<{ container: RunningContainer; end: CommandEnd }> {
   const { signal } = app;
-  const printer = openPrinter(app, { json: false, namespace: target.namespace, jobCount: 1, printEndings: false });
-  const options = { sink: printer.sink, limits: request.limits, signal };
-  for (let attempt = 1; ; attempt++) {
-    const container = await findRunningContainer(cluster, target, request.choice, options).finally(() =>
-      printer.close(),
+  const { choice, limits } = request;
+  let printer: Printer | undefined;
+  const wait = async (): Promise<RunningContainer> => {
+    // Loaded only now, since most commands find a running pod.
+    const { openPrinter } = await import('../common/printer.ts');
+    printer ??= openPrinter(app, { json: false, namespace: target.namespace, jobCount: 1, printEndings: false });
+    return waitForContainer(cluster, target, choice, { sink: printer.sink, limits, signal }).finally(() =>
+      printer?.close(),
     );
-    if (container.index !== null && request.choice.index === undefined)
-      app.console.say(`using index ${container.index}`);
+  };
+  for (let attempt = 1; ; attempt++) {
+    const container = (await containerRunningNow(cluster, target, choice, signal)) ?? (await wait());
+    if (container.index !== null && choice.index === undefined) app.console.say(`using index ${container.index}`);
     try {
       return { container, end: await execWithHost(app, cluster, container, request) };
     } catch (error) {
