@@ -81,7 +81,7 @@ async function openSpdy(
 ): Promise<Wire | undefined> {
   const upgrade = { to: 'SPDY', protocols: [protocol] } as const;
   const reply = await client
-    .open({ ...request, method: 'POST', upgrade, responseTimeoutMs: SPDY_TIMEOUT_MS })
+    .open({ ...request, upgrade, responseTimeoutMs: SPDY_TIMEOUT_MS })
     .catch(ignoreError('use SPDY', request.signal));
   return reply?.upgraded && new SpdyWire(reply.upgraded.socket, streams);
 }

@@ -50,12 +50,10 @@ test.for(['http', 'socks5'])('SPDY takes the %s proxy, the plugin and impersonat
   writeKubeconfig(sandbox, port, { cluster, user: pluginUser(sandbox) });
   const { send } = await connectFrom(sandbox, { as: 'other' });
 
-  const { upgraded } = await send('/exec?command=a', { method: 'POST', upgrade: { to: 'SPDY', protocols: ['v4'] } });
+  const { upgraded } = await send('/exec?command=a', { upgrade: { to: 'SPDY', protocols: ['v4'] } });
   expect(await text(upgraded.socket)).toBe('hello');
   expect(proxy.asked).toEqual([`localhost:${port}`, `localhost:${port}`]);
-  expect(handshakes).toEqual(
-    ['t1', 't2'].map((token) => `POST /base/exec?command=a SPDY/3.1 v4 Bearer ${token} other`),
-  );
+  expect(handshakes).toEqual(['t1', 't2'].map((token) => `GET /base/exec?command=a SPDY/3.1 v4 Bearer ${token} other`));
 });
 
 test('an upgrade takes a connection that was dialled ahead, unless that has been idle', async ({ sandbox }) => {

@@ -14,7 +14,7 @@ test.for(WIRES)('by %s, the end of stdin reaches run and exec', async (wire, { s
     ['exec', 'box', '-v'],
   ].map((args) => stage.kjob([...args, ...command], { input }));
   await Promise.all(runs.map((run) => run.expect({ code: 3, stdout: 'early\n2000000\n' })));
-  expect(runs[1].stderr.match(/\w+(?= \S+\/exec\S+ 101 )/g)).toEqual([wire === 'SPDY' ? 'POST' : 'GET']);
+  expect(runs[1].stderr.includes('could not use SPDY')).toBe(wire === 'WebSocket');
 });
 
 test('a shell has its prompt and its size, outlives a cut, and leaves nothing', async ({ stage }) => {

@@ -181,6 +181,7 @@ test('on v4 the end of stdin reaches the command, after every byte', async ({ se
   expect((await output).equals(Buffer.concat(blocks))).toBe(true);
 });
 
+const upgradesTo = (server) => server.received('get pods/exec').map(({ upgrade }) => upgrade);
 const SUCCESS = JSON.stringify({ status: 'Success' });
 
 test.for([
@@ -194,7 +195,7 @@ test.for([
 ])('on SPDY, a runtime that %s before a whole status reports no exit', async ([, act], { server, exec }) => {
   server.onStream('exec', act);
   expect(await exec({ stdin: [] })).toMatchObject({ kind: 'unknown' });
-  expect(server.received('get pods/exec')).toEqual([]);
+  expect(upgradesTo(server)).toEqual([SPDY]);
 });
 
 test('a command has time to exit before it gets more input than a pipe holds', async ({ server, exec, clock }) => {
@@ -258,18 +259,18 @@ test.for([
   ['resets the connection', reset],
 ])('where a proxy does not know SPDY and %s, a WebSocket serves from then on', async ([, fault], { server, exec }) => {
   const streams = server.onStream('exec', async (stream) => stream.exit(Number(await text(stream.input))));
-  server.intercept('create pods/exec', fault);
+  server.intercept(({ upgrade }) => upgrade === SPDY, fault);
   for (const code of [3, 4]) expect(await exec({ stdin: [Buffer.from(`${code}`)] })).toEqual({ kind: 'exited', code });
-  expect(server.received('* pods/exec').map(({ verb }) => verb)).toEqual(['create', 'get', 'get']);
+  expect(upgradesTo(server)).toEqual([SPDY, 'websocket', 'websocket']);
   expect(streams).toHaveLength(2);
 });
 
 test('SPDY is not given up for a pod that could not be reached', async ({ server, exec }) => {
   server.onStream('exec', (stream) => stream.exit(0));
-  server.intercept('* pods/exec', failWith(500, 'InternalError', 'error dialing backend'), { times: 2 });
+  server.intercept('get pods/exec', failWith(500, 'InternalError', 'error dialing backend'), { times: 2 });
   await expect(exec({ stdin: [] })).rejects.toMatchObject({ name: 'PodUnreachable' });
   expect(await exec({ stdin: [] })).toEqual({ kind: 'exited', code: 0 });
-  expect(server.received('* pods/exec').map(({ verb }) => verb)).toEqual(['create', 'get', 'create']);
+  expect(upgradesTo(server)).toEqual([SPDY, 'websocket', SPDY]);
 });
 
 test('an exec that may have arrived is not sent again, but a refused one is', async ({ server, exec, clock }) => {

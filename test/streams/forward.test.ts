@@ -147,7 +147,7 @@ describe.for([SPDY, V4])('on %s', (protocol) => {
   }) => {
     servePort(sayPodName);
     const { open } = await forward();
-    server.intercept('* pods/portforward', failWith(500, 'InternalError', 'error dialing backend'), { times: 4 });
+    server.intercept('get pods/portforward', failWith(500, 'InternalError', 'error dialing backend'), { times: 4 });
     server.goDown();
     const client = open();
     await clock.advance(3 * SECOND);

@@ -10,7 +10,7 @@ import type { OutgoingRequest, RawReply, RequestHeaders } from './outgoing-reque
 /** Kubernetes sends at most 32 KiB in a message. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
-type Handshake = { method: string; path: string; headers: RequestHeaders; protocols: string[] };
+type Handshake = { path: string; headers: RequestHeaders; protocols: string[] };
 type HandshakeReply = Omit<RawReply, 'version' | 'cancel'>;
 
 /** Sends a handshake on one of the dialer's connections that nothing else has used. */
@@ -33,7 +33,6 @@ export async function upgrade(dialer: Dialer, socket: Socket, outgoing: Outgoing
 function handshakeFor({ endpoint: { url }, forwardingProxy: proxy }: Dialer, outgoing: OutgoingRequest): Handshake {
   const proxyAuth = proxy && basicAuthOf(proxy);
   return {
-    method: outgoing.method,
     path: proxy ? url.origin + outgoing.path : outgoing.path,
     headers: { host: url.host, ...outgoing.headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
     protocols: [...(outgoing.upgrade?.protocols ?? [])],
@@ -71,10 +70,10 @@ function toWebSocket(
   });
 }
 
-function toSpdy(socket: Socket, { method, path, headers, protocols }: Handshake): Promise<HandshakeReply> {
+function toSpdy(socket: Socket, { path, headers, protocols }: Handshake): Promise<HandshakeReply> {
   const upgradeHeaders = { connection: 'Upgrade', upgrade: 'SPDY/3.1', 'x-stream-protocol-version': protocols };
   return new Promise((resolve, reject) => {
-    request({ createConnection: () => socket, method, path, headers: { ...headers, ...upgradeHeaders } })
+    request({ createConnection: () => socket, path, headers: { ...headers, ...upgradeHeaders } })
       .on('error', reject)
       .once('upgrade', (response, _socket, head) => {
         socket.pause().unshift(head);

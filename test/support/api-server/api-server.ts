@@ -135,7 +135,7 @@ export class ApiServer extends Backend {
     response.writeHead(reply.code, headers).end(JSON.stringify(reply.body));
   }
 
-  /** A WebSocket is a `get` of the subresource, and SPDY a `create`. A fault that would act on the response resets the connection. */
+  /** A handshake is a `get` of the subresource. A fault that would act on the response resets the connection. */
   async #upgrade(raw: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     const request = await readRequest(raw as unknown as Http2ServerRequest, this.clock.now());

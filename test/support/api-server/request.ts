@@ -17,6 +17,8 @@ export type ReceivedRequest = {
   query: URLSearchParams;
   body: Json;
   isDryRun: boolean;
+  /** The `Upgrade` header of a handshake. */
+  upgrade?: string;
   /** When it arrived, on the server's clock. */
   time: number;
 };
@@ -43,6 +45,7 @@ export async function readRequest(raw: Http2ServerRequest, time: number): Promis
     body,
     // A delete that has a body takes its options from there alone.
     isDryRun: raw.method === 'DELETE' && Object.keys(body).length > 0 ? body.dryRun?.length > 0 : query.has('dryRun'),
+    upgrade: raw.headers.upgrade,
     time,
   };
 }

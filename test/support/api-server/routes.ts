@@ -32,7 +32,7 @@ export function route(
     return failure(404, 'NotFound', 'the server could not find the requested resource');
   if (CUSTOM_RESOURCES.includes(resource) && !backend.customResources.includes(resource))
     return (response) => response.writeHead(404, { 'content-type': 'text/plain' }).end('404 page not found\n');
-  if (verb === 'create' && !subresource) return create(backend, request);
+  if (verb === 'create') return create(backend, request);
   if (verb === 'list') return list(backend, request);
   if (verb === 'watch') return watch(backend, request);
 
@@ -46,7 +46,7 @@ export function route(
   }
   if (verb === 'patch') return patch(backend, object, request);
   if (verb === 'delete') return remove(backend, object, request);
-  return ['get', 'create'].includes(verb) ? ok(object) : failure(405, 'MethodNotAllowed');
+  return verb === 'get' ? ok(object) : failure(405, 'MethodNotAllowed');
 }
 
 /** In RBAC's own words, by which kjob tells it from the 403 of a quota or an admission policy. */
