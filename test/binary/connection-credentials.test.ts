@@ -76,6 +76,12 @@ test("Ctrl-C at a plugin's prompt interrupts", async ({ sandbox }) => {
   await terminal.shows(/exited with 130/);
 });
 
+test('Ctrl-C interrupts even if the plugin dies of it first', async ({ sandbox }) => {
+  const script = '{ sleep 0.1; kill -INT $PPID; } >/dev/null 2>&1 & kill -INT $$';
+  writeKubeconfig(sandbox, (await jobServer(sandbox)).port, { user: pluginUser(sandbox, { script }) });
+  await status(sandbox).expect({ code: 130 });
+});
+
 test('a missing plugin shows its installHint', async ({ sandbox }) => {
   const user = pluginUser(sandbox, { command: 'no-such-login', installHint: 'Run: install login' });
   writeKubeconfig(sandbox, (await jobServer(sandbox)).port, { user });

@@ -15,6 +15,8 @@ const INTERACTIVE_MODES = ['Never', 'IfAvailable', 'Always'];
 const MAX_OUTPUT_BYTES = 4 * 2 ** 20;
 /** A non-interactive plugin can hang on a dead connection. This is long enough for a device-code login. */
 const NON_INTERACTIVE_TIMEOUT_MS = 10 * 60_000;
+/** Ctrl-C reaches the plugin and kjob in either order, and must end kjob as an interrupt, not as a failed login. */
+const SIGINT_DELAY_MS = 1000;
 
 export function execPluginSource(
   plugin: ExecPlugin,
@@ -113,6 +115,7 @@ function collectOutput(
       reject(notFound(plugin));
     });
     child.on('close', (code, exitSignal) => {
+      if (exitSignal === 'SIGINT') return void setTimeout(fail, SIGINT_DELAY_MS, 'was killed by SIGINT');
       if (code !== 0) return fail(exitSignal ? `was killed by ${exitSignal}` : `failed with exit code ${code}`);
       cleanUp();
       resolve(Buffer.concat(chunks));
