@@ -1,8 +1,9 @@
 import { connect, type Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import type { ClientCertificate } from '../credentials/cache.ts';
-import type { Endpoint } from './endpoint.ts';
+import { basicAuthOf, type Endpoint } from './endpoint.ts';
 import { describeFailure, timeoutError, startDeadline } from './errors.ts';
+import type { OutgoingRequest } from './outgoing-request.ts';
 import { hostOf, isSocks, portOf } from './proxy.ts';
 import { proxySecureContext, startTls, secureContextFor } from './tls.ts';
 
@@ -25,13 +26,24 @@ export class Dialer {
   }
 
   /** Plain HTTP requests are forwarded by an HTTP proxy, without a CONNECT tunnel. */
-  get forwardingProxy(): URL | undefined {
+  get #forwardingProxy(): URL | undefined {
     const { proxy, tls } = this.endpoint;
     return proxy && !tls && !isSocks(proxy) ? proxy : undefined;
   }
 
   get hasSockets(): boolean {
     return this.#sockets.size > 0;
+  }
+
+  /** The path and headers of an HTTP/1.1 request on one of these sockets. */
+  addressHttp1({ path, headers }: OutgoingRequest): Pick<OutgoingRequest, 'path' | 'headers'> {
+    const { url } = this.endpoint;
+    const proxy = this.#forwardingProxy;
+    const proxyAuth = proxy && basicAuthOf(proxy);
+    return {
+      path: proxy ? url.origin + path : path,
+      headers: { host: url.host, ...headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
+    };
   }
 
   async dial(protocols: string[], timeoutMs: number): Promise<Socket> {
@@ -81,7 +93,7 @@ export class Dialer {
     const { url, tls } = this.endpoint;
     const proxyTls = { authority: tls?.authority, serverName: hostOf(proxy), onUnverified: tls?.onUnverified };
     const socket = proxy.protocol === 'https:' ? await startTls(tcp, proxyTls, proxySecureContext(proxyTls), []) : tcp;
-    if (this.forwardingProxy) return socket;
+    if (this.#forwardingProxy) return socket;
     const { tunnel } = await import('./tunnel.ts');
     await tunnel(socket, proxy, url);
     return socket;

@@ -2,7 +2,6 @@ import { Agent, request, type ClientRequestArgs } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Dialer } from './dialer.ts';
-import { basicAuthOf } from './endpoint.ts';
 import type { OutgoingRequest, RawReply } from './outgoing-request.ts';
 import { ReplayableError } from './errors.ts';
 
@@ -80,15 +79,6 @@ export class Http1Client extends Agent {
   }
 
   #optionsFor(outgoing: OutgoingRequest): ConnectionArgs {
-    const { url } = this.#dialer.endpoint;
-    const proxy = this.#dialer.forwardingProxy;
-    const proxyAuth = proxy && basicAuthOf(proxy);
-    return {
-      agent: this,
-      outgoing,
-      method: outgoing.method,
-      path: proxy ? url.origin + outgoing.path : outgoing.path,
-      headers: { host: url.host, ...outgoing.headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
-    };
+    return { agent: this, outgoing, method: outgoing.method, ...this.#dialer.addressHttp1(outgoing) };
   }
 }

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import WebSocket from 'ws';
 import type { Upgraded } from '../transport.ts';
 import type { Dialer } from './dialer.ts';
-import { basicAuthOf, type Endpoint } from './endpoint.ts';
+import type { Endpoint } from './endpoint.ts';
 import type { OutgoingRequest, RawReply, RequestHeaders } from './outgoing-request.ts';
 
 /** Kubernetes sends at most 32 KiB in a message. */
@@ -20,7 +20,7 @@ export async function upgrade(dialer: Dialer, socket: Socket, outgoing: Outgoing
   try {
     outgoing.signal.throwIfAborted();
     outgoing.onSent(true);
-    const handshake = handshakeFor(dialer, outgoing);
+    const handshake = { ...dialer.addressHttp1(outgoing), protocols: [...(outgoing.upgrade?.protocols ?? [])] };
     const reply =
       outgoing.upgrade?.to === 'SPDY' ? toSpdy(socket, handshake) : toWebSocket(socket, handshake, dialer.endpoint);
     return { ...(await reply), version: 'HTTP/1.1', cancel };
@@ -28,15 +28,6 @@ export async function upgrade(dialer: Dialer, socket: Socket, outgoing: Outgoing
     cancel();
     throw error;
   }
-}
-
-function handshakeFor({ endpoint: { url }, forwardingProxy: proxy }: Dialer, outgoing: OutgoingRequest): Handshake {
-  const proxyAuth = proxy && basicAuthOf(proxy);
-  return {
-    path: proxy ? url.origin + outgoing.path : outgoing.path,
-    headers: { host: url.host, ...outgoing.headers, ...(proxyAuth && { 'proxy-authorization': proxyAuth }) },
-    protocols: [...(outgoing.upgrade?.protocols ?? [])],
-  };
 }
 
 function toWebSocket(
