@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
-import { describe, expect, vi } from 'vitest';
+import { describe, expect, onTestFinished, vi } from 'vitest';
 import { execInContainer } from '../../src/streams/exec.ts';
 import { openChannelSocket } from '../../src/streams/open.ts';
 import { checkStreamPermission } from '../../src/streams/permission.ts';
@@ -21,6 +21,11 @@ const test = clusterTest.extend({
     await use((options = {}) => execInContainer(cluster, CONTAINER, { command: ['true'], ...options }, stop.signal));
   },
 });
+
+function fakeHeartbeatTimer() {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+}
 
 describe.for([SPDY, V5])('on %s', (protocol) => {
   test.beforeEach(({ server }) => void (server.streamProtocols = [protocol]));
@@ -91,9 +96,8 @@ describe.for([SPDY, V5])('on %s', (protocol) => {
     expect(events).toEqual(['close']);
   });
 
-  test('a silent link is noticed', async ({ server, exec, onTestFinished }) => {
-    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-    onTestFinished(() => vi.useRealTimers());
+  test('a silent link is noticed', async ({ server, exec }) => {
+    fakeHeartbeatTimer();
     server.onStream('exec', (stream) => stream.send(1, 'x').then(() => stream.link.source.pause()));
     const stdout = new PassThrough();
     const end = exec({ stdin: new PassThrough(), stdout });
@@ -102,13 +106,8 @@ describe.for([SPDY, V5])('on %s', (protocol) => {
     expect(await end).toEqual({ kind: 'unknown', message: 'the connection broke (no answer for 16s)' });
   });
 
-  test('input that stops moving is a silent link, for a command with a limit', async ({
-    server,
-    exec,
-    onTestFinished,
-  }) => {
-    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-    onTestFinished(() => vi.useRealTimers());
+  test('input that stops moving is a silent link, for a command with a limit', async ({ server, exec }) => {
+    fakeHeartbeatTimer();
     const streams = server.onStream('exec');
     const ends = [];
     void exec({ stdin: Array(32).fill(Buffer.alloc(MIB)), maxHeldBackMs: 48_000 }).then((end) => ends.push(end));
@@ -125,13 +124,8 @@ describe.for([SPDY, V5])('on %s', (protocol) => {
     expect(ends).toEqual([{ kind: 'unknown', message: 'the connection broke (no answer for 48s)' }]);
   });
 
-  test('a ping behind unread input is no silent link, while the server answers', async ({
-    server,
-    exec,
-    onTestFinished,
-  }) => {
-    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-    onTestFinished(() => vi.useRealTimers());
+  test('a ping behind unread input is no silent link, while the server answers', async ({ server, exec }) => {
+    fakeHeartbeatTimer();
     const streams = server.onStream('exec');
     const isProbe = ({ path }) => path === '/version';
     const ends = [];
