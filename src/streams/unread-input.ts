@@ -1,4 +1,4 @@
-// If a command exits with about 128 KiB of stdin unread, containerd blocks on writing it, and never reports the exit.
+// If a command exits with over about 150 KiB of stdin unread, containerd blocks on writing it, and never reports the exit.
 import type { Clock } from '../support/clock.ts';
 import { PIPE_BYTES, type ChannelSocket, type InputChunks } from './channel-socket.ts';
 import { InputLost } from './stdin.ts';
